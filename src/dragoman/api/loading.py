@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO, overload
 
+from dragoman.api.finding import open_model
 from dragoman.bundle import Bundle
 from dragoman.engines import open_engine
 from dragoman.errors import DragomanError
@@ -89,12 +90,12 @@ def load(
     device: str = "auto",
     threads: int | None = None,
 ) -> Translator:
-    """Open a model folder, or several as an ensemble.
+    """Open a model, or several as an ensemble: a folder, a starter such as "en-fr", or "hf:OWNER/NAME".
 
     `glossary` holds terms and `memory` whole sentences, each as a corpus or as a mapping from source to target.
     `engine` is "torch" or "ct2"; by default, the faster of those that can run the model.
     """
-    bundles = [Bundle.open(folder) for folder in as_list(model)]
+    bundles = [open_model(name) for name in as_list(model)]
     if not bundles:
         raise DragomanError("no model was given; name a folder that `dragoman train` made")
     terms, remembered = _read_glossary(glossary, bundles[0]), _read_table(memory, bundles[0])
