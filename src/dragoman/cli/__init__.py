@@ -7,7 +7,7 @@ import typer
 
 from dragoman.errors import DragomanError
 
-COMMANDS = ("train", "translate", "evaluate", "inspect", "convert", "report")
+COMMANDS = ("train", "translate", "evaluate", "inspect", "convert", "report", "serve")
 
 
 def build_app() -> typer.Typer:
