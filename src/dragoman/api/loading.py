@@ -98,7 +98,7 @@ def load(
     bundles = [open_model(name) for name in as_list(model)]
     if not bundles:
         raise DragomanError("no model was given; name a folder that `dragoman train` made")
-    terms, remembered = _read_glossary(glossary, bundles[0]), _read_table(memory, bundles[0])
+    terms, remembered = read_glossary(glossary, bundles[0]), read_table(memory, bundles[0])
 
     def make(name: str | None) -> TextTranslator:
         return TextTranslator(bundles, open_engine(bundles, name, device, threads), terms, remembered)
@@ -107,7 +107,7 @@ def load(
     return Translator(fast, lambda: fast if engine == "torch" else make("torch"))
 
 
-def _read_table(table: Table | None, bundle: Bundle) -> list[tuple[str, str]]:
+def read_table(table: Table | None, bundle: Bundle) -> list[tuple[str, str]]:
     if not isinstance(table, str | os.PathLike):
         return list(dict(table or {}).items())
     from dragoman.corpus import read_pairs
@@ -115,9 +115,9 @@ def _read_table(table: Table | None, bundle: Bundle) -> list[tuple[str, str]]:
     return list(read_pairs(as_list(table), bundle.manifest.source_lang, bundle.manifest.target_lang))
 
 
-def _read_glossary(table: Table | None, bundle: Bundle) -> list[tuple[str, str]]:
+def read_glossary(table: Table | None, bundle: Bundle) -> list[tuple[str, str]]:
     try:
-        return _read_table(table, bundle)
+        return read_table(table, bundle)
     except DragomanError:
         if not isinstance(table, str | os.PathLike) or Path(table).suffix.lower() not in (".txt", ".tsv", ".csv"):
             raise

@@ -1,23 +1,52 @@
 """`dragoman serve`."""
 
+import sys
+from contextlib import closing
 from typing import Annotated
 
 from typer import Option
 
-import dragoman
 from dragoman.cli import options
+from dragoman.errors import DragomanError
 
 
 def command(
-    models: options.Models,
-    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="The port to listen on.")] = 5000,
+    models: Annotated[
+        list[str] | None,
+        Option("--model", "-m", metavar="MODEL", help="One for each language pair. The starter models by default."),
+    ] = None,
+    host: Annotated[str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 5000,
+    api_key: Annotated[
+        str | None, Option(metavar="KEY", envvar="DRAGOMAN_API_KEY", help="What clients must send to be served.")
+    ] = None,
+    glossary: Annotated[
+        list[str] | None, Option(metavar="FILE", help="A table of terms, for the languages that it names.")
+    ] = None,
+    memory: Annotated[
+        list[str] | None, Option(metavar="CORPUS", help="Sentences to use as they stand, likewise.")
+    ] = None,
     device: options.Device = "auto",
     threads: options.Threads = None,
 ) -> None:
     """Serve a web page and a LibreTranslate-compatible API."""
-    import uvicorn
+    from dragoman.api.finding import STARTERS
+    from dragoman.server import running
+    from dragoman.server.access import Access
+    from dragoman.server.models import open_models
+    from dragoman.server.service import Service
 
-    from dragoman.server.app import build_app
-
-    translators = [dragoman.load(model, device=device, threads=threads) for model in models]
-    uvicorn.run(build_app(translators), port=port, access_log=False)
+    if api_key is not None and not api_key.strip():
+        raise DragomanError("the API key is empty; give a long random one, or leave out --api-key")
+    with running.listen(host, port) as listener:
+        access = Access(api_key, running.is_loopback(listener))
+        told: list[str] = []  # held back, so that a mistake further on is still the only line
+        opened = open_models(models or STARTERS, glossary or [], memory or [], device, threads, told.append)
+        with closing(Service(opened, running.count_workers(threads))) as service:
+            server = running.Server(service, access)
+            server.stop_on_signals()
+            if not access.loopback and api_key is None:
+                told.append("warning: anyone who can reach this machine can use the server; set --api-key")
+            pairs = ", ".join(f"{source}-{target}" for source, target in service.catalogue.chains)
+            print(*told, f"Serving {pairs} at {running.address_of(listener)}", sep="\n", file=sys.stderr, flush=True)
+            server.run([listener])

@@ -44,13 +44,17 @@ def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
 
 
 def _unpack(source: BinaryIO, job: Job) -> dict[str, bytes]:
+    limit = job.unpacked_limit or MAX_UNPACKED_BYTES
     try:
         with zipfile.ZipFile(source) as archive:
             members = archive.infolist()
+            # Word packs in no other way, and the other ways cannot be unpacked a little at a time.
+            if any(member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for member in members):
+                raise _not_word(job)
             # The declared sizes can be trusted, because no more than they allow is read.
-            if len(members) > MAX_MEMBERS or sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+            if len(members) > MAX_MEMBERS or sum(member.file_size for member in members) > limit:
                 raise DragomanError(
-                    f"{job.name} unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB or {MAX_MEMBERS:,} parts; "
+                    f"{job.name} unpacks to more than {limit // 10**6} MB or {MAX_MEMBERS:,} parts; "
                     "split it into smaller documents"
                 )
             return {member.filename: archive.open(member).read(member.file_size) for member in members}

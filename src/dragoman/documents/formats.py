@@ -1,7 +1,7 @@
 """The table of document formats. Import strings keep a format's libraries unloaded until a file needs them."""
 
 from collections.abc import Callable
-from pathlib import Path
+from pathlib import PurePath
 from pkgutil import resolve_name
 from typing import BinaryIO
 
@@ -29,14 +29,14 @@ FORMATS = {
 }
 
 
-def format_of(path: Path) -> str:
+def format_of(path: PurePath) -> str:
     return FORMATS.get(path.suffix.lower(), PLAIN_TEXT)
 
 
-def is_plain_text(path: Path) -> bool:
+def is_plain_text(path: PurePath) -> bool:
     """Whether `path` is translated line by line, as every file of an unknown suffix is."""
     return format_of(path) == PLAIN_TEXT
 
 
-def load_format(path: Path) -> Format:
+def load_format(path: PurePath) -> Format:
     return resolve_name(format_of(path))

@@ -1,6 +1,7 @@
 """HTML pages and fragments."""
 
 import re
+from collections.abc import Sequence
 from typing import BinaryIO
 
 from dragoman.documents import html_tree
@@ -13,11 +14,16 @@ from dragoman.languages import closeness
 
 
 def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
-    file = TextFile.read(source, job)
-    page = Page(html_tree.parse(file.text, job))
-    job.translate(page.units)
-    _update_declarations(page.root, job, translating=True)
-    output.write(file.encode(page.write()))
+    output.write(translate_pages([TextFile.read(source, job)], job)[0])
+
+
+def translate_pages(files: Sequence[TextFile], job: Job) -> list[bytes]:
+    """Several at once, so that many small fragments share their batches."""
+    pages = [Page(html_tree.parse(file.text, job)) for file in files]
+    job.translate([unit for page in pages for unit in page.units])
+    for page in pages:
+        _update_declarations(page.root, job, translating=True)
+    return [file.encode(page.write()) for file, page in zip(files, pages, strict=True)]
 
 
 def _update_declarations(element: Element, job: Job, translating: bool) -> None:

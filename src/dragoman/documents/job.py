@@ -22,6 +22,7 @@ class Job:
     encoding: str | None
     progress: Callable[[float], None]
     notify: Callable[[str], None]
+    unpacked_limit: int | None = None  # in bytes, where it is to be tighter than the format's own
 
     def translate(self, units: Sequence[Unit[Any]]) -> None:
         """Give every unit of a document its target, and report progress on the way."""

@@ -20,7 +20,10 @@ class TextFile:
         data = stream.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise DragomanError(f"{job.name} is larger than {MAX_BYTES // 10**6} MB; split it into smaller files")
-        raw = decode(data, job.name, job.encoding)
+        return cls.of(decode(data, job.name, job.encoding), job)
+
+    @classmethod
+    def of(cls, raw: str, job: Job) -> "TextFile":
         crlf = raw.count("\r\n")
         counts = {"\n": raw.count("\n") - crlf, "\r\n": crlf, "\r": raw.count("\r") - crlf}
         text = raw.replace("\r\n", "\n").replace("\r", "\n")

@@ -1,20 +1,68 @@
-"""The routes."""
+"""The API, the page and the documentation, put together."""
 
-from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import Path
 
-from fastapi import FastAPI, HTTPException
+from fastapi import FastAPI, Request
+from fastapi.responses import FileResponse, Response
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.staticfiles import StaticFiles
 
-from dragoman.api.loading import Translator
+from dragoman.errors import DragomanError
+from dragoman.server import answers
+from dragoman.server.access import Access
+from dragoman.server.gate import Gate
+from dragoman.server.refusals import error_response
+from dragoman.server.routes import add_open_routes, add_working_routes
+from dragoman.server.service import Service
+
+STATIC = Path(__file__).with_name("static")
 
 
-def build_app(translators: Sequence[Translator]) -> FastAPI:
-    app = FastAPI(docs_url=None, redoc_url=None)
-    by_pair = {(model.source_lang, model.target_lang): model for model in translators}
+def build_app(service: Service, access: Access) -> FastAPI:
+    app = FastAPI(
+        title="Dragoman",
+        summary="A private translator that LibreTranslate's clients can use.",
+        version=version("dragoman"),
+        openapi_url="/spec",
+        servers=[{"url": "."}],  # Every address is relative, so a proxy can put the server under any path.
+        docs_url=None,  # FastAPI's own pages fetch their scripts from the internet.
+        redoc_url=None,
+        redirect_slashes=False,
+        responses={"4XX": {"model": answers.Error, "description": "Refused"}},
+        exception_handlers={HTTPException: _refuse, DragomanError: _refuse},
+        # A trace would hold the query string, and with it the user's text.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        middleware=[
+            Middleware(Gate, access, service.metrics),
+            # The gate has already turned away the pages that may not call.
+            Middleware(
+                CORSMiddleware,
+                allow_origins=["*"],
+                allow_methods=["GET", "POST"],
+                allow_headers=["Authorization", "Content-Type"],
+                expose_headers=["Retry-After", "Content-Disposition"],
+            ),
+        ],
+    )
+    add_working_routes(app, service, access)
+    add_open_routes(app, service, access)
 
-    @app.post("/translate")
-    def translate(q: str, source: str, target: str) -> dict[str, str]:
-        if (source, target) not in by_pair:
-            raise HTTPException(400, "no model translates between these languages")
-        return {"translatedText": by_pair[source, target].translate(q)}
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
+    async def page() -> Response:
+        return FileResponse(STATIC / "index.html")
 
+    @app.get("/docs", include_in_schema=False)
+    async def docs() -> Response:
+        return FileResponse(STATIC / "docs.html")
+
+    app.mount("/static", StaticFiles(directory=STATIC, packages=[("fastapi_swagger", "resources")]))
     return app
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        return error_response(error.status_code, error.detail, error.headers)
+    return error_response(400, str(error))

@@ -1,8 +1,9 @@
 """Text in, text out, with the guarantees on real text. They hold for every engine and architecture."""
 
+import copy
 from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, Self, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
 
 from dragoman.bundle import Bundle
 from dragoman.config import MAX_BEAM
@@ -11,10 +12,11 @@ from dragoman.errors import DragomanError
 from dragoman.text.glossary import Glossary
 from dragoman.text.markup import Passage, Tag
 from dragoman.text.memory import Memory
-from dragoman.text.spans import TAG
+from dragoman.text.spans import TAG, Span
 from dragoman.text.tags import Alignment, place_tags, same_structure
 from dragoman.translator.draft import Draft
 from dragoman.translator.explanation import Explanation, explain
+from dragoman.translator.origins import Origin, find_origins
 from dragoman.translator.sentence import SentenceTranslator
 from dragoman.translator.words import link_words, restore_emphasis
 
@@ -48,6 +50,15 @@ class Translation(str):
         return str(self)
 
 
+class Order(NamedTuple):
+    """A text with wishes of its own, so that the texts of different callers can share a batch."""
+
+    text: str
+    glossary: Glossary | None = None  # comes before the translator's own
+    align: bool = False
+    tags: Sequence[tuple[int, Tag]] = ()
+
+
 class TextTranslator:
     """Keeps no state between calls, so threads may share it."""
 
@@ -62,12 +73,28 @@ class TextTranslator:
         self._glossary, self._memory = Glossary(glossary), Memory(memory)
         self._sentences = SentenceTranslator(self.bundle, engine, all(bundle.settings.teach for bundle in bundles))
 
+    def on_engine(self, engine: Engine) -> Self:
+        """The same translator, running on another engine for the same model."""
+        other = copy.copy(self)
+        other.engine, other._sentences = engine, SentenceTranslator(self.bundle, engine, self._sentences.taught)
+        return other
+
     def translate(self, texts: Iterable[str], beam: int | None = None, n_best: int = 1) -> list[Translation]:
-        return [self._finish(draft, n_best) for draft in self._draft(((text, ()) for text in texts), beam, n_best)]
+        return [self._finish(draft, n_best) for draft in self._draft(map(Order, texts), beam, n_best)]
+
+    def translate_orders(self, orders: Sequence[Order], n_best: int = 1) -> list[tuple[Translation, list[Origin]]]:
+        """Each translation, with the origins of its words if the order asks for them."""
+        drafts = list(zip(orders, self._draft(orders, None, n_best), strict=True))
+        wanted = [sentence for order, draft in drafts if order.align for sentence in draft.sentences]
+        links = link_words(wanted, self.bundle, self.engine)
+        return [
+            (self._finish(draft, n_best), find_origins(draft.text, draft.assemble(links=links)) if order.align else [])
+            for order, draft in drafts
+        ]
 
     def explain(self, texts: Iterable[str], beam: int | None = None, n_best: int = 1) -> list[Translation]:
         """Needs the torch engine."""
-        drafts = self._draft(((text, ()) for text in texts), beam, n_best)
+        drafts = self._draft(map(Order, texts), beam, n_best)
         sentences = [sentence for draft in drafts for sentence in draft.sentences]
         explanations = iter(explain(sentences, self.bundle.vocabulary, cast("TorchEngine", self.engine)))
         translations = [self._finish(draft, n_best) for draft in drafts]
@@ -76,11 +103,15 @@ class TextTranslator:
         return translations
 
     def translate_passages(
-        self, passages: Sequence[Passage], beam: int | None = None, warn: Callable[[str], None] | None = None
+        self,
+        passages: Sequence[Passage],
+        beam: int | None = None,
+        warn: Callable[[str], None] | None = None,
+        glossary: Glossary | None = None,
     ) -> list[Passage]:
         """Translate each passage whole, without its tags, and then put them back. See `TranslatePassages`."""
         flat = [_flatten(passage) for passage in passages]
-        drafts = self._draft(flat, beam, 1)
+        drafts = self._draft((Order(text, glossary, tags=tags) for text, tags in flat), beam, 1)
         tagged = [
             draft for draft, (_, tags) in zip(drafts, flat, strict=True) if any(t.kind != "word" for _, t in tags)
         ]
@@ -91,25 +122,33 @@ class TextTranslator:
             repairs = _warnings(draft)
             if not same_structure(passage, result):
                 repairs.append("the tags could not follow their words; translated the text between them piece by piece")
-                pieces = iter(self.translate([piece for piece in passage if isinstance(piece, str)], beam))
-                result = [next(pieces).text if isinstance(piece, str) else piece for piece in passage]
+                pieces = iter(self._draft((Order(p, glossary) for p in passage if isinstance(p, str)), beam, 1))
+                result = [next(pieces).assemble().text if isinstance(piece, str) else piece for piece in passage]
             if warn is not None:
                 for repair in repairs:
                     warn(f"{draft.text.replace(TAG, '…').strip()[:40]!r}: {repair}")
             results.append(result)
         return results
 
-    def _draft(self, texts: Iterable[Tagged], beam: int | None, n_best: int) -> list[Draft]:
+    def _draft(self, orders: Iterable[Order], beam: int | None, n_best: int) -> list[Draft]:
         for flag, value in (("--beam", beam), ("--n-best", n_best)):
             if value is not None and not 1 <= value <= MAX_BEAM:
                 raise DragomanError(f"{flag} {value} is out of range; give 1 to {MAX_BEAM}")
         if beam is not None and n_best > beam:
             raise DragomanError(f"--n-best {n_best} needs a beam at least as wide; raise --beam {beam} or leave it out")
-        drafts = [Draft(checked_text(text), self.bundle, self._glossary, self._memory, tags) for text, tags in texts]
+        drafts = [Draft(checked_text(o.text), self.bundle, self._find_terms(o), self._memory, o.tags) for o in orders]
         sentences = [sentence for draft in drafts for sentence in draft.sentences]
         self._sentences.translate(sentences, beam or max(self.bundle.settings.beam, n_best), n_best)
         restore_emphasis(sentences, self.bundle, self.engine)
         return drafts
+
+    def _find_terms(self, order: Order) -> list[Span]:
+        standing = self._glossary.find(order.text)
+        if order.glossary is None:
+            return standing
+        own = order.glossary.find(order.text)
+        taken = {offset for term in own for offset in range(term.start, term.end)}
+        return own + [term for term in standing if taken.isdisjoint(range(term.start, term.end))]
 
     def _finish(self, draft: Draft, n_best: int) -> Translation:
         ranked = []

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import regex
 
 from dragoman.bundle import Bundle
-from dragoman.text.glossary import Glossary
 from dragoman.text.markup import Tag
 from dragoman.text.memory import Memory
 from dragoman.text.sentences import LINE, Splitter
@@ -33,13 +32,13 @@ class Part(NamedTuple):
 
 class Draft:
     def __init__(
-        self, text: str, bundle: Bundle, glossary: Glossary, memory: Memory, tags: Sequence[tuple[int, Tag]] = ()
+        self, text: str, bundle: Bundle, terms: Sequence[Span], memory: Memory, tags: Sequence[tuple[int, Tag]] = ()
     ) -> None:
         self.text, self._bundle = text, bundle
         self.warnings: list[str] = []
         self.parts: list[Part] = []
         tags_at = {offset for offset, _ in tags}
-        spans = [_less_footnote(span, tags_at) for span in find_spans(text, bundle.source_habits, glossary.find(text))]
+        spans = [_less_footnote(span, tags_at) for span in find_spans(text, bundle.source_habits, terms)]
         breaks = [offset - 1 for offset, tag in tags if tag.kind == "mark" and self._opens_sentence(offset)]
         split = partial(Splitter, text, language=bundle.manifest.source_lang, breaks=breaks)
         self._splitter = split(spans)

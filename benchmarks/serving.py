@@ -1,0 +1,131 @@
+"""How fast `dragoman serve` answers one client and many, and whether it loses or crosses answers, or leaks memory.
+
+Each client sends one sentence, waits for the answer and sends the next. Every sentence carries its own number, which
+must come back in its translation. So no two requests are alike, and an answer that went astray is seen.
+"""
+
+import argparse
+import asyncio
+import gzip
+import json
+import random
+import re
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.request import urlopen
+
+from common import command
+
+WARM_UP = 200
+MEMORY_SAMPLES = 10
+TIMEOUT = 60
+
+
+@dataclass
+class Tally:
+    latencies: list[float] = field(default_factory=list)
+    megabytes: list[float] = field(default_factory=list)
+    lost: int = 0
+    crossed: int = 0
+
+
+class Load:
+    """HTTP is written out here, because a client library would take a large share of the server's own cores."""
+
+    def __init__(self, port: int, pid: int, sentences: list[str]) -> None:
+        self._port, self._pid, self._sentences = port, pid, sentences
+        with urlopen(f"http://127.0.0.1:{port}/frontend/settings") as settings:
+            self._pair = {side: named["code"] for side, named in json.load(settings)["language"].items()}
+        self._sent = 100_000
+
+    def run(self, clients: int, requests: int) -> tuple[Tally, float]:
+        """Gives the requests answered in a second, too. Every run draws the same sentences in the same order."""
+        sentences = random.Random(0).choices(self._sentences, k=requests)
+        work = iter([self._request(sentence) for sentence in sentences])
+        tally = Tally()
+
+        async def together() -> None:
+            every = max(1, requests // MEMORY_SAMPLES)
+            await asyncio.gather(*(self._client(work, tally, every) for _ in range(clients)))
+
+        began = time.perf_counter()
+        asyncio.run(together())
+        return tally, len(tally.latencies) / (time.perf_counter() - began)
+
+    def _request(self, sentence: str) -> tuple[str, bytes]:
+        """The number is that of a list's item, which is copied and costs the model nothing."""
+        self._sent += 1
+        mark = f"[{self._sent}] "
+        body = json.dumps({"q": mark + sentence} | self._pair)
+        head = "POST /translate HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+        return mark, f"{head}Content-Length: {len(body)}\r\n\r\n{body}".encode()
+
+    async def _client(self, work: Iterator[tuple[str, bytes]], tally: Tally, every: int) -> None:
+        reader, writer = await asyncio.open_connection("127.0.0.1", self._port)
+        for mark, request in work:
+            began = time.perf_counter()
+            writer.write(request)
+            async with asyncio.timeout(TIMEOUT):  # A request that is never answered ends the benchmark.
+                head = await reader.readuntil(b"\r\n\r\n")
+                body = await reader.readexactly(int(re.findall(rb"content-length: (\d+)", head)[0]))
+            if not head.startswith(b"HTTP/1.1 200"):
+                tally.lost += 1
+                continue
+            tally.latencies.append(time.perf_counter() - began)
+            tally.crossed += not json.loads(body)["translatedText"].startswith(mark)
+            if len(tally.latencies) % every == 0:
+                tally.megabytes.append(resident_megabytes(self._pid))
+        writer.close()
+
+
+def resident_megabytes(pid: int) -> float:
+    status = Path(f"/proc/{pid}/status")
+    if status.exists():
+        return int(re.findall(r"VmRSS:\s*(\d+)", status.read_text())[0]) * 1024 / 1e6
+    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(pid)])) * 1024 / 1e6
+
+
+def read_sentences(path: Path) -> list[str]:
+    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    return [line.split("\t")[0] for line in data.decode().splitlines() if line.strip()]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--model", default="en-fr")
+    parser.add_argument("--requests", type=int, default=10_000, help="from many clients; one sends a fifth as many")
+    parser.add_argument("--clients", type=int, default=32)
+    parser.add_argument("--text", type=Path, default=Path("examples/en-fr.tsv"), help="a sentence a line, or a table")
+    flags = parser.parse_args()
+
+    server = subprocess.Popen(command("serve", "-m", flags.model, "--port", 0), stderr=subprocess.PIPE, text=True)
+    try:
+        greeting = server.stderr.readline()
+        if not greeting.startswith("Serving"):
+            sys.exit(greeting)
+        load = Load(int(greeting.rpartition(":")[2]), server.pid, read_sentences(flags.text))
+        load.run(flags.clients, WARM_UP)
+        runs = {1: load.run(1, max(2, flags.requests // 5)), flags.clients: load.run(flags.clients, flags.requests)}
+    finally:
+        server.terminate()
+        print(server.communicate()[1], end="", file=sys.stderr)
+
+    print("| Clients | Answered | Lost | Crossed | Requests a second | p50 ms | p99 ms |", "|---" * 7 + "|", sep="\n")
+    for clients, (tally, rate) in runs.items():
+        centiles = statistics.quantiles(tally.latencies, n=100, method="inclusive")
+        counts = f"{len(tally.latencies):,} | {tally.lost} | {tally.crossed}"
+        print(f"| {clients} | {counts} | {rate:.0f} | {1000 * centiles[49]:.1f} | {1000 * centiles[98]:.1f} |")
+    tally, rate = runs[flags.clients]
+    print(f"\n{flags.clients} clients get {rate / runs[1][1]:.2f} times the throughput of one.")
+    print("The server's memory after each tenth of their requests, in MB:", *(f"{mb:.0f}" for mb in tally.megabytes))
+    if any(tally.lost or tally.crossed for tally, _ in runs.values()):
+        sys.exit("some requests were lost or crossed")
+
+
+if __name__ == "__main__":
+    main()

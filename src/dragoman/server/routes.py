@@ -1,0 +1,106 @@
+"""The API. Its docstrings are shown at /docs."""
+
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.responses import FileResponse, JSONResponse, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+
+from dragoman.documents.formats import FORMATS
+from dragoman.server import answers, limits
+from dragoman.server.access import Access, bearer_token, public_host
+from dragoman.server.bodies import query_values, read_values
+from dragoman.server.catalogue import display_name
+from dragoman.server.parameters import FileParameters, TextParameters, Texts, documented
+from dragoman.server.service import Service
+
+TYPING_PAUSE = 150  # milliseconds that a page should wait after a keystroke
+
+_JSON_OR_FORM = "application/json", "application/x-www-form-urlencoded"
+
+
+def add_working_routes(app: FastAPI, service: Service, access: Access) -> None:
+    """Those that the key guards."""
+
+    async def admitted(request: Request, with_file: bool = False) -> dict[str, Any]:
+        # A wrong key that comes ahead of the body spares reading it.
+        if access.key and (early := query_values(request).get("api_key") or bearer_token(request.headers)):
+            access.check_key(request.headers, early)
+        values = await read_values(request, with_file=with_file)
+        access.check_key(request.headers, values.get("api_key"))
+        return values
+
+    @app.post("/translate", response_model=answers.Translated, openapi_extra=documented(TextParameters, *_JSON_OR_FORM))
+    async def translate(request: Request) -> Response:
+        """Translate plain text or HTML. The parameters may also stand in the query string."""
+        asked = TextParameters.read(await admitted(request))
+        # Once the body has been read, the only message left to receive is that the client has gone.
+        return JSONResponse(await service.translate(asked, request.receive))
+
+    @app.post("/translate_file", openapi_extra=documented(FileParameters, "multipart/form-data"))
+    async def translate_file(request: Request) -> answers.TranslatedFile:
+        """Translate a document, and give the address where the translation can be fetched for half an hour."""
+        asked = FileParameters.read(await admitted(request, with_file=True))
+        try:
+            return await service.translate_file(asked, f"{_public_address(request)}/download_file", request.receive)
+        finally:
+            await asked.file.close()
+
+    @app.post("/detect", openapi_extra=documented(Texts, *_JSON_OR_FORM))
+    async def detect(request: Request) -> list[answers.Detection]:
+        """Which of the served languages a text is in, the likeliest first, each with a confidence from 0 to 100."""
+        best, *others = service.detector.rank(" ".join(Texts.read(await admitted(request)).texts))
+        likely = [best, *(guess for guess in others if guess.confidence >= 1)]
+        return [{"confidence": confidence, "language": language} for language, confidence in likely]
+
+    @app.get("/metrics", response_class=Response)
+    async def metrics(request: Request) -> Response:
+        """Counts and timings, for Prometheus."""
+        await admitted(request)
+        return Response(generate_latest(service.metrics.registry), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+def add_open_routes(app: FastAPI, service: Service, access: Access) -> None:
+    """Those that clients call without a key."""
+    catalogue = service.catalogue
+    named = {code: answers.Named(code=code, name=display_name(code)) for code in catalogue.codes}
+
+    @app.get("/download_file/{name:path}", response_class=FileResponse)
+    async def download_file(name: str) -> Response:
+        """Fetch a translated document. Its name is the secret, so it needs no key."""
+        download = service.downloads.collect(name)
+        # Never shown, only saved: an HTML file would otherwise run its scripts as a page of this server.
+        return FileResponse(download.path, media_type="application/octet-stream", filename=download.save_as)
+
+    @app.get("/languages")
+    async def languages() -> list[answers.Language]:
+        """The languages that are served, and what each can be translated into."""
+        return [{**language, "targets": catalogue.targets(code)} for code, language in named.items()]
+
+    @app.get("/frontend/settings")
+    async def settings() -> answers.Settings:
+        """What a page needs to know of this server."""
+        source, target = next(iter(catalogue.chains))
+        return {
+            "charLimit": limits.CHARACTERS,
+            "frontendTimeout": TYPING_PAUSE,
+            "apiKeys": access.key is not None,
+            "keyRequired": access.key is not None,
+            "suggestions": False,
+            "filesTranslation": True,
+            "supportedFilesFormat": list(FORMATS),
+            "language": {"source": named[source], "target": named[target]},
+        }
+
+    @app.get("/health")
+    async def health() -> dict[str, str]:
+        """Says `ok`, or gives 503 once the server has been told to stop."""
+        service.workshop.check_open()
+        return {"status": "ok"}
+
+
+def _public_address(request: Request) -> str:
+    """The headers need no trust: they shape only an address that goes back to whoever sent them."""
+    secure = request.headers.get("x-forwarded-proto", "").lower().startswith("https")
+    prefix = request.headers.get("x-forwarded-prefix", "").strip("/")
+    return f"{'https' if secure else 'http'}://{public_host(request.headers)}/{prefix}".rstrip("/")

@@ -1,0 +1,92 @@
+"""Where requests wait for the models, and how many may.
+
+A short request goes to the batcher whole, which costs the least. A long one, or one with markup, gets a thread that
+takes it apart and sends its sentences to the same batcher, where they take turns with everyone else's.
+"""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from dragoman.server import limits
+from dragoman.server.batching import Batcher
+from dragoman.server.chain import Chain, Result
+from dragoman.server.metrics import Metrics
+from dragoman.server.queued_engine import Ticket
+from dragoman.server.refusals import busy
+from dragoman.translator import Order
+
+T = TypeVar("T")
+
+
+class Room:
+    """Counts those inside, and turns away any who would not fit. Only the event loop uses it, so it needs no lock."""
+
+    def __init__(self, kind: str, places: int, retry_seconds: int) -> None:
+        self.inside = 0
+        self._kind, self._places, self._retry_seconds = kind, places, retry_seconds
+
+    @contextmanager
+    def place(self) -> Iterator[None]:
+        if self.inside >= self._places:
+            raise busy(f"the server has {self._places} {self._kind} in hand", self._retry_seconds)
+        self.inside += 1
+        try:
+            yield
+        finally:
+            self.inside -= 1
+
+
+class Workshop:
+    def __init__(self, workers: int, metrics: Metrics) -> None:
+        self.stopping = False
+        self.requests = Room("requests", limits.REQUESTS_IN_HAND, retry_seconds=1)
+        self.documents = Room("documents", limits.DOCUMENTS_IN_HAND, retry_seconds=10)
+        self._long_requests = Room("long requests", limits.LONG_REQUESTS_IN_HAND, retry_seconds=5)
+        self._batcher = Batcher(workers, metrics.batch_size.observe)
+        self._threads = ThreadPoolExecutor(limits.LONG_REQUESTS_IN_HAND, "long request")
+        metrics.in_hand.set_function(lambda: self.requests.inside)
+
+    def check_open(self) -> None:
+        if self.stopping:
+            raise HTTPException(503, "The server is shutting down", {"Retry-After": "5"})
+
+    async def run_short(self, chain: Chain, orders: Sequence[Order], n_best: int) -> list[Result]:
+        self.check_open()
+        with self.requests.place():
+            weights = [weigh(order.text) for order in orders]
+            return await asyncio.wrap_future(self._batcher.submit(_translate, orders, weights, chain, n_best))
+
+    async def run_long(self, work: Callable[[Ticket], T], client_left: Callable[[], Awaitable[object]]) -> T:
+        """The work is dropped if its client leaves, as the page does at each new keystroke."""
+        self.check_open()
+        with self.requests.place(), self._long_requests.place():
+            ticket = Ticket(self._batcher)
+            watch = asyncio.ensure_future(client_left())
+            watch.add_done_callback(lambda _: ticket.abandon())
+            try:
+                return await asyncio.wrap_future(self._threads.submit(work, ticket))
+            except asyncio.CancelledError:
+                if watch.done():
+                    raise ClientDisconnect from None
+                raise
+            finally:
+                watch.cancel()
+
+    def close(self) -> None:
+        self._batcher.close()
+        self._threads.shutdown(cancel_futures=True)
+
+
+def weigh(text: str) -> int:
+    """A text's cost, in characters. The shortest still costs something, and each of its lines is a sentence."""
+    return len(text) + 15 * (1 + text.count("\n"))
+
+
+def _translate(orders: Sequence[Order], chain: Chain, n_best: int) -> list[Result]:
+    return chain.translate(orders, n_best)
