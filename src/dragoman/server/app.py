@@ -1,5 +1,6 @@
 """The API, the page and the documentation, put together."""
 
+import mimetypes
 from importlib.metadata import version
 from pathlib import Path
 
@@ -58,6 +59,7 @@ def build_app(service: Service, access: Access) -> FastAPI:
     async def docs() -> Response:
         return FileResponse(STATIC / "docs.html")
 
+    mimetypes.add_type("text/javascript", ".js")  # Windows may call it plain text, which a browser will not run.
     app.mount("/static", StaticFiles(directory=STATIC, packages=[("fastapi_swagger", "resources")]))
     return app
 

@@ -5,13 +5,12 @@ from collections.abc import AsyncGenerator
 from typing import Any
 from urllib.parse import parse_qsl
 
-from starlette.exceptions import HTTPException
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import Request
 
 from dragoman.errors import DragomanError
 from dragoman.server import limits
-from dragoman.server.refusals import invalid
+from dragoman.server.refusals import invalid, too_large
 
 _MOST_FIELDS = 50
 
@@ -86,7 +85,7 @@ def _with_plain_line_ends(values: dict[str, Any]) -> dict[str, Any]:
 async def _chunks(request: Request, limit: int) -> AsyncGenerator[bytes, None]:
     def check(size: int) -> None:
         if size > limit:
-            raise HTTPException(413, f"Invalid request: it is over the limit of {limit / 1e6:g} MB; split it up")
+            raise too_large("what was sent", limit)
 
     check(int(request.headers.get("content-length", 0)))
     received = 0

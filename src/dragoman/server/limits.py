@@ -9,12 +9,13 @@ TERM_CHARACTERS = 200
 HEAD_BYTES = 250_000  # the address and the headers; some clients put their text in the address
 BODY_BYTES = 4_000_000  # room for `CHARACTERS` in the wordiest of escapes
 UPLOAD_BYTES = 50_000_000
+TEXT_FILE_BYTES = 10_000_000  # Only a Word document has pictures to account for more, and parsing is slow.
 UNPACKED_BYTES = 100_000_000
 DOCUMENT_CHARACTERS = 2_000_000
 
 REQUESTS_IN_HAND = 512
 LONG_REQUESTS_IN_HAND = 64  # each has a thread
-DOCUMENTS_IN_HAND = 8
+DOCUMENTS_IN_HAND = 4
 
 DOWNLOAD_SECONDS = 30 * 60
 DOWNLOAD_BYTES = 1_000_000_000  # of all the files that wait to be fetched

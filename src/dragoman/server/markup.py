@@ -15,7 +15,7 @@ from dragoman.errors import DragomanError
 from dragoman.server import limits
 from dragoman.server.chain import Chain
 from dragoman.server.detection import SAMPLE
-from dragoman.server.refusals import invalid
+from dragoman.server.refusals import invalid, too_large
 from dragoman.text.glossary import Glossary
 from dragoman.text.markup import Passage, TranslatePassages
 
@@ -74,6 +74,11 @@ def fragments(texts: Sequence[str]) -> Marked[list[str]]:
 
 
 def document(name: PurePosixPath, upload: BinaryIO) -> Marked[bytes]:
+    if not (size := upload.seek(0, io.SEEK_END)):
+        raise invalid("empty file")
+    if size > limits.TEXT_FILE_BYTES and name.suffix != ".docx":
+        raise too_large("the file", limits.TEXT_FILE_BYTES)
+
     def rewrite(job: Job) -> bytes:
         upload.seek(0)
         output = io.BytesIO()

@@ -18,6 +18,10 @@ def too_long(size: int, limit: int) -> DragomanError:
     return invalid(f"request ({size}) exceeds text limit ({limit})")
 
 
+def too_large(what: str, limit: int) -> HTTPException:
+    return HTTPException(413, f"Invalid request: {what} is over the limit of {limit / 1e6:g} MB; split it up")
+
+
 def busy(reason: str, seconds: int) -> HTTPException:
     return HTTPException(429, f"Slowdown: {reason}; try again in a moment", {"Retry-After": str(seconds)})
 

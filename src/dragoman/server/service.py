@@ -12,7 +12,6 @@ from dragoman.server.downloads import Downloads
 from dragoman.server.metrics import Metrics
 from dragoman.server.parameters import Direction, FileParameters, TextParameters
 from dragoman.server.queued_engine import Ticket
-from dragoman.server.refusals import invalid
 from dragoman.server.workshop import Workshop, weigh
 from dragoman.translator import Order, TextTranslator, Translation
 
@@ -58,8 +57,6 @@ class Service:
 
     async def translate_file(self, asked: FileParameters, address: str, client_left: ClientLeft) -> TranslatedFile:
         """`address` is where the client will find the downloads."""
-        if not asked.file.size:
-            raise invalid("empty file")
         name = markup.upload_name(asked.file.filename or "")
         document = markup.document(name, cast(BinaryIO, asked.file.file))
         path = self.downloads.new_path(name.suffix)

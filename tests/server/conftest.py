@@ -1,0 +1,34 @@
+import pytest
+from server.harness import ENGLISH, FRENCH, GERMAN, serving, stand_in
+from support import train_tiny
+
+from dragoman.bundle import Bundle
+
+
+@pytest.fixture(scope="session")
+def model(once):
+    return once("served", lambda out: train_tiny(out, steps=1))
+
+
+@pytest.fixture(scope="session")
+def bundle(model):
+    return Bundle.open(model)
+
+
+@pytest.fixture(scope="session")
+def api(bundle):
+    """English to French and back, and to German; so French reaches German by way of English."""
+    french = stand_in(bundle, "en", "fr", FRENCH, glossary=[("umbrella", "parapluie")])
+    with serving(french, stand_in(bundle, "fr", "en", ENGLISH), stand_in(bundle, "en", "de", GERMAN)) as client:
+        yield client
+
+
+@pytest.fixture(scope="session")
+def locked(bundle):
+    with serving(stand_in(bundle, "en", "fr", FRENCH), key="sésame") as client:
+        yield client
+
+
+@pytest.fixture
+def french(bundle):
+    return stand_in(bundle, "en", "fr", FRENCH)

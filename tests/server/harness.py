@@ -1,0 +1,116 @@
+"""Real servers on loopback, whose models are word lists that a test can hold up."""
+
+import re
+import threading
+import time
+from contextlib import closing, contextmanager
+from dataclasses import replace
+
+import requests
+
+from dragoman.engines.base import Hypothesis
+from dragoman.server import running
+from dragoman.server.access import Access
+from dragoman.server.service import Service
+from dragoman.translator import TextTranslator
+
+PATIENCE = 60  # seconds before a test that hangs is failed
+
+FRENCH = {"the": "le", "cat": "chat", "dog": "chien", "sees": "voit", "bird": "oiseau"}
+GERMAN = {"the": "der", "cat": "kater", "dog": "hund", "sees": "sieht", "bird": "vogel"}
+ENGLISH = {french: english for english, french in FRENCH.items()}
+
+
+class WordList:
+    """An engine that translates word for word. Its other hypotheses have a word more."""
+
+    def __init__(self, tokenizer, words):
+        self.tokenizer, self.words = tokenizer, words
+        self.batches = []
+        self.permits = None  # While it is a semaphore, each batch needs a permit.
+
+    def search(self, sources, limits, beam):
+        texts = [self.tokenizer.decode(source) for source in sources]
+        self.batches.append(texts)
+        if self.permits:
+            assert self.permits.acquire(timeout=PATIENCE)
+        if crash := [text for text in texts if "crash" in text]:
+            raise RuntimeError(crash[0])
+        best = [re.sub(r"\w+", self._look_up, text) for text in texts]
+        versions = [[text, f"Oui, {text}", f"Bon, {text}"][:beam] for text in best]
+        return [[Hypothesis(tokens, -at) for at, tokens in enumerate(self.tokenizer.encode(own))] for own in versions]
+
+    def attend(self, sources, targets):
+        return [None] * len(sources)
+
+    @contextmanager
+    def held(self):
+        self.batches.clear()
+        permits = self.permits = threading.Semaphore(0)
+        try:
+            yield permits
+        finally:
+            self.permits = None
+            permits.release(100)
+
+    def _look_up(self, word):
+        found = self.words.get(word[0].lower(), word[0])
+        return found.capitalize() if word[0].istitle() else found
+
+
+def stand_in(bundle, source, target, words, **tables):
+    manifest = bundle.manifest.model_copy(update={"source_lang": source, "target_lang": target, "length_ratio": 0.5})
+    return TextTranslator([replace(bundle, manifest=manifest)], WordList(bundle.vocabulary.source, words), **tables)
+
+
+class Client:
+    def __init__(self, url):
+        self.url = url
+
+    def request(self, method, path, **options):
+        with requests.Session() as session:
+            session.trust_env = False  # No proxy comes between a test and its server.
+            return session.request(method, self.url + path, timeout=PATIENCE, **options)
+
+    def get(self, path, **options):
+        return self.request("GET", path, **options)
+
+    def post(self, path, **options):
+        return self.request("POST", path, **options)
+
+    def translate(self, q="The cat sees the dog.", headers=None, **more):
+        return self.post("/translate", json={"q": q, "source": "en", "target": "fr"} | more, headers=headers)
+
+    def upload(self, name, content, headers=None, **more):
+        fields = {"source": "en", "target": "fr"} | more
+        return self.post("/translate_file", files={"file": (name, content)}, data=fields, headers=headers)
+
+    def fetch(self, uploaded):
+        return self.get(uploaded.json()["translatedFileUrl"].removeprefix(self.url))
+
+
+@contextmanager
+def serving(*models, key=None, loopback=True):
+    with running.listen("127.0.0.1", 0) as listener, closing(Service(models, workers=1)) as service:
+        server = running.Server(service, Access(key, loopback))
+        client = Client(running.address_of(listener))
+        client.server, client.service, client.engine = server, service, models[0].engine
+        client.thread = threading.Thread(target=server.run, args=[[listener]])
+        client.thread.start()
+        try:
+            yield client
+        finally:
+            server.should_exit = server.force_exit = True
+            client.thread.join()
+
+
+def until(condition):
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.005)
+
+
+def refusal(response):
+    assert response.headers["content-type"] == "application/json"
+    return response.status_code, response.json()["error"]

@@ -1,0 +1,132 @@
+"""`dragoman serve` itself, with a real model."""
+
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from server.harness import PATIENCE, Client, refusal, until
+from support import cli, command
+
+import dragoman
+from dragoman.api import finding
+from dragoman.errors import DragomanError
+from dragoman.server import running
+from dragoman.server.models import open_models
+
+
+@pytest.fixture(scope="module")
+def german(model, tmp_path_factory):
+    folder = shutil.copytree(model, tmp_path_factory.mktemp("models") / "en-de")
+    manifest = folder / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"target_lang": "de"}))
+    return folder
+
+
+@pytest.fixture
+def unstarted(monkeypatch):
+    """The command, up to the point where it would begin to answer."""
+    monkeypatch.setattr(running.Server, "run", lambda *_: None)
+    monkeypatch.setattr(running.Server, "stop_on_signals", lambda _: None)
+    return lambda *flags: cli("serve", "--port", 0, *flags)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SIGTERM")
+def test_it_serves_without_torch_logs_no_text_and_finishes_its_work_on_sigterm(model, tmp_path):
+    python, *words = command("serve", "-m", model, "--port", 0, "--threads", 1)
+    (tmp_path / "torch.py").write_text("raise SystemExit('torch was imported')")
+    (files := tmp_path / "files").mkdir()
+    environment = os.environ | {"DRAGOMAN_API_KEY": "k", "PYTHONPATH": str(tmp_path), "TMPDIR": str(files)}
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen([python, *words], env=environment, **pipes) as server, ThreadPoolExecutor() as pool:
+        try:
+            api = Client(server.stdout.readline().removeprefix("Serving en-fr at ").strip())
+            assert refusal(api.post("/translate?q=secret"))[0] == 400
+            assert refusal(
+                api.post("/translate", data="secret", headers={"Content-Type": "multipart/form-data; boundary=b"})
+            )
+            answer = api.translate("I see 12 cats.", api_key="k", alignments=True).json()
+            assert answer["translatedText"] == dragoman.load(model).translate("I see 12 cats.")
+            uploaded = pool.submit(api.upload, "a.txt", "I see 12 cats.\n" * 20, api_key="k")
+            until(lambda: uploaded.done() or "in_hand 1.0" in api.get("/metrics?api_key=k").text)
+            server.send_signal(signal.SIGTERM)
+            assert api.fetch(uploaded.result()).text.count("12") == 20
+            assert (server.communicate(timeout=PATIENCE)[0], server.returncode) == ("", 0)
+        finally:
+            server.kill()
+    assert not list(files.iterdir())
+
+
+def test_other_commands_do_not_import_the_server():
+    check = "import sys, dragoman.cli as cli; cli.build_app(); sys.exit(bool({'fastapi', 'uvicorn'} & {*sys.modules}))"
+    assert subprocess.run([sys.executable, "-c", check]).returncode == 0
+
+
+def test_with_no_model_named_it_serves_the_starters(unstarted, model, german, monkeypatch):
+    shutil.copytree(model, german.with_name("en-fr"))
+    monkeypatch.setattr(finding, "STARTER_FOLDER", german.parent)
+    monkeypatch.setattr(finding, "STARTERS", ("en-fr", "en-de"))
+    assert unstarted().err.startswith("Serving en-fr, en-de at http://127.0.0.1:")
+
+
+def test_listening_widely_without_a_key_is_warned_of(unstarted, model, monkeypatch):
+    assert "warning" not in unstarted("-m", model).err
+    monkeypatch.setattr(running, "is_loopback", lambda _: False)
+    assert "warning: anyone" in unstarted("-m", model).err
+    assert "warning" not in unstarted("-m", model, "--api-key", "k").err
+
+
+def test_a_mistake_gets_one_line(unstarted, model):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        mistakes = {
+            "another --port": ["--port", taken.getsockname()[1]],
+            "--port": ["--port", 70000],
+            "is not known": ["--host", "a..b"],
+            "is not a model": ["-m", "nowhere"],
+            "serve only one": ["-m", model],
+            "key is empty": ["--api-key", ""],
+            "terms.tsv": ["--glossary", "terms.tsv"],
+            "--threads 0": ["--threads", 0],
+        }
+        for cure, flags in mistakes.items():
+            status, _, said = unstarted("-m", model, *flags)
+            assert (status, said.count("\n"), cure in said) == (2, 1, True), said
+
+
+TMX = '<tmx><body><tu><tuv lang="en"><seg>cat</seg></tuv><tuv lang="fr"><seg>matou</seg></tuv></tu></body></tmx>'
+
+
+@pytest.mark.parametrize("kind", ["glossaries", "memories"])
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.csv", "English,French,German\ncat,matou,Kater\n", ["matou", "Kater"]),
+        ("a.tsv", "en\tfr\ncat\tmatou\n", ["matou", None]),
+        ("a.tsv", "Term\tFrench\ncat\tmatou\n", ["matou", None]),
+        ("a.tmx", TMX, ["matou", None]),
+        ("a.po", 'msgid ""\nmsgstr "Language: de\\n"\n\nmsgid "cat"\nmsgstr "Kater"\n', [None, "Kater"]),
+        ("a.tsv", "cat\tcat\n", ["cat", "cat"]),
+        ("a.tsv", "cat\tmatou\n", None),
+        ("a.tsv", "English\tTranslation\ncat\tmatou\n", None),
+    ],
+)
+def test_a_table_goes_only_to_the_languages_that_it_names(model, german, tmp_path, kind, name, content, expected):
+    (tmp_path / name).write_text(content)
+
+    def cats(*models):
+        files = {"glossaries": [], "memories": [], kind: [str(tmp_path / name)]}
+        opened = open_models([*map(str, models)], **files, device="cpu", threads=1, tell=print)
+        results = [translator.translate(["cat"])[0] for translator in opened]
+        return [result if result.score == 0 else None for result in results]  # What the model wrote has a score.
+
+    if expected:
+        assert cats(model, german) == expected
+    else:
+        with pytest.raises(DragomanError, match="does not say which"):
+            cats(model, german)
+        assert cats(model) == ["matou"]
