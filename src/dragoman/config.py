@@ -75,6 +75,7 @@ class Settings(BaseModel):
     accumulate: Count = 1
     teacher_forcing: Share = 1.0
     label_smoothing: BelowOne = 0.1
+    shortlist: Count | None = None
     optimizer: Literal["muon", "adam"] = "muon"
     learning_rate: Positive = 5e-3
     embedding_rate: Positive = 1.0

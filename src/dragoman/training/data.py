@@ -18,7 +18,7 @@ from dragoman.tokenizers import END, PAD, START, UNKNOWN, Vocabulary
 Encoded = tuple[list[int], list[int]]
 
 TOKENS, LENGTHS = "tokens.int32", "lengths.int32"
-CHUNK = 20_000
+CHUNK, COUNTED = 20_000, 50_000  # pairs
 SHORTEST = 6  # Single words count as this long, or all of them would fall into one or two huge batches.
 
 
@@ -78,6 +78,13 @@ class Pairs:
         source, target = (self._padded(np.asarray(rows), side) for side in (0, 1))
         target = np.concatenate([np.full((len(rows), 1), START), target], axis=1)
         return Batch(torch.from_numpy(source).to(device), torch.from_numpy(target).to(device))
+
+    def target_counts(self, vocabulary_size: int) -> Tensor:
+        """How often each token stands in the targets, or in an even sample of them."""
+        rows = range(0, len(self), len(self) // COUNTED + 1)
+        tokens = np.asarray(self.tokens)  # Slicing a memmap itself is slow.
+        targets = [tokens[self._starts[row, 1] :][: self.lengths[row, 1]] for row in rows]
+        return torch.from_numpy(np.bincount(np.concatenate(targets), minlength=vocabulary_size))
 
     def _padded(self, rows: np.ndarray, side: int) -> np.ndarray:
         starts, lengths = self._starts[rows, side, None], self.lengths[rows, side, None]

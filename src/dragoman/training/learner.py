@@ -37,11 +37,11 @@ class Objective(nn.Module):
         super().__init__()
         self.network, self.settings = network, settings
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
+    def forward(self, batch: Batch, chances: Tensor | None = None) -> tuple[Tensor, Tensor]:
         labels = batch.target[:, 1:]
         real = labels != PAD
         hidden = self.network(batch.source, self.decoder_input(batch))
-        return smoothed_loss(hidden[real], self.network.output, labels[real], self.settings.label_smoothing)
+        return smoothed_loss(hidden[real], self.network.output, labels[real], self.settings.label_smoothing, chances)
 
     @torch.no_grad()
     def decoder_input(self, batch: Batch) -> Tensor:
@@ -71,13 +71,13 @@ class Learner:
             self.objective = DistributedDataParallel(self.objective, broadcast_buffers=False)
         self.pieces = settings.accumulate
 
-    def learn(self, pairs: Pairs, rows: np.ndarray, rate: float) -> tuple[float, int]:
+    def learn(self, pairs: Pairs, rows: np.ndarray, rate: float, chances: Tensor | None = None) -> tuple[float, int]:
         """Gives the negative log-likelihood of this process's share of the rows, and the tokens of them all."""
         tokens = int(pairs.lengths[rows, 1].sum()) + len(rows)
         while True:
             self.network.zero_grad()
             try:
-                likelihood = self._add_gradients(pairs, rows, tokens)
+                likelihood = self._add_gradients(pairs, rows, tokens, chances)
                 break
             except RuntimeError as error:
                 # Under DDP a retry could leave the processes out of step.
@@ -87,7 +87,7 @@ class Learner:
         self.optimizer.step(rate)
         return likelihood, tokens
 
-    def _add_gradients(self, pairs: Pairs, rows: np.ndarray, tokens: int) -> float:
+    def _add_gradients(self, pairs: Pairs, rows: np.ndarray, tokens: int, chances: Tensor | None) -> float:
         own = rows[self.team.rank :: self.team.size]
         # DDP takes the mean over processes, and the sum is wanted. One with no rows must still take part.
         weight = self.team.size / tokens if len(own) else 0.0
@@ -97,7 +97,7 @@ class Learner:
             waits = isinstance(self.objective, DistributedDataParallel) and piece is not pieces[-1]
             with self.objective.no_sync() if waits else nullcontext():  # type: ignore[operator]
                 with torch.autocast(self.team.device.type, torch.bfloat16, self.settings.precision == "bfloat16"):
-                    loss, likelihood = self.objective(pairs.batch(piece, self.team.device))
+                    loss, likelihood = self.objective(pairs.batch(piece, self.team.device), chances)
                 (loss * weight).backward()
             total += float(likelihood)
         return total if len(own) else 0.0

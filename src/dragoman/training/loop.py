@@ -20,6 +20,7 @@ from dragoman.training.display import Display, duration
 from dragoman.training.folder import Run
 from dragoman.training.keeper import Keeper
 from dragoman.training.learner import Learner
+from dragoman.training.loss import shortlist_chances
 from dragoman.training.optimizer import rate_factor
 from dragoman.training.parallel import Team
 from dragoman.training.preparation import validation_pairs
@@ -28,6 +29,7 @@ from dragoman.translator import TextTranslator
 
 RECORDS = 100  # lines of training loss in the metrics file
 CHECKPOINT_SECONDS = 60
+SHORTLIST_UNTIL = 0.85  # of the run. It lets rare tokens grow too likely, which the whole softmax then corrects.
 
 
 class Loop:
@@ -40,6 +42,9 @@ class Loop:
         self.keeper = Keeper(bundle, self.learner, validation_pairs(bundle))
         self.at = checkpoints.restore_checkpoint(self.folder, self.learner, display.say)
         self.epoch_steps = len(self._plan(0))
+        self.chances = None
+        if size := self.settings.shortlist:
+            self.chances = shortlist_chances(self.pairs.target_counts(bundle.vocabulary.sizes[1]), size).to(team.device)
         steps = self.settings.steps or (self.settings.epochs and self.settings.epochs * self.epoch_steps)
         self.clock = Clock(request.started - self.at.seconds, run.seconds, steps)
         self.interval = min(CHECKPOINT_SECONDS, (run.seconds or math.inf) / 8)
@@ -55,7 +60,7 @@ class Loop:
         with deferred_signals() as signals, self.display.bar():
             for rows in self._batches():
                 rate = self.settings.learning_rate * rate_factor(self.settings, at.step + 1, progress)
-                own_loss = self._learn(rows, rate)
+                own_loss = self._learn(rows, rate, self.chances if progress < SHORTLIST_UNTIL else None)
                 own_progress = self.clock.progress(at.step, at.first_step_at) * self.team.leads
                 loss, progress, stop = self.team.add_up(own_loss, own_progress, len(signals))
                 self._require_finite(loss)
@@ -85,12 +90,12 @@ class Loop:
             epoch, done = divmod(self.at.step, self.epoch_steps)
             yield from self._plan(epoch)[done:]
 
-    def _learn(self, rows: np.ndarray, rate: float) -> float:
+    def _learn(self, rows: np.ndarray, rate: float, chances: torch.Tensor | None) -> float:
         # Every step has a seed of its own, so a resumed run draws the very numbers of an unbroken one.
         torch.manual_seed(
             int(np.random.SeedSequence([self.run.seed, self.at.step, self.team.rank]).generate_state(1)[0])
         )
-        loss, tokens = self.learner.learn(self.pairs, rows, rate)
+        loss, tokens = self.learner.learn(self.pairs, rows, rate, chances)
         self.at.step += 1
         self.at.pairs += len(rows)
         self.at.tokens += tokens

@@ -9,13 +9,34 @@ from torch import Tensor, nn
 LOGITS_AT_ONCE = 1 << 20  # few enough to stay in a CPU's cache
 
 
-def smoothed_loss(hidden: Tensor, output: nn.Linear, labels: Tensor, smoothing: float) -> tuple[Tensor, Tensor]:
+def smoothed_loss(
+    hidden: Tensor, output: nn.Linear, labels: Tensor, smoothing: float, chances: Tensor | None = None
+) -> tuple[Tensor, Tensor]:
     """Summed over tokens: the loss to minimise, and the negative log-likelihood, which is the one to report.
 
     The loss is the KL divergence from a target distribution that gives `1 - smoothing` to the true token and
     spreads the rest evenly. With no smoothing, the two results are the same: the cross-entropy.
+
+    With `chances`, (V), the softmax is a sampled one: over the labels, and a shortlist of rivals drawn by those
+    chances. A rival that is drawn one time in ten counts ten times, so the softmax's divisor is right on average.
     """
-    return _SmoothedLoss.apply(hidden, output.weight, output.bias, labels, smoothing)
+    if chances is None:
+        return _SmoothedLoss.apply(hidden, output.weight, output.bias, labels, smoothing)
+    chances = chances.index_fill(0, labels, 1.0)
+    drawn = torch.rand_like(chances) < chances
+    bias = -chances[drawn].log() + (0 if output.bias is None else output.bias[drawn])
+    weight = output.weight.index_select(0, drawn.nonzero()[:, 0])
+    return _SmoothedLoss.apply(hidden, weight, bias, drawn.cumsum(0)[labels] - 1, smoothing)
+
+
+def shortlist_chances(counts: Tensor, size: int) -> Tensor:
+    """Chances that draw about `size` tokens: always the common ones, and seldom those that no target has."""
+    weights = (counts + 1.0) ** 0.5
+    chances = torch.zeros_like(weights)
+    for _ in range(8):  # What a certain token cannot use goes to the others.
+        uncertain = weights * (chances < 1)
+        chances = (chances + (size - chances.sum()) * uncertain / uncertain.sum().clamp(min=1)).clamp(max=1)
+    return chances
 
 
 class _SmoothedLoss(torch.autograd.Function):
