@@ -104,6 +104,14 @@ def test_a_stopping_server_finishes_a_document_and_waits_for_it_to_be_fetched(fr
         until(lambda: not api.thread.is_alive())
 
 
+@pytest.mark.parametrize("q", ["The cat.", LONG], ids=len)
+def test_a_server_that_is_forced_to_stop_says_so(french, pool, q):
+    with serving(french) as api, api.engine.held():
+        dropped = occupy(api, pool, q)
+        api.server.should_exit = api.server.force_exit = True
+        assert refusal(dropped.result()) == (503, "The server is shutting down")
+
+
 @given(st.lists(st.tuples(st.lists(st.integers(1, 2 * BATCH_WEIGHT), max_size=20), st.integers(1, 3)), max_size=12))
 def test_the_batcher_gives_what_separate_calls_would(jobs):
     batches = []

@@ -1,5 +1,6 @@
 """What every request passes through: the check of its origin, the protective headers, the count, the last resort."""
 
+import asyncio
 import sys
 import time
 import traceback
@@ -40,8 +41,9 @@ class Gate:
         objection = self._access.objection(Headers(scope=scope))
         try:
             await (error_response(403, objection) if objection else self._app)(scope, receive, send_protected)
-        except ClientDisconnect:
-            pass
+        except (ClientDisconnect, asyncio.CancelledError):
+            if status == CLIENT_LEFT:  # If anyone is still there to hear this, the server was forced to stop.
+                await error_response(503, "The server is shutting down")(scope, receive, send)
         except Exception as error:
             _report(error)
             if status == CLIENT_LEFT:
