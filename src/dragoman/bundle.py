@@ -32,6 +32,7 @@ class Manifest(BaseModel):
     pairs: int  # trained on, after cleaning
     longest_source: int  # in tokens; the model saw too few longer sentences to be trusted with one
     length_ratio: float  # target tokens for each source token
+    credit: str = ""  # whose work it is built on, and under what licence
     settings: Settings
 
 

@@ -31,7 +31,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     # Vocabulary and data
-    tokenizer: Literal["bpe", "unigram", "words"] = "bpe"
+    tokenizer: Literal["bpe", "unigram", "words", "marian"] = "bpe"
     vocab_size: Annotated[int, Field(ge=1, le=1_000_000)] = 4000
     lowercase: bool = False
     word_split: Literal["moses", "non-word"] = "moses"
@@ -55,7 +55,7 @@ class Settings(BaseModel):
     gated: bool = False
     norm: Literal["pre", "post"] = "pre"
     final_norm: bool = True
-    positions: Literal["rotary", "sinusoidal"] = "rotary"
+    positions: Literal["rotary", "sinusoidal", "sinusoidal-halves"] = "rotary"
     bias: bool = False
     tie_embeddings: bool = True
     init: Literal["zero-output", "xavier"] = "zero-output"

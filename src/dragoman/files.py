@@ -78,6 +78,12 @@ def read_bytes(path: Path) -> bytes:
         raise DragomanError(f"cannot read {path}: {error.strerror}") from None
 
 
+def cache_folder() -> Path:
+    import pooch
+
+    return Path(os.environ.get("DRAGOMAN_CACHE") or pooch.os_cache("dragoman"))
+
+
 def refuse_to_overwrite(source: Path, output: Path) -> None:
     """Also through a link."""
     try:

@@ -11,6 +11,8 @@ from unicodedata import normalize
 
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?", re.IGNORECASE)
 
+ARGOS_CODES = {"zh": "zh-Hans", "zt": "zh-Hant", "pb": "pt-BR"}  # the short ones of Argos and LibreTranslate
+
 
 class Tag(NamedTuple):
     language: str

@@ -20,7 +20,7 @@ from dragoman.tokenizers.words import Words
 from dragoman.training import recipe
 from dragoman.training.data import encode
 from dragoman.training.machine import Machine
-from dragoman.training.teaching import Teacher, learn_dictionary
+from dragoman.training.teaching import Lessons, learn_dictionary
 
 LAPTOP = Machine(1e11, "float32", accelerated=False)
 SUBWORDS = Subwords.learn([text for pair in TOY_PAIRS[:100] for text in pair], "unigram", 50_000, SLOTS, 1)
@@ -143,7 +143,7 @@ def test_the_dictionary_finds_translations():
 
 
 def test_lessons_have_the_same_slots_on_both_sides():
-    lessons = list(Teacher(TOY_PAIRS, *learn_habits(TOY_PAIRS)).teach(TOY_PAIRS, len(TOY_PAIRS)))
+    lessons = list(Lessons(TOY_PAIRS, *learn_habits(TOY_PAIRS)).mix_into(TOY_PAIRS, len(TOY_PAIRS)))
     for source, target in lessons:
         slots = re.findall(f"[{SLOTS}]", source)
         assert slots == list(SLOTS[: len(slots)]) == sorted(re.findall(f"[{SLOTS}]", target))

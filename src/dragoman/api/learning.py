@@ -6,6 +6,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
+from dragoman.api.finding import open_model
 from dragoman.api.loading import PathLike, as_list
 from dragoman.config import gather_choices, parse_duration
 from dragoman.errors import DragomanError
@@ -29,6 +30,9 @@ def train(
     config: PathLike | None = None,
     settings: Mapping[str, Any] | None = None,
     samples: Sequence[str] = (),
+    base: PathLike | None = None,
+    teacher: PathLike | None = None,
+    back_translate: PathLike | None = None,
     resume: bool = False,
     overwrite: bool = False,
     columns: str | None = None,
@@ -72,6 +76,9 @@ def train(
         overwrite=overwrite,
         device=device,
         threads=threads,
+        base=None if base is None else open_model(os.fspath(base)),
+        teacher=None if teacher is None else open_model(os.fspath(teacher)),
+        back_translate=None if back_translate is None else Path(back_translate).expanduser(),
     )
     from dragoman.training import run  # This imports torch, so mistakes in the arguments are reported first.
 

@@ -7,7 +7,7 @@ import typer
 
 from dragoman.errors import DragomanError
 
-COMMANDS = ("train", "translate", "evaluate", "inspect", "convert", "report", "serve")
+COMMANDS = ("train", "translate", "evaluate", "inspect", "convert", "report", "serve", "export")
 
 
 def build_app() -> typer.Typer:

@@ -24,6 +24,7 @@ def command(
     threads: options.Threads = None,
 ) -> None:
     """Score a model with BLEU and chrF."""
+    options.show_licences(*models, compare)
     translator = dragoman.load(models, engine=engine, device=device, threads=threads)
     other = dragoman.load(compare, engine=engine, device=device, threads=threads) if compare else None
     scores = dragoman.evaluate(

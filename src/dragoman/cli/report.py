@@ -9,13 +9,13 @@ from dragoman.cli import options
 
 
 def command(
-    model: Annotated[str, Argument(metavar="MODEL", help="A model folder.")],
-    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="By default, in the folder.")] = None,
+    model: Annotated[str, Argument(metavar="MODEL", help="A folder, or a name such as en-fr.")],
+    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="By default, in its folder.")] = None,
     device: options.Device = "auto",
     threads: options.Threads = None,
 ) -> None:
     """Write an HTML page on how a model learnt and where it fails."""
-    from dragoman.bundle import Bundle
+    from dragoman.api.finding import is_own, open_model
     from dragoman.report import write_report
 
-    print(write_report(Bundle.open(model), output, device, threads))
+    print(write_report(open_model(model), output or (None if is_own(model) else Path("report.html")), device, threads))

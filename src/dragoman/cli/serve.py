@@ -41,6 +41,7 @@ def command(
     with running.listen(host, port) as listener:
         access = Access(api_key, running.is_loopback(listener))
         told: list[str] = []  # held back, so that a mistake further on is still the only line
+        options.show_licences(*models or ())
         opened = open_models(models or STARTERS, glossary or [], memory or [], device, threads, told.append)
         with closing(Service(opened, running.count_workers(threads))) as service:
             server = running.Server(service, access)

@@ -27,6 +27,11 @@ def command(
     config: Annotated[Path | None, Option(metavar="FILE.toml", help="Settings that override the choices.")] = None,
     assignments: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override one.")] = None,
     samples: Annotated[list[str] | None, Option("--sample", metavar="TEXT", help="Show it at each validation.")] = None,
+    base: Annotated[str | None, Option(metavar="MODEL", help="Start from this model, which is not changed.")] = None,
+    teacher: Annotated[str | None, Option(metavar="MODEL", help="Learn from its translations of the corpus.")] = None,
+    back_translate: Annotated[
+        Path | None, Option(metavar="TEXT_FILE", help="Also learn from this text in the target language.")
+    ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on from the last checkpoint.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model in --out.")] = False,
     columns: options.Columns = None,
@@ -54,6 +59,9 @@ def command(
             config=config,
             settings=parse_assignments(assignments or []),
             samples=samples or [],
+            base=base,
+            teacher=teacher,
+            back_translate=back_translate,
             resume=resume,
             overwrite=overwrite,
             columns=columns,

@@ -38,6 +38,7 @@ def command(
     if explain and engine == "ct2":
         raise DragomanError("the ct2 engine cannot explain; use --engine torch")
     engine = "torch" if explain else engine
+    options.show_licences(*models, check_with)
     translator = dragoman.load(models, glossary=glossary, memory=memory, engine=engine, device=device, threads=threads)
     reverse = dragoman.load(check_with, device=device, threads=threads) if check_with else None
     if source and not (as_json or explain or reverse or n_best != 1):

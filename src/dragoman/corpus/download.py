@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 from collections import deque
 from pathlib import Path
 from typing import IO
@@ -11,7 +10,7 @@ from dragoman.corpus import containers
 from dragoman.corpus.entry import Entry
 from dragoman.corpus.request import Request
 from dragoman.errors import DragomanError
-from dragoman.files import atomic_write
+from dragoman.files import atomic_write, cache_folder
 
 _TIMEOUT_SECONDS = 30
 
@@ -20,15 +19,9 @@ class _NotFetchedError(Exception):
     """Why a download failed, in a few words."""
 
 
-def cache_folder() -> Path:
-    import pooch
-
-    return Path(os.environ.get("DRAGOMAN_CACHE") or pooch.os_cache("dragoman")) / "corpora"
-
-
 def cached(url: str, name: str, request: Request, *, listing: bool = False) -> Path:
     """The cache's copy of `url`. With `listing`, `url` is a query to OPUS, whose answer holds the address."""
-    path = cache_folder() / name
+    path = cache_folder() / "corpora" / name
     if path.is_file():
         return path
     try:

@@ -169,6 +169,8 @@ class Transformer(Network):
         if self.rotary:
             angle = angles(D // settings.heads)
             table = torch.stack([angle.cos(), angle.sin()], dim=-1)
+        elif settings.positions == "sinusoidal-halves":  # as in OPUS-MT
+            table = torch.cat([angles(D).sin(), angles(D).cos()], dim=-1)
         else:
             angle = angles(D)
             table = torch.stack([angle.sin(), angle.cos()], dim=-1).flatten(1)  # sin, cos, sin, cos, …

@@ -22,7 +22,13 @@ def curves(records: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
 
     star = {"symbol": "star", "size": 16, "color": KEPT}
     traces = [
-        trace("training", "train_loss", steps, mode="lines", line={"color": TRAINING}),
+        trace(
+            "training",
+            "train_loss",
+            [record for record in steps if record["step"]],
+            mode="lines",
+            line={"color": TRAINING},
+        ),
         trace("validation", "valid_loss", validations, mode="lines+markers", line={"color": VALIDATION}),
         trace("best, and kept", "valid_loss", kept, mode="markers", marker=star),
     ]

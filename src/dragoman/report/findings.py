@@ -1,5 +1,6 @@
 """What the curves and the translations say, in plain words."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from statistics import fmean
@@ -34,7 +35,7 @@ def _from_curves(records: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:
     if len(validations) < 2:
         return
     best, last = min(validations, key=lambda record: record["valid_loss"]), validations[-1]
-    if last["valid_loss"] > 1.03 * best["valid_loss"] and last["train_loss"] < best["train_loss"]:
+    if last["valid_loss"] > 1.03 * best["valid_loss"] and last["train_loss"] < best.get("train_loss", math.inf):
         yield Finding(
             "Overfitting",
             f"After step {best['step']:,} the validation loss rose from {best['valid_loss']:.2f} to "

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from dragoman.errors import DragomanError
-from dragoman.languages import closeness, name_of, parse
+from dragoman.languages import ARGOS_CODES, closeness, name_of, parse
 from dragoman.server.chain import Chain
 from dragoman.translator import TextTranslator
-
-_ALIASES = {"zh": "zh-Hans", "zt": "zh-Hant", "pb": "pt-BR"}  # LibreTranslate's own short codes
 
 
 class Catalogue:
@@ -32,7 +30,7 @@ class Catalogue:
 
     def meanings(self, asked: str) -> list[str]:
         """The served languages that a client may mean by a code, the closest first: `fr-CA` may mean `fr`."""
-        wanted = asked if asked.lower() in map(str.lower, self.codes) else _ALIASES.get(asked.lower(), asked)
+        wanted = asked if asked.lower() in map(str.lower, self.codes) else ARGOS_CODES.get(asked.lower(), asked)
         fits = {code: fit for code in self.codes if (fit := closeness(code, wanted))}
         if not fits:
             raise DragomanError(f"{asked} is not supported")

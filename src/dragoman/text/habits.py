@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from dragoman.text.words import LETTERS
@@ -29,6 +29,7 @@ class Habits:
     full_stop: str  # what a sentence usually ends in, or nothing
     opens_with_capital: bool
     capital_nouns: bool  # as in German, where a capital says little about being a name
+    knows_names: bool = False  # a model that has seen so much that it needs no help with them
 
     @cached_property
     def forms(self) -> dict[str, str]:
@@ -56,6 +57,16 @@ class Habits:
 def learn_habits(pairs: Sequence[tuple[str, str]]) -> tuple[Habits, Habits]:
     source, target = _Tally([source for source, _ in pairs]), _Tally([target for _, target in pairs])
     return _habits(source, target), _habits(target, source)
+
+
+def merge_habits(old: Habits, new: Habits) -> Habits:
+    """For a model that has learnt from two corpora of one language."""
+    return replace(
+        old,
+        words=old.words + [word for word in new.words if word.lower() not in old.forms],
+        scripts=sorted({*old.scripts, *new.scripts}),
+        symbols="".join(sorted({*old.symbols, *new.symbols})),
+    )
 
 
 class _Tally:

@@ -18,6 +18,8 @@ _OPENING = regex.compile(r"""(?r)(?:^|[\n\t.!?:"“„«(•*–—-])\W*""")
 
 
 def find_names(text: str, habits: Habits) -> Iterator[Range]:
+    if habits.knows_names:
+        return
     word_by_word = None
     for run in _RUN.finditer(text, endpos=text.find(" ") if " " in text and text[1:].islower() else None):
         words, starts = [run[1], *run.captures(2)], [run.start(1), *run.starts(2)]

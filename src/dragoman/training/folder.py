@@ -2,9 +2,10 @@
 
 import json
 import shutil
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
@@ -13,13 +14,15 @@ from filelock import FileLock, Timeout
 from dragoman import bundle
 from dragoman.bundle import MANIFEST, RUN, SAMPLES, TRAINING, VALID, Bundle
 from dragoman.errors import DragomanError
-from dragoman.files import write_bytes
+from dragoman.files import read_bytes, write_bytes
 from dragoman.training import data
 from dragoman.training.request import Request
 from dragoman.training.survey import Survey
+from dragoman.training.synthesis import WAITING
+from dragoman.training.tuning import BASE
 
 LOCK, STAGE = "lock", "stage"
-SCRATCH = (data.TOKENS, data.LENGTHS, "checkpoint-*", "snapshot-*")
+SCRATCH = (data.TOKENS, data.LENGTHS, "checkpoint-*", "snapshot-*", BASE, WAITING)
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,9 @@ class Run:
     processes: int
     seconds: float | None
     samples: list[str]
+    helpers: dict[str, int] = field(default_factory=dict)  # a checksum for --base, --teacher and --back-translate
+    spent: float = 0.0  # seconds, until the pairs that models write for it were ready
+    before: dict[str, float] | None = None  # the base's scores
     finished: bool = False
 
     @classmethod
@@ -51,6 +57,11 @@ class Run:
 def claim(request: Request) -> Iterator[Path]:
     """Hold the folder against other runs. Gives a stage inside it, where a new model is laid out before it moves in."""
     out, training = request.out, request.out / TRAINING
+    for flag, model in (("--base", request.base), ("--teacher", request.teacher)):
+        if model and (
+            model.folder.resolve().is_relative_to(out.resolve()) or out.resolve().is_relative_to(model.folder.resolve())
+        ):
+            raise DragomanError(f"--out {out} would change the {flag} model; choose another --out")
     created = [folder for folder in (training, out) if not folder.exists()]
     if out.exists() and not (
         out.is_dir() and (_holds_model(out) or (training / LOCK).exists() or not any(out.iterdir()))
@@ -90,7 +101,8 @@ def move_in(stage: Path, out: Path) -> None:
     """The weights and the manifest go first, and the manifest comes last: two models' files never mix."""
     _remove(out, bundle.WEIGHTS, MANIFEST, *(name for name in bundle.CONTENTS if name != TRAINING))
     _remove(out / TRAINING, *SCRATCH, RUN, VALID, SAMPLES, bundle.REPORT)
-    for path in sorted((path for path in stage.rglob("*") if path.is_file()), key=lambda path: path.name == MANIFEST):
+    for path in sorted((path for path in stage.rglob("*") if path.is_file()), key=(stage / MANIFEST).__eq__):
+        (out / path.parent.relative_to(stage)).mkdir(parents=True, exist_ok=True)
         path.replace(out / path.relative_to(stage))
 
 
@@ -99,8 +111,24 @@ def drop_fast_engine(out: Path) -> None:
     _remove(out, bundle.CT2)
 
 
+def drop_workshop(out: Path) -> None:
+    """It goes in one move, so that a kill cannot leave half of it to be resumed."""
+    (out / TRAINING / WAITING).rename(out / TRAINING / STAGE / WAITING)
+    _remove(out / TRAINING / STAGE, WAITING)
+
+
 def tidy(out: Path) -> None:
     _remove(out / TRAINING, *SCRATCH)
+
+
+def helpers_of(request: Request) -> dict[str, int]:
+    files = {
+        "--base": request.base and request.base.folder / bundle.WEIGHTS,
+        "--teacher": request.teacher and request.teacher.folder / bundle.WEIGHTS,
+        "--back-translate": request.back_translate,
+    }
+    # A pipe can be read only once, and that is for its sentences.
+    return {flag: 0 if path.is_fifo() else zlib.crc32(read_bytes(path)) for flag, path in files.items() if path}
 
 
 def check_same_request(request: Request, run: Run, stored: Bundle, processes: int) -> None:
@@ -114,7 +142,13 @@ def check_same_request(request: Request, run: Run, stored: Bundle, processes: in
         ("--time", run.seconds, request.seconds or run.seconds),
         *((key, getattr(manifest.settings, key), value) for key, value in request.choices.items()),
     ]
-    if changes := [f"{name} was {before} and is now {now}" for name, before, now in comparisons if before != now]:
+    changes = [f"{name} was {before} and is now {now}" for name, before, now in comparisons if before != now]
+    changes += [
+        f"it began without this {flag}" for flag, now in helpers_of(request).items() if run.helpers.get(flag) != now
+    ]
+    if "--teacher" in run.helpers and not request.teacher and (request.out / TRAINING / WAITING).exists():
+        changes.append("it still needs its --teacher")
+    if changes:
         raise DragomanError(f"cannot resume {request.out}: {', '.join(changes)}; change it back, or use --overwrite")
 
 

@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 import torch
+from safetensors.torch import load_file
 
 from dragoman import models
-from dragoman.bundle import METRICS, SAMPLES, TRAINING, Bundle
+from dragoman.bundle import METRICS, SAMPLES, TRAINING, WEIGHTS, Bundle
 from dragoman.engines.torch_engine import TorchEngine
 from dragoman.errors import DragomanError
 from dragoman.files import write_bytes
-from dragoman.training import checkpoints
+from dragoman.training import checkpoints, tuning
 from dragoman.training.clock import Clock, Interrupted, deferred_signals
 from dragoman.training.data import Pairs, plan_batches
 from dragoman.training.display import Display, duration
@@ -41,6 +42,10 @@ class Loop:
         self.learner = Learner(models.build(self.settings, *bundle.vocabulary.sizes), self.settings, team)
         self.keeper = Keeper(bundle, self.learner, validation_pairs(bundle))
         self.at = checkpoints.restore_checkpoint(self.folder, self.learner, display.say)
+        if not self.at.step:
+            self.at.seconds = run.spent
+            if base := tuning.open_copy(bundle.folder):
+                self._start_from(base)
         self.epoch_steps = len(self._plan(0))
         self.chances = None
         if size := self.settings.shortlist:
@@ -50,8 +55,8 @@ class Loop:
         self.interval = min(CHECKPOINT_SECONDS, (run.seconds or math.inf) / 8)
         self.next_checkpoint = self.clock.elapsed() + self.interval
 
-    def train(self, finishing_seconds: float) -> dict[str, Any] | None:
-        """Gives the leader the last line of the metrics: which weights were kept."""
+    def train(self, finishing_seconds: float) -> None:
+        """The last line of the metrics then says which weights were kept."""
         at = self.at
         if at.first_step_at is None:
             at.first_step_at = self.clock.elapsed()
@@ -73,11 +78,16 @@ class Loop:
                 if self.team.leads and self._checkpoint_is_due():
                     self._checkpoint()
                 self.display.show(progress, self._status(progress))
-        if not self.team.leads:
-            return None
-        at.records.append(self.keeper.settle(self._validations()))
-        self._write_metrics()
-        return at.records[-1]
+        if self.team.leads:
+            at.records.append(self.keeper.settle(self._validations()))
+            self._write_metrics()
+
+    def _start_from(self, base: Bundle) -> None:
+        """The base is step 0, and stands as a candidate like any later step."""
+        models.set_weights(self.learner.network, load_file(base.folder / WEIGHTS))
+        self.at.records.append({"step": 0, "epoch": 0, "progress": 0, **self.keeper.measure()})
+        if self.team.leads:
+            self.keeper.note(self._validations())
 
     def _plan(self, epoch: int) -> list[np.ndarray]:
         """A step's batch is shared out among the processes, and among the passes of gradient accumulation."""
@@ -194,7 +204,8 @@ class Loop:
         at, validations = self.at, self._validations()
         spent = max(self.clock.elapsed() - (at.first_step_at or 0), 1e-9)
         left = spent * (1 - progress) / progress if progress else 0
-        loss = at.records[-1]["train_loss"] if at.records else at.unlogged_loss / at.unlogged_tokens
+        logged = at.records and at.records[-1].get("train_loss")
+        loss = logged or at.unlogged_loss / max(1, at.unlogged_tokens)
         valid = f"{validations[-1]['valid_loss']:.2f}" if validations else "-"
         speed = f"{at.tokens / spent:,.0f} tokens/s"
         return f"step {at.step:,}  {duration(left)} left  {speed}  loss {loss:.2f}  valid {valid}"

@@ -3,7 +3,8 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,15 +12,20 @@ import numpy as np
 
 from dragoman.bundle import TRAINING, VALID, Bundle, Manifest
 from dragoman.config import Settings
+from dragoman.corpus import Pair
 from dragoman.errors import DragomanError
 from dragoman.files import write_bytes
-from dragoman.text.habits import learn_habits
+from dragoman.text.habits import learn_habits, merge_habits
 from dragoman.text.spans import SLOTS
-from dragoman.tokenizers import Vocabulary
-from dragoman.training.data import Pairs, encode
+from dragoman.tokenizers import START, Vocabulary
+from dragoman.tokenizers.growth import grow
+from dragoman.training import tuning
+from dragoman.training.data import Encoded, Pairs, encode
+from dragoman.training.recipe import vocabulary_size
 from dragoman.training.request import Request
 from dragoman.training.survey import Survey
-from dragoman.training.teaching import Teacher
+from dragoman.training.synthesis import repeats
+from dragoman.training.teaching import Lessons
 
 T = TypeVar("T")
 
@@ -28,35 +34,66 @@ WORD_LIST_BYTES = 100_000_000  # more where the counts decide which words exist
 SUBWORD_BYTES = 4_000_000  # of text, for learning subwords; more changes only the rarest pieces
 
 
-def prepare(request: Request, corpus: Survey, settings: Settings, folder: Path, dropped: Counter[str]) -> Manifest:
-    """Counts what the tokenizer's filters drop in `dropped`."""
+def prepare(
+    request: Request, corpus: Survey, text: list[str], settings: Settings, folder: Path, dropped: Counter[str]
+) -> Manifest:
+    """`text` is more of the target language. Counts what the tokenizer's filters drop in `dropped`."""
     sample_bytes = WORD_LIST_BYTES if settings.tokenizer == "words" else SAMPLE_BYTES
     sample = list(corpus.training_pairs(math.ceil(corpus.pairs * sample_bytes / corpus.text_bytes)))
-    source_habits, target_habits = learn_habits(sample)
+    habits = learn_habits(sample)
     every = 1 if settings.tokenizer == "words" else min(corpus.text_bytes, SAMPLE_BYTES) // SUBWORD_BYTES + 1
-    vocabulary = Vocabulary.learn(
-        sample[::every], (request.source_lang, request.target_lang), settings, SLOTS, request.threads
-    )
+    languages, base = (request.source_lang, request.target_lang), request.base
+    if base is None:
+        if settings.tokenizer == "marian":
+            raise DragomanError("tokenizer=marian comes only with an OPUS-MT --base; choose bpe, unigram or words")
+        known = sample[::every] + [("", sentence) for sentence in _thin(text, SUBWORD_BYTES // 200)]
+        vocabulary = Vocabulary.learn(known, languages, settings, SLOTS, request.threads)
+    else:
+        changed = tuning.changed_languages(request, base)
+        vocabulary = grow(
+            base.vocabulary, sample, languages, changed, vocabulary_size(corpus.pairs, corpus.text_bytes) // 2
+        )
+        tuning.copy_base(base, vocabulary, folder)
+        habits = (
+            habits[0] if changed[0] else merge_habits(base.source_habits, habits[0]),
+            habits[1] if changed[1] else merge_habits(base.target_habits, habits[1]),
+        )
 
     count = min(corpus.pairs, settings.max_pairs or corpus.pairs)
     pairs: Iterable[tuple[str, str]] = corpus.training_pairs(count)
     if settings.teach:
-        pairs = Teacher(sample, source_habits, target_habits).teach(pairs, count)
+        pairs = Lessons(sample, *habits).mix_into(pairs, count)
     if not Pairs.write(encode(pairs, vocabulary, settings, dropped), folder / TRAINING):
         raise DragomanError(f"no pair is left to train on ({describe(dropped)}); loosen those settings")
 
     lengths = Pairs.open(folder / TRAINING).lengths
+    longest = min(int(lengths[:, 0].max()), int(1.3 * np.quantile(lengths[:, 0], 0.998)))
+    credits = (model.manifest.credit for model in (base, request.teacher) if model)
     manifest = Manifest(
         source_lang=request.source_lang,
         target_lang=request.target_lang,
         pairs=min(len(lengths), count),  # without the lessons
-        longest_source=max(20, min(int(lengths[:, 0].max()), int(1.3 * np.quantile(lengths[:, 0], 0.998)))),
+        longest_source=max(20, longest, base.manifest.longest_source if base else 0),
         length_ratio=round(lengths[:, 1].sum() / lengths[:, 0].sum(), 3),
+        credit="; ".join(dict.fromkeys(filter(None, credits))),
         settings=settings,
     )
     write_bytes(folder / TRAINING / VALID, json.dumps(_thin(corpus.valid, 5000), ensure_ascii=False).encode())
-    Bundle(folder, manifest, vocabulary, source_habits, target_habits).save()
+    Bundle(folder, manifest, vocabulary, *habits).save()
     return manifest
+
+
+def replace_pairs(bundle: Bundle, pairs: Sequence[Pair], back_translated: Sequence[Pair]) -> None:
+    """A back-translated source opens with START, as no other does, so the model can tell which to trust less."""
+    lessons = Lessons(pairs, bundle.source_habits, bundle.target_habits)
+
+    def encoded(part: Sequence[Pair]) -> Iterator[Encoded]:
+        taught = lessons.mix_into(part, len(part)) if bundle.settings.teach else part
+        return encode(taught, bundle.vocabulary, bundle.settings, Counter())
+
+    tagged = (([START, *source], target) for source, target in encoded(back_translated))
+    real = [*pairs] * repeats(len(pairs), len(back_translated))
+    Pairs.write(chain(encoded(real), tagged), bundle.folder / TRAINING)
 
 
 def validation_pairs(bundle: Bundle) -> Pairs:

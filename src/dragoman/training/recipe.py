@@ -6,7 +6,7 @@
 import math
 from collections.abc import Mapping
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from dragoman.config import Settings, make_settings
 from dragoman.training.machine import Machine
@@ -17,17 +17,38 @@ REFERENCE_WORK = 2e13  # operations; about seven minutes of two cores
 GPU_FLOPS = 3e12  # small models cannot keep a GPU busy, whatever its peak
 
 
+class Restraint(NamedTuple):
+    """On the rate of a model that has been trained before, so that it does not forget what it knows."""
+
+    share: float  # of the rate for a new model
+    most: float
+
+    @classmethod
+    def of(cls, base: Settings, transfer: bool) -> Self:
+        return cls(0.7, 3 * base.learning_rate) if transfer else cls(0.3, base.learning_rate)
+
+
 def choose(
-    choices: Mapping[str, Any], seconds: float | None, pairs: int, text_bytes: int, machine: Machine
+    choices: Mapping[str, Any],
+    seconds: float | None,
+    pairs: int,
+    text_bytes: int,
+    machine: Machine,
+    share: float = 1.0,
+    restraint: Restraint | None = None,
 ) -> tuple[Settings, float | None]:
-    """The settings and, unless they give a number of steps or epochs, the seconds to train for."""
-    tokens = text_bytes / 2 / BYTES_PER_TOKEN + pairs  # on one side
-    speed = machine.processes * (GPU_FLOPS if machine.accelerated else EFFICIENCY * machine.flops)
-    chosen = {"vocab_size": _vocabulary_size(tokens), "precision": machine.precision, **choices}
+    """The settings and, unless they give a number of steps or epochs, the seconds to train for.
+
+    `share` is the part of those seconds that this model gets, when others must first write pairs for it.
+    """
+    tokens = _tokens(pairs, text_bytes)
+    speed = share * machine.processes * (GPU_FLOPS if machine.accelerated else EFFICIENCY * machine.flops)
+    chosen = {"vocab_size": vocabulary_size(pairs, text_bytes), "precision": machine.precision, **choices}
     # A large vocab_size is only a limit: a corpus has no more words than about this (Heaps's law).
-    cost = partial(_cost, chosen, min(chosen["vocab_size"], 20 * tokens**0.5))
+    pieces = min(chosen["vocab_size"], 20 * tokens**0.5)
+    cost = partial(_cost, chosen, min(pieces, 1500 + 0.2 * pieces))  # Most steps score only a shortlist.
     if not (seconds or chosen.get("steps") or chosen.get("epochs")):
-        seconds = _round(15 * tokens * cost(128) / speed, 10, 20, 600)
+        seconds = _round(15 * tokens * cost(chosen.get("width", 128)) / speed, 10, 20, 600)
 
     shares = machine.processes * chosen.get("accumulate", 1)
     given_batch = (chosen.get("batch_sentences") or 0) * tokens / pairs or chosen.get("batch_tokens")
@@ -41,7 +62,7 @@ def choose(
     scale = work / REFERENCE_WORK
     unit = math.lcm(32, 2 * chosen["heads"]) if "heads" in chosen else 32
     width = chosen.setdefault(
-        "width", unit * math.ceil(_round(128 * min(scale**0.27, (tokens / 1e5) ** 0.3), 32, 64, 512) / unit)
+        "width", unit * math.ceil(_round(128 * min(scale**0.27, (tokens / 4e5) ** 0.25), 32, 64, 512) / unit)
     )
     if seconds:
         seen = work / cost(width)
@@ -55,11 +76,11 @@ def choose(
         "tie_embeddings": subwords,
         "heads": next(heads for heads in range(max(1, width // 32), 0, -1) if width % (2 * heads) == 0 or heads == 1),
         "feed_forward": 2 * width,
-        "tokenizer": "unigram",
+        "tokenizer": "bpe",
         "gated": True,
         "activation": "swish",
         # A corpus that is seen again and again gets learnt by heart, unless the model is hindered.
-        "dropout": round(min(0.3, max(0.0, 0.1 * math.log2(epochs / 6))), 2),
+        "dropout": round(min(0.3, max(0.0, 0.1 * math.log2(epochs / 5))), 2),
         "learning_rate": round(0.014 * (128 / width) ** 0.5 * min(1.0, 1200 / steps) ** 0.25, 5),
         "embedding_rate": 2.0,
         "warmup_steps": _round(0.04 * steps, 5, 5, 1000),
@@ -70,10 +91,17 @@ def choose(
     }
     if seconds and epochs < 0.25:  # Tokenising pairs that will never be seen would take the time to learn from any.
         automatic["max_pairs"] = _round(4 * epochs * pairs, 1000, 20_000, 10**9)
+    # A run that may stop early, or never settles, would lack the closing steps that a shortlist needs.
+    settles = chosen.get("schedule", "linear") == "linear" and not chosen.get("patience")
+    if settles and not machine.accelerated and pieces > 3 * (shortlist := _round(0.7 * batch, 50, 600, 4000)):
+        automatic["shortlist"] = shortlist
     if chosen.get("architecture") == "recurrent":
         automatic |= {"encoder_layers": 1, "decoder_layers": 1, "bidirectional": True, "clip": 1.0}
     if chosen.get("optimizer") == "adam":
         automatic["learning_rate"] = round(automatic["learning_rate"] / 3, 5)
+    if restraint:
+        rate = min(round(restraint.share * automatic["learning_rate"], 6), restraint.most)
+        automatic |= {"learning_rate": rate, "weight_decay": 0.0, "validations": max(6, automatic["validations"])}
     return make_settings(automatic | chosen), seconds
 
 
@@ -82,13 +110,18 @@ def worth_showing(settings: Settings, choices: Mapping[str, Any]) -> dict[str, A
     main = ["architecture", "tokenizer", "vocab_size", "width", "encoder_layers", "decoder_layers"]
     main += ["heads", "feed_forward"] if settings.architecture == "transformer" else ["cell", "attention"]
     main += ["dropout", "batch_sentences" if settings.batch_sentences else "batch_tokens", "optimizer", "learning_rate"]
-    main += ["schedule", "warmup_steps", "precision", "max_pairs"]
+    main += ["schedule", "warmup_steps", "shortlist", "precision", "max_pairs"]
     return {key: value for key in [*main, *choices] if (value := getattr(settings, key)) is not None}
 
 
-def _vocabulary_size(tokens: float) -> int:
+def vocabulary_size(pairs: int, text_bytes: int) -> int:
     """From the corpus alone, so that any two models of one corpus can be an ensemble."""
-    return _round(3000 * (tokens / 5e5) ** 0.35, 100, 500, 16000)
+    return _round(8000 * (_tokens(pairs, text_bytes) / 5e5) ** 0.4, 100, 500, 16000)
+
+
+def _tokens(pairs: int, text_bytes: int) -> float:
+    """On one side."""
+    return text_bytes / 2 / BYTES_PER_TOKEN + pairs
 
 
 def _cost(chosen: Mapping[str, Any], vocabulary: float, width: int) -> float:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from dragoman.bundle import Bundle
+
 
 @dataclass(frozen=True)
 class Request:
@@ -24,3 +26,7 @@ class Request:
     overwrite: bool
     device: str
     threads: int | None
+    base: Bundle | None = None
+    teacher: Bundle | None = None
+    back_translate: Path | None = None
+    is_helper: bool = False  # a run inside another, which needs no report

@@ -1,30 +1,29 @@
-"""A training run from end to end: survey the corpus, choose a recipe, prepare, train, and finish the folder."""
+"""A training run from end to end: set up, let other models write pairs, train, and finish the folder."""
 
 import json
 import math
 import time
-from collections import Counter
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from dragoman.bundle import CT2, REPORT, TRAINING, Bundle
+from dragoman.bundle import CT2, METRICS, REPORT, TRAINING, Bundle
 from dragoman.engines.torch_engine import load_network
 from dragoman.errors import DragomanError
 from dragoman.interop import ct2
 from dragoman.models.transformer import Transformer
 from dragoman.report import write_report
-from dragoman.training import folder, recipe
+from dragoman.training import folder, synthesis, tuning
 from dragoman.training.display import Display, duration
 from dragoman.training.folder import Run
 from dragoman.training.learner import is_out_of_memory
 from dragoman.training.loop import Loop
-from dragoman.training.machine import Machine
 from dragoman.training.parallel import Team, join_team
-from dragoman.training.preparation import describe, prepare
+from dragoman.training.preparation import replace_pairs
 from dragoman.training.request import Request
-from dragoman.training.survey import survey
+from dragoman.training.setup import set_up
+from dragoman.training.synthesis import Workshop
 
 CLOSING_SECONDS = 0.8  # to convert the weights, write the report's page and exit
 EXIT_SECONDS = 1.2  # from the report's last translation to the end of the process
@@ -39,14 +38,7 @@ def train(request: Request, quiet: bool) -> None:
                 _train(request, team, display)
             return
         try:
-            with ExitStack() as stack:
-                failed = True
-                try:
-                    _set_up(request, stack.enter_context(folder.claim(request)), team, display)
-                    failed = False
-                finally:
-                    team.add_up(failed)
-                _train(request, team, display)
+            _lead(request, team, display)
         except RuntimeError as error:
             if not is_out_of_memory(error):
                 raise
@@ -56,39 +48,53 @@ def train(request: Request, quiet: bool) -> None:
             raise DragomanError(f"cannot use {error.filename or request.out}: {error.strerror or error}") from error
 
 
-def _set_up(request: Request, stage: Path, team: Team, display: Display) -> None:
-    if resuming := folder.can_resume(request):
-        run = Run.read(request.out)
-        folder.check_same_request(request, run, Bundle.open(request.out, trained=False), team.size)
-    corpus = survey(request, stage / "pairs.tsv", display.say)
-    if resuming:
-        folder.check_same_corpus(request, run, corpus)
-        return
+def _lead(request: Request, team: Team, display: Display) -> None:
+    with ExitStack() as stack:
+        failed = True
+        try:
+            set_up(request, stack.enter_context(folder.claim(request)), team, display)
+            if (request.out / TRAINING / synthesis.WAITING).exists():
+                request = _write_pairs(request, Team(team.device), display)
+            failed = False
+        finally:
+            team.add_up(failed)
+        _train(request, team, display)
 
-    machine = Machine.probe(team)
-    settings, seconds = recipe.choose(request.choices, request.seconds, corpus.pairs, corpus.text_bytes, machine)
-    dropped = Counter(corpus.dropped)
-    manifest = prepare(request, corpus, settings, stage, dropped)
-    corpus.spool.unlink()
-    seed = 1 if request.seed is None else request.seed
-    Run(corpus.fingerprint, corpus.pairs, seed, team.size, seconds, list(request.samples)).save(stage)
-    folder.move_in(stage, request.out)
 
-    display.say(f"Corpus: {manifest.pairs:,} pairs to train on, and {len(corpus.valid):,} for validation.")
-    if dropped:
-        display.say(f"Dropped: {describe(dropped)}.")
-    chosen = recipe.worth_showing(settings, request.choices)
-    display.say("Settings: " + " ".join(f"{key}={json.dumps(value).strip(chr(34))}" for key, value in chosen.items()))
-    if seconds and not request.seconds:
-        display.say(f"No length was given, so it trains for {duration(seconds)}. --time, --steps or --epochs sets one.")
+def _write_pairs(request: Request, alone: Team, display: Display) -> Request:
+    """Let the teacher and a reverse model write their pairs. The request that it gives counts its time from then."""
+    run, bundle, workshop = Run.read(request.out), Bundle.open(request.out, trained=False), Workshop(request, display)
+    seconds, earlier = run.seconds or math.inf, workshop.seconds_spent()
+    back_translated = []
+    if "--back-translate" in run.helpers:
+        reverse = workshop.reverse_request(bundle.settings, run.seconds, run.seed)
+        earlier += _seconds_trained(reverse.out)
+        display.say(f"First a reverse model, from {reverse.source_lang} to {reverse.target_lang}.")
+        _lead(reverse, alone, display)
+        back_translated = workshop.back_translated_pairs(Bundle.open(reverse.out), synthesis.BACK_SHARE * seconds)
+    if request.teacher:
+        pairs = workshop.distilled_pairs(request.teacher, synthesis.TEACHER_SHARE * seconds)
+    else:
+        pairs = workshop.real_pairs()
+    replace_pairs(bundle, list(pairs), back_translated)
+    now = time.monotonic()
+    replace(run, spent=earlier + now - request.started).save(request.out)
+    folder.drop_workshop(request.out)
+    return replace(request, started=now)
+
+
+def _seconds_trained(out: Path) -> float:
+    lines = (out / METRICS).read_bytes().splitlines() if (out / METRICS).exists() else []
+    return max((json.loads(line).get("seconds", 0) for line in lines), default=0)
 
 
 def _train(request: Request, team: Team, display: Display) -> None:
     run, bundle = Run.read(request.out), Bundle.open(request.out, trained=False)
     if run.finished:
-        if team.leads and not (request.out / TRAINING / REPORT).exists():
-            _finish(request, run, bundle, None)
-        display.say(f"{request.out} has finished its training; there is nothing to resume.")
+        if team.leads and not (request.is_helper or (request.out / TRAINING / REPORT).exists()):
+            _finish(request, run, bundle, None, display)
+        if not request.is_helper:
+            display.say(f"{request.out} has finished its training; there is nothing to resume.")
         return
     if request.samples:
         run = replace(run, samples=list(request.samples))
@@ -100,16 +106,20 @@ def _train(request: Request, team: Team, display: Display) -> None:
     display.say(
         f"{f'Resuming from step {loop.at.step:,}' if loop.at.step else 'Training'}: {size:,} weights, on {where}."
     )
-    if run.seconds and not loop.at.step and loop.clock.elapsed() > run.seconds / 2:
+    if run.seconds and not loop.at.step and loop.clock.elapsed() - run.spent > run.seconds / 2:
         display.say(
             f"Getting ready took {duration(loop.clock.elapsed())}, so little time is left; give a longer --time."
         )
 
     report_seconds = min(0.005 * (run.seconds or 0), REPORT_SECONDS)
-    kept = loop.train(CLOSING_SECONDS + report_seconds)
-    if kept is None:
+    loop.train(CLOSING_SECONDS + report_seconds + (run.before or {}).get("seconds", 0))
+    if not team.leads:
         return
-    report = _finish(request, run, bundle, loop.clock.started + run.seconds - EXIT_SECONDS if run.seconds else None)
+    deadline = loop.clock.started + run.seconds - EXIT_SECONDS if run.seconds else None
+    report = _finish(request, run, bundle, deadline, display)
+    if report is None:
+        return
+    kept = json.loads((request.out / METRICS).read_bytes().splitlines()[-1])
     if bundle.settings.schedule == "inverse-sqrt" and loop.at.step < bundle.settings.warmup_steps:
         display.say(f"The run ended before its {bundle.settings.warmup_steps:,} warmup_steps did; set fewer.")
     steps = ", ".join(f"{step:,}" for step in kept["kept_steps"])
@@ -120,11 +130,15 @@ def _train(request: Request, team: Team, display: Display) -> None:
     display.say(f"Report: {report}\nTranslate with: dragoman translate -m {request.out} TEXT")
 
 
-def _finish(request: Request, run: Run, bundle: Bundle, deadline: float | None) -> Path:
-    """Each part can be done again, if a kill cuts this short."""
+def _finish(request: Request, run: Run, bundle: Bundle, deadline: float | None, display: Display) -> Path | None:
+    """Gives the report. Each part can be done again, if a kill cuts this short."""
     if ct2.can_convert(bundle.settings) and not (request.out / CT2).exists():
         ct2.convert(cast(Transformer, load_network(bundle)), bundle, request.out / CT2)
+    if run.before and not run.finished:
+        bundle = tuning.keep_the_better(bundle, run.before, request, display.say)
     replace(run, finished=True).save(request.out)
     folder.tidy(request.out)
+    if request.is_helper:
+        return None
     until = min(deadline or math.inf, time.monotonic() + REPORT_SECONDS)
     return write_report(bundle, device=request.device, threads=request.threads, until=until)

@@ -24,20 +24,21 @@ GRAMMAR_WORDS = 40  # The commonest words of a language are never names or terms
 _WORD = regex.compile(rf"\p{{Han}}{{1,2}}|[\p{{Katakana}}ー]+|[^\W\d{UNSPACED}]+")
 
 
-class Teacher:
+class Lessons:
     def __init__(self, sample: Sequence[Pair], source_habits: Habits, target_habits: Habits) -> None:
         self.source_habits, self.target_habits = source_habits, target_habits
         self.dictionary = learn_dictionary(sample[:: len(sample) // DICTIONARY_PAIRS + 1])
         self.random = random.Random(0)
 
-    def teach(self, pairs: Iterable[Pair], count: int) -> Iterator[Pair]:
-        """The `count` pairs, with slots where the translator will put them, and the lessons in between."""
+    def mix_into(self, pairs: Iterable[Pair], count: int) -> Iterator[Pair]:
+        """The `count` pairs, again with slots where the translator will put them, and the lessons in between."""
         words = cycle(self.dictionary)
         for source, target in pairs:
             searched = count <= MOST_SEARCHED or self.random.random() < MOST_SEARCHED / count
             masked = _mask_both(source, target, find_spans(source, self.source_habits)) if searched else None
-            yield masked or (source, target)
+            yield source, target  # as it stands too: an exported model is run without slots
             if masked:
+                yield masked
                 continue
             if self.random.random() < SLOT_SHARE and (lesson := self._with_slots(source, target)):
                 yield lesson

@@ -1,0 +1,60 @@
+"""What a base, back-translation and a teacher are worth. The arms of each run side by side, on one core each."""
+
+from pathlib import Path
+
+from arms import train_all
+from common import RUNS, arguments
+from real_text import speeds
+
+import dragoman
+
+FOLDER = RUNS / "little-data"
+STUDENT = {"width": 64, "encoder_layers": 2, "decoder_layers": 1}
+
+
+def write(name: str, lines: list[str]) -> Path:
+    FOLDER.mkdir(parents=True, exist_ok=True)
+    (FOLDER / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+    return FOLDER / name
+
+
+def fine_tuning(data: Path, budget: float) -> None:
+    pairs = list(dragoman.read_corpus(data / "hansards/train", "en", "fr"))
+    few = write("hansards.tsv", ["\t".join(pair) for pair in pairs[:: len(pairs) // 2000][:2000]])
+    shared = {"source_lang": "en", "target_lang": "fr", "base": "en-fr", "time": 0.6 * budget}
+    arms = {FOLDER / "all pairs": {"corpus": data / "hansards/train"}, FOLDER / "2,000 pairs": {"corpus": few}}
+    train_all({out: shared | arm for out, arm in arms.items()})
+    for model in ["en-fr", *arms]:
+        scores = [dragoman.evaluate(model, data / test).bleu for test in ("hansards/test", "tatoeba-en-fr/test.tsv.gz")]
+        print(f"{Path(model).name}: Hansards {scores[0]:.1f}, Tatoeba {scores[1]:.1f}")
+
+
+def back_translation(data: Path, budget: float) -> None:
+    pairs = list(dragoman.read_corpus(data / "multi30k/train", "en", "de"))
+    few, text = write("5000.tsv", [*map("\t".join, pairs[:5000])]), write("text.de", [t for _, t in pairs[5000:]])
+    compare(data, few, budget, {"alone": {}, "with back-translation": {"back_translate": text}})
+
+
+def distillation(data: Path, budget: float) -> None:
+    """The teacher is the one-budget model of race.py."""
+    teacher = RUNS / "race-1.00"
+    arms = {"student alone": {"settings": STUDENT}, "distilled": {"settings": STUDENT, "teacher": teacher}}
+    compare(data, data / "multi30k/train", 0.7 * budget, arms, teacher)
+
+
+def compare(data: Path, corpus: Path, seconds: float, arms: dict[str, dict], *others: Path) -> None:
+    shared = {"corpus": corpus, "valid": data / "multi30k/val", "source_lang": "en", "target_lang": "de"}
+    train_all({FOLDER / name: shared | arm | {"time": seconds} for name, arm in arms.items()})
+    test = data / "multi30k/test_2016_flickr"
+    models = {model.name: dragoman.load(model) for model in [*(FOLDER / name for name in arms), *others]}
+    sources = [source for source, _ in dragoman.read_corpus(test, "en", "de")]
+    for name, speed in speeds({name: model.translate for name, model in models.items()}, sources, 2).items():
+        print(f"{name}: BLEU {dragoman.evaluate(models[name], test).bleu:.1f}, {speed:.0f} sentences a second")
+
+
+if __name__ == "__main__":
+    experiments = {"base": fine_tuning, "back-translate": back_translation, "teacher": distillation}
+    parser = arguments(__doc__)
+    parser.add_argument("experiment", choices=experiments)
+    args = parser.parse_args()
+    experiments[args.experiment](args.data, args.budget)

@@ -1,0 +1,83 @@
+"""Before the first step: survey the corpus, choose a recipe and lay the folder out, or check that a run may resume."""
+
+import json
+from collections import Counter
+from pathlib import Path
+
+from dragoman.bundle import Bundle
+from dragoman.config import Settings
+from dragoman.errors import DragomanError
+from dragoman.training import folder, recipe, synthesis, tuning
+from dragoman.training.display import Display, duration
+from dragoman.training.folder import Run
+from dragoman.training.machine import Machine
+from dragoman.training.parallel import Team
+from dragoman.training.preparation import describe, prepare
+from dragoman.training.request import Request
+from dragoman.training.survey import Survey, survey
+
+JUDGING_SHARE = 0.03  # of --time, for scoring a base; and as much again for the result
+
+
+def set_up(request: Request, stage: Path, team: Team, display: Display) -> None:
+    if resuming := folder.can_resume(request):
+        run = Run.read(request.out)
+        folder.check_same_request(request, run, Bundle.open(request.out, trained=False), team.size)
+    if request.teacher and any(tuning.changed_languages(request, request.teacher)):
+        taught = request.teacher.manifest
+        raise DragomanError(
+            f"the --teacher translates {taught.source_lang} to {taught.target_lang}; "
+            f"give one from {request.source_lang} to {request.target_lang}"
+        )
+    corpus = survey(request, stage / "pairs.tsv", display.say)
+    if resuming:
+        folder.check_same_corpus(request, run, corpus)
+        return
+
+    text = synthesis.read_text(request, corpus, display.say)
+    settings, seconds = _choose(request, corpus, text, Machine.probe(team))
+    dropped = Counter(corpus.dropped)
+    manifest = prepare(request, corpus, text, settings, stage, dropped)
+    if text or request.teacher:
+        synthesis.lay_out(corpus, text, stage)
+    corpus.spool.unlink()
+    before = None
+    if base := tuning.open_copy(stage):
+        valid = Bundle.open(stage, trained=False).valid_pairs()
+        before = tuning.judge(base, valid, request, seconds=JUDGING_SHARE * (seconds or float("inf")))
+    seed = 1 if request.seed is None else request.seed
+    helpers = folder.helpers_of(request)
+    Run(corpus.fingerprint, corpus.pairs, seed, team.size, seconds, [*request.samples], helpers, 0, before).save(stage)
+    folder.move_in(stage, request.out)
+
+    display.say(f"Corpus: {manifest.pairs:,} pairs to train on, and {len(corpus.valid):,} for validation.")
+    if dropped:
+        display.say(f"Dropped: {describe(dropped)}.")
+    if manifest.credit:
+        display.say(f"Built on {manifest.credit}.")
+    if before:
+        display.say(f"The base, on validation: {tuning.describe(before)}.")
+    chosen = recipe.worth_showing(settings, request.choices)
+    display.say("Settings: " + " ".join(f"{key}={json.dumps(value).strip(chr(34))}" for key, value in chosen.items()))
+    if seconds and not request.seconds:
+        display.say(f"No length was given, so it trains for {duration(seconds)}. --time, --steps or --epochs sets one.")
+
+
+def _choose(request: Request, corpus: Survey, text: list[str], machine: Machine) -> tuple[Settings, float | None]:
+    """The recipe, for the corpus as it will be once other models have written their pairs."""
+    choices, restraint, share = request.choices, None, 1.0
+    if request.base:
+        choices = tuning.with_shape_of(request.base.settings, choices)
+        restraint = recipe.Restraint.of(request.base.settings, any(tuning.changed_languages(request, request.base)))
+    if request.teacher:
+        # A student grows surer than any human's translation warrants, and its loss on those rises as it gets better.
+        choices = {"keep_by": "accuracy", **choices}
+        share -= synthesis.TEACHER_SHARE / 2
+    if text:
+        share -= synthesis.REVERSE_SHARE + synthesis.BACK_SHARE / 2
+    repeats = synthesis.repeats(corpus.pairs, len(text))
+    pairs, text_bytes = (
+        repeats * corpus.pairs + len(text),
+        repeats * corpus.text_bytes + 2 * len("".join(text).encode()),
+    )
+    return recipe.choose(choices, request.seconds, pairs, text_bytes, machine, share, restraint)

@@ -1,0 +1,90 @@
+import pytest
+from support import TOY_PAIRS, train_tiny, weights
+
+import dragoman
+from dragoman.bundle import Bundle
+from dragoman.tokenizers import START
+from dragoman.training import folder, run, synthesis
+from dragoman.training.data import Pairs
+from dragoman.training.loop import Loop
+
+REAL, TEXT = TOY_PAIRS[:60], [target for _, target in TOY_PAIRS[300:400]]
+
+
+def learnt_pairs(model):
+    pairs, tokenizer = Pairs.open(model / "training"), Bundle.open(model).vocabulary.source
+    ends = pairs.lengths.cumsum().tolist()
+    sides = [pairs.tokens[start:end].tolist() for start, end in zip([0, *ends], ends, strict=False)]
+    return [
+        (source[0] == START, tokenizer.decode(target)) for source, target in zip(sides[::2], sides[1::2], strict=True)
+    ]
+
+
+@pytest.fixture
+def text(tmp_path):
+    (tmp_path / "text.txt").write_text("\n".join(TEXT), encoding="utf-8")
+    return tmp_path / "text.txt"
+
+
+@pytest.fixture
+def keep_pairs(monkeypatch):
+    monkeypatch.setattr(folder, "tidy", lambda _: None)
+
+
+def test_back_translated_pairs_are_tagged_and_the_real_ones_are_not(tmp_path, text, keep_pairs):
+    model = train_tiny(tmp_path / "m", 240, TOY_PAIRS[:250], options={"back_translate": text}, teach=False)
+    pairs = learnt_pairs(model)
+    made_up, real = ({target for tagged, target in pairs if tagged == wanted} for wanted in (True, False))
+    assert len(made_up) > 20
+    assert made_up <= set(TEXT)
+    assert real <= {target for _, target in TOY_PAIRS[:250]}
+    assert not (model / "training" / synthesis.WAITING).exists()
+
+
+def test_a_student_learns_from_the_teachers_translations(toy, tmp_path, keep_pairs):
+    spoilt = [(source, f"Zut {target}") for source, target in REAL]
+    model = train_tiny(tmp_path / "m", 2, spoilt, options={"teacher": toy}, teach=False)
+    taught = set(dragoman.load(toy).translate([source for source, _ in REAL], beam=synthesis.TEACHER_BEAM))
+    targets = [target for _, target in learnt_pairs(model)]
+    assert sum(target in taught for target in targets) > 0.9 * len(targets)
+
+
+@pytest.mark.parametrize(
+    "where", [(Loop, "_validate"), (synthesis.Workshop, "distilled_pairs"), (run, "replace_pairs"), (run, "Loop")]
+)
+def test_a_run_cut_short_in_any_stage_resumes_to_the_same_weights(toy, tmp_path, text, monkeypatch, where):
+    options = {"teacher": toy, "back_translate": text, "base": toy, "checkpoint_every": 1}
+    corpus = train_tiny(tmp_path / "corpus", 1, REAL).with_suffix(".tsv")
+    whole = dragoman.train(corpus, "en", "fr", tmp_path / "whole", steps=4, quiet=True, **options)
+
+    def cut(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(*where, cut)
+        dragoman.train(corpus, "en", "fr", tmp_path / "cut", steps=4, quiet=True, **options)
+    with pytest.raises(dragoman.DragomanError, match="still needs its --teacher"):
+        dragoman.train(corpus, "en", "fr", tmp_path / "cut", resume=True)
+    assert weights(dragoman.train(corpus, "en", "fr", tmp_path / "cut", resume=True, **options)) == weights(whole)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("\n".join(source for source, _ in TOY_PAIRS[300:400]), "text in the source language"),
+        ("\n".join(map("\t".join, TOY_PAIRS[300:400])), "text in the source language"),
+        ("\n".join(target for _, target in REAL), "no sentence that the corpus lacks"),
+        ("\n\n", "no sentence"),
+    ],
+    ids=["source", "pairs", "known", "empty"],
+)
+def test_text_that_cannot_help_is_refused(tmp_path, text, content, message):
+    text.write_text(content, encoding="utf-8")
+    with pytest.raises(dragoman.DragomanError, match=message):
+        train_tiny(tmp_path / "m", 1, REAL, options={"back_translate": text})
+    assert not (tmp_path / "m").exists()
+
+
+def test_a_teacher_of_other_languages_is_refused(toy, tmp_path):
+    with pytest.raises(dragoman.DragomanError, match="translates en to fr"):
+        train_tiny(tmp_path / "m", 1, REAL, ("en", "de"), {"teacher": toy})
