@@ -21,7 +21,7 @@ PROBE_STEPS = 50
 
 class Try(NamedTuple):
     width: int = 128
-    pieces: int = 3000
+    pieces: int = 8000
     batch: int = 1024
     rate: float = 0.004
     dropout: float = 0.0
@@ -30,9 +30,8 @@ class Try(NamedTuple):
 
 TRIES = {
     "like ours": Try(),
-    "higher rate": Try(rate=0.008, warmup=0.2),
-    "narrower": Try(width=96, batch=768, rate=0.006, warmup=0.15),
-    "smaller batches": Try(batch=640, rate=0.003),
+    "fewer pieces": Try(pieces=3000, batch=768, rate=0.003),
+    "narrower": Try(width=96, pieces=4000, batch=768, rate=0.006, warmup=0.15),
 }
 
 

@@ -26,7 +26,10 @@ def race(eole: Eole, budget: float) -> dict[str, list[tuple[float, float]]]:
 
 
 def decoding(eole: Eole, model: Path) -> None:
-    """Sentences a second of each whole command, and with its start-up, the time for one sentence, taken off."""
+    """Sentences a second of each whole command, and with its start-up, the time for one sentence, taken off.
+
+    The two models have one shape. eole's is from peer.py.
+    """
     sources = read(eole.corpus / TEST, "en") + read(eole.corpus / "val", "en")
 
     def ours(texts: list[str]) -> float:
@@ -55,4 +58,4 @@ if __name__ == "__main__":
     if not args.decoding_only:
         RESULTS.write_text(json.dumps(race(peer, args.budget)))
     print(RESULTS.read_text())
-    decoding(peer, RUNS / "race-1.00")
+    decoding(Eole(args.eole, args.data, "like ours"), RUNS / "race-1.00")

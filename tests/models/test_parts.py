@@ -6,6 +6,8 @@ from itertools import product
 import pytest
 import torch
 import torch.nn.functional as F
+from hypothesis import given
+from hypothesis import strategies as st
 from torch import nn
 
 from dragoman import models
@@ -136,3 +138,23 @@ def test_the_search_waits_for_its_likeliest_prefix():
             return length
 
     assert beam_search(SureOfALongAnswer(), torch.tensor([[4, END]]), [20], 2, 1.0)[0][0][0] == [4] * 8
+
+
+def test_a_shortlist_of_everything_is_the_whole_softmax_and_a_shorter_one_is_near_it():
+    torch.manual_seed(0)
+    output, hidden, labels = torch.nn.Linear(8, 400), torch.randn(30, 8), torch.randint(400, (30,))
+    whole = loss.smoothed_loss(hidden, output, labels, 0.1)
+    everything = loss.smoothed_loss(hidden, output, labels, 0.1, torch.ones(400))
+    torch.testing.assert_close(everything, whole)
+    weights = [*output.parameters()]
+    torch.testing.assert_close(torch.autograd.grad(everything[0], weights), torch.autograd.grad(whole[0], weights))
+    sampled = [float(loss.smoothed_loss(hidden, output, labels, 0.1, torch.full([400], 0.25))[1]) for _ in range(40)]
+    assert sum(sampled) / 40 == pytest.approx(float(whole[1]), rel=0.01)
+
+
+@given(st.lists(st.integers(0, 10**6), min_size=1, max_size=300), st.integers(1, 400))
+def test_a_shortlist_has_its_size_and_favours_common_tokens(counts, size):
+    chances = loss.shortlist_chances(torch.tensor(sorted(counts)), size)
+    assert float(chances.sum()) == pytest.approx(min(size, len(counts)), rel=0.05)
+    assert chances[0] > 0
+    assert (chances.diff() >= -1e-6).all()

@@ -4,6 +4,7 @@ import json
 import pickle
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 import torch
@@ -124,7 +125,7 @@ def test_ctranslate2_computes_what_torch_does(own, tmp_path):
     bundle = Bundle.open(train_tiny(tmp_path / "m", 1, width=32, heads=2, decoder_layers=3, init="xavier", **own))
     network = models.build(bundle.settings, *bundle.vocabulary.sizes).eval()
     shutil.rmtree(bundle.folder / "ct2")
-    ct2.convert(network, bundle, bundle.folder / "ct2", quantization=None)
+    ct2.convert(network, bundle, bundle.folder / "ct2", quantized=False)
     sources, targets = (bundle.vocabulary.source.encode(side) for side in zip(*TOY_PAIRS[:3], strict=True))
     fast, slow = Ct2Engine(bundle, 1), TorchEngine(network, torch.device("cpu"), 1.0)
     assert [own[0].tokens for own in fast.search(sources, [8] * 3, 1)] == [
@@ -132,6 +133,13 @@ def test_ctranslate2_computes_what_torch_does(own, tmp_path):
     ]
     for first, second in zip(fast.attend(sources, targets), slow.attend(sources, targets), strict=True):
         torch.testing.assert_close(torch.tensor(first), torch.tensor(second), atol=1e-4, rtol=0)
+
+
+def test_the_stored_weights_cannot_overflow_a_sum_of_two_products():
+    spec, matrix = SimpleNamespace(), torch.randn(5, 40).numpy()
+    ct2._quantize(spec, "projection/weight", matrix)
+    assert 2 * 255 * int(abs(spec.weight).max()) < 2**15
+    assert spec.weight / spec.weight_scale[:, None] == pytest.approx(matrix, abs=0.04)
 
 
 def test_the_engines_agree_on_scores(toy):

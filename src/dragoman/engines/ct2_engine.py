@@ -10,8 +10,7 @@ from dragoman.bundle import CT2, Bundle, damaged
 from dragoman.engines.base import Attention, Hypothesis, Tokens, checked_threads
 from dragoman.tokenizers import END, PAD, START, UNKNOWN
 
-BATCH_TOKENS = 2500  # source tokens times the beam
-PATIENCE = 2  # beams' worth of finished hypotheses; one can fill up with poor short ones before the best has ended
+BATCH_TOKENS = 1250  # source tokens times the beam
 
 
 class Ct2Engine:
@@ -37,9 +36,9 @@ class Ct2Engine:
             started = self._model.translate_batch(
                 [self._spell_source(sources[index]) for index in group],
                 beam_size=beam,
-                patience=PATIENCE,
                 num_hypotheses=beam,
-                length_penalty=self._length_penalty,
+                # Only without one does it wait for the likeliest prefix to end, and then stop, as our own search does.
+                length_penalty=0,
                 max_decoding_length=limit,
                 max_batch_size=max(1, BATCH_TOKENS // beam),
                 batch_type="tokens",
@@ -48,15 +47,7 @@ class Ct2Engine:
                 asynchronous=True,
             )
             pending |= dict(zip(group, started, strict=True))
-        results = (pending[index].result() for index in range(len(sources)))
-        return [
-            [
-                Hypothesis([self._target_ids[piece] for piece in pieces], score)
-                for pieces, score in zip(result.hypotheses, result.scores, strict=True)
-                if pieces and score > -1e9  # A beam wider than the choice is padded with impossible entries.
-            ]
-            for result in results
-        ]
+        return [self._ranked(pending[index].result()) for index in range(len(sources))]
 
     def attend(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[Attention | None]:
         results = self._model.translate_batch(
@@ -72,6 +63,14 @@ class Ct2Engine:
             [row[: len(source)] for row in result.attention[0][: len(target)]]
             for source, target, result in zip(sources, targets, results, strict=True)
         ]
+
+    def _ranked(self, result: ctranslate2.TranslationResult) -> list[Hypothesis]:
+        hypotheses = [
+            Hypothesis([self._target_ids[piece] for piece in pieces], score / (len(pieces) + 1) ** self._length_penalty)
+            for pieces, score in zip(result.hypotheses, result.scores, strict=True)
+            if pieces and score > -1e9  # A beam wider than the choice is padded with impossible entries.
+        ]
+        return sorted(hypotheses, key=lambda hypothesis: -hypothesis.score)
 
     def _spell_source(self, source: Tokens) -> list[str]:
         return [self._source_pieces[token] for token in source]

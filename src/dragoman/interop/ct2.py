@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 from ctranslate2 import specs
-from ctranslate2.specs import transformer_spec
+from ctranslate2.specs import model_spec, transformer_spec
 from torch import Tensor, nn
 
 from dragoman.bundle import Bundle
@@ -20,15 +20,17 @@ def can_convert(settings: Settings) -> bool:
     return settings.architecture == "transformer" and not (settings.norm == "post" and settings.final_norm)
 
 
-def convert(network: Transformer, bundle: Bundle, folder: Path, quantization: str | None = "int8") -> None:
+def convert(network: Transformer, bundle: Bundle, folder: Path, quantized: bool = True) -> None:
     """The folder appears whole or not at all."""
     spec = _describe(network, bundle.settings)
     spec.register_source_vocabulary(bundle.vocabulary.source.pieces)
     spec.register_target_vocabulary(bundle.vocabulary.target.pieces)
     spec.config.add_source_eos = True
     spec.config.layer_norm_epsilon = 1e-5
+    if quantized:
+        model_spec.visit_spec(spec, _quantize)
     spec.validate()
-    spec.optimize(quantization)
+    spec.optimize()
     partial = folder.with_name(f".{folder.name}.partial")
     try:
         partial.mkdir(exist_ok=True)
@@ -36,6 +38,16 @@ def convert(network: Transformer, bundle: Bundle, folder: Path, quantization: st
         partial.rename(folder)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
+
+
+def _quantize(spec: Any, name: str, matrix: Any) -> None:
+    """To whole numbers, with a scale for each row. They stop at 63, where CTranslate2's own would go on to 127.
+
+    A CPU without VNNI adds two products of a weight and an input (up to 255) in 16 bits, and cuts off what overflows.
+    """
+    if name.endswith("/weight"):
+        spec.weight_scale = (63 / np.abs(matrix).max(1).clip(1e-9)).astype(np.float32)
+        spec.weight = np.rint(matrix * spec.weight_scale[:, None]).astype(np.int8)
 
 
 def _describe(network: Transformer, settings: Settings) -> Any:

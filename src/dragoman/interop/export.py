@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from dragoman.bundle import CT2, Bundle, damaged
-from dragoman.engines.ct2_engine import PATIENCE, Ct2Engine
+from dragoman.engines.ct2_engine import Ct2Engine
 from dragoman.errors import DragomanError
 from dragoman.files import write_bytes
 from dragoman.languages import ARGOS_CODES, closeness, name_of
@@ -18,16 +18,16 @@ from dragoman.languages import ARGOS_CODES, closeness, name_of
 Files = dict[str, bytes]
 
 _EXAMPLE = """\
-import sys
-from pathlib import Path
-import ctranslate2, sentencepiece
+import ctranslate2, pathlib, sentencepiece, sys
 
-here = Path(__file__).parent
+here = pathlib.Path(__file__).parent
 source, target = (sentencepiece.SentencePieceProcessor(str(here / name)) for name in ("source.spm", "target.spm"))
 sentences = [{opening}source.encode(sentence, out_type=str) for sentence in sys.argv[1:]]
-options = {options}
+options = dict(beam_size={beam}, num_hypotheses={beam}, length_penalty=0, return_scores=True, disable_unk=True)
 for result in ctranslate2.Translator(str(here)).translate_batch(sentences, **options):
-    print(target.decode_pieces(result.hypotheses[0]).replace("▁", " ").strip())
+    # The best is the likeliest for its length.
+    best, _ = max(zip(result.hypotheses, result.scores), key=lambda pair: pair[1] / (len(pair[0]) + 1) ** {penalty})
+    print(target.decode_pieces(best).replace("▁", " ").strip())
 """
 
 
@@ -57,9 +57,8 @@ def _obstacle(bundle: Bundle) -> str | None:
 
 def _write_ct2(bundle: Bundle, weights: Files, folder: Path) -> None:
     source, target, settings = bundle.vocabulary.source, bundle.vocabulary.target, bundle.settings
-    options = {"beam_size": settings.beam, "patience": PATIENCE, "length_penalty": settings.length_penalty}
-    prefix = getattr(source, "prefix", "")
-    example = _EXAMPLE.format(opening=f"[{prefix!r}] + " if prefix else "", options=options | {"disable_unk": True})
+    opening = f"[{prefix!r}] + " if (prefix := getattr(source, "prefix", "")) else ""
+    example = _EXAMPLE.format(opening=opening, beam=settings.beam, penalty=settings.length_penalty)
     usage = 'Install `ctranslate2` and `sentencepiece`, and run `python example.py "A sentence." "Another."`.'
     files = weights | {"source.spm": source.to_bytes(), "target.spm": target.to_bytes()}
     files |= {"example.py": example.encode(), "README.md": _read_me(bundle, usage)}
