@@ -10,7 +10,6 @@ from dragoman.api.finding import open_model
 from dragoman.bundle import Bundle
 from dragoman.engines import open_engine
 from dragoman.errors import DragomanError
-from dragoman.files import decode, read_bytes
 from dragoman.translator import TextTranslator, Translation
 
 PathLike = str | os.PathLike[str]
@@ -116,13 +115,8 @@ def read_table(table: Table | None, bundle: Bundle) -> list[tuple[str, str]]:
 
 
 def read_glossary(table: Table | None, bundle: Bundle) -> list[tuple[str, str]]:
-    try:
+    if not isinstance(table, str | os.PathLike):
         return read_table(table, bundle)
-    except DragomanError:
-        if not isinstance(table, str | os.PathLike) or Path(table).suffix.lower() not in (".txt", ".tsv", ".csv"):
-            raise
-        # With a single column, it lists terms that are not to be translated.
-        terms = decode(read_bytes(Path(table)), str(table)).splitlines()
-        if not any(terms) or any(separator in term for term in terms for separator in "\t,;|="):
-            raise
-        return [(term.strip(), "") for term in terms]
+    from dragoman.corpus.terms import read_terms
+
+    return list(read_terms(os.fspath(table), bundle.manifest.source_lang, bundle.manifest.target_lang))

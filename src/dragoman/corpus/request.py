@@ -15,6 +15,10 @@ class UnsuitableError(DragomanError):
     """A sound file that does not hold the pairs asked for. Given alone it is refused; among others, skipped."""
 
 
+class OneColumnError(UnsuitableError):
+    """A table with no second column. That makes no corpus, but it may be a list of terms."""
+
+
 @dataclass(frozen=True)
 class Request:
     source_lang: str

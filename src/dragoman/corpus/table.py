@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from dragoman.corpus import labels
 from dragoman.corpus.naming import suggests_reverse
-from dragoman.corpus.request import Request, UnsuitableError
+from dragoman.corpus.request import OneColumnError, Request
 from dragoman.errors import DragomanError
 
 Row = Sequence[str]
@@ -131,8 +131,8 @@ def _plain_layout(sample: Sequence[Row], top: int, name: str, request: Request) 
     return Layout(start, source, target, width)
 
 
-def one_column(name: str, request: Request) -> UnsuitableError:
-    return UnsuitableError(
+def one_column(name: str, request: Request) -> OneColumnError:
+    return OneColumnError(
         f"{name} has one column, and pairs need two: separate them with tabs, or give aligned files named "
         f"NAME.{request.source_lang} and NAME.{request.target_lang}"
     )
