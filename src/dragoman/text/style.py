@@ -51,7 +51,7 @@ class Style:
 
 def emphasised(text: str, habits: Habits) -> list[int]:
     """Which of the words of an ordinary sentence are in capitals for emphasis."""
-    if text[1:].islower() or text.isupper() or not _SHOUTED.search(text):
+    if habits.knows_names or text[1:].islower() or text.isupper() or not _SHOUTED.search(text):
         return []
     words = WORD.findall(text)
     return [index for index, word in enumerate(words) if _SHOUTED.fullmatch(word) and habits.usual(word) != word]
@@ -66,9 +66,10 @@ def to_plain(text: str, habits: Habits, knows_fragments: bool, curly: bool) -> t
     text = " ".join(straighten(unicodedata.normalize("NFC", text)).split())
     words = LETTERS.findall(text)
     case = _find_case(text, words, habits)
-    if case in ("upper", "title", "every-word"):
+    # Where names are left to the model, it needs their capitals: "the US" must not reach it as "the us".
+    if case == "upper" or (case in ("title", "every-word") and not habits.knows_names):
         text = LETTERS.sub(lambda word: habits.usual(word[0]), text)
-    elif not text[1:].islower():  # A word in capitals for emphasis.
+    elif not text[1:].islower() and not habits.knows_names:  # A word in capitals for emphasis.
         text = _SHOUTED.sub(lambda word: habits.usual(word[0]), text)
 
     open_ended = not _CLOSED.search(text)

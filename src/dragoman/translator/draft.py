@@ -10,7 +10,7 @@ import regex
 from dragoman.bundle import Bundle
 from dragoman.text.markup import Tag
 from dragoman.text.memory import Memory
-from dragoman.text.sentences import LINE, Splitter
+from dragoman.text.sentences import CUT_AT_CLAUSES, LINE, Splitter
 from dragoman.text.spans import SLOT, SLOTS, Span, find_spans, mask
 from dragoman.text.tags import Alignment, Block, Word
 from dragoman.text.words import LETTERS, UNSPACED, WORD, Range
@@ -22,6 +22,8 @@ SPAN_WEIGHT = 10.0  # A span's place in the output is known, so it outvotes any 
 
 _FOOTNOTED = regex.compile(r"\p{L}\p{Ll}{2,}(\d{1,3})")
 _OPENS_SPACED = regex.compile(rf"(?![{UNSPACED}])[\w{SLOTS}]")
+# Words, parted by spaces, commas, hyphens or inner apostrophes, and one stop: the splitter has nothing to cut or trim.
+_PLAIN = regex.compile(r"\p{L}[\p{L}\p{M}]*+(?:(?:,? |['’-])\p{L}[\p{L}\p{M}]*+)*+\p{Sentence_Terminal}?")
 
 
 class Part(NamedTuple):
@@ -39,6 +41,12 @@ class Draft:
         self.parts: list[Part] = []
         tags_at = {offset for offset, _ in tags}
         spans = [_less_footnote(span, tags_at) for span in find_spans(text, bundle.source_habits, terms)]
+        curly = any(mark in text for mark in "‘’“”")
+        if not spans and not tags and self._is_one_plain_sentence(memory):  # Most lines are, and splitting is slow.
+            self.sentences = [Sentence(text, spans, curly)]
+            self.parts.append(Part((0, len(text)), self.sentences[0], spans))
+            return
+
         breaks = [offset - 1 for offset, tag in tags if tag.kind == "mark" and self._opens_sentence(offset)]
         split = partial(Splitter, text, language=bundle.manifest.source_lang, breaks=breaks)
         self._splitter = split(spans)
@@ -48,7 +56,7 @@ class Draft:
                 replaced = {span for known in remembered for span in self._splitter.spans_in(known.start, known.end)}
                 self._splitter = split(sorted({*self._splitter.spans} - replaced | {*remembered}))
 
-        position, curly = 0, any(mark in text for mark in "‘’“”")
+        position = 0
         for sentence in self._splitter.sentences():
             clauses = list(self._splitter.cut(*sentence, self._load))
             if not clauses and [span.kind for span in self._splitter.spans_in(*sentence)] == ["name"]:
@@ -92,6 +100,13 @@ class Draft:
         done.words.sort()
         return done
 
+    def _is_one_plain_sentence(self, memory: Memory) -> bool:
+        return (
+            _PLAIN.fullmatch(self.text) is not None
+            and not memory.find(self.text, [(0, len(self.text))])
+            and self._load_of(self.text) <= CUT_AT_CLAUSES
+        )
+
     def _copy(self, start: int, end: int) -> None:
         if start < end or not self.text:
             self.parts.append(Part((start, end), None, self._splitter.spans_in(start, end)))
@@ -103,10 +118,13 @@ class Draft:
         return bool(word and after_space and word[0].istitle() and self._bundle.source_habits.usual(word[0]).islower())
 
     def _load(self, start: int, end: int) -> float:
+        spans = self._splitter.spans_in(start, end)
+        return math.inf if len(spans) > len(SLOTS) else self._load_of(mask(self.text, spans, start, end))
+
+    def _load_of(self, masked: str) -> float:
         """The stretch's length, as a share of the most that the model can take."""
-        spans, longest = self._splitter.spans_in(start, end), self._bundle.manifest.longest_source
-        masked = mask(self.text, spans, start, end)
-        if len(spans) > len(SLOTS) or len(masked) > 40 * longest:
+        longest = self._bundle.manifest.longest_source
+        if len(masked) > 40 * longest:
             return math.inf
         if len(masked.encode()) < 1.5 * longest:  # Too short to be worth tokenising.
             return 0.0
