@@ -6,13 +6,13 @@ from typing import Any
 
 from sacrebleu.metrics import BLEU, CHRF
 
-from dragoman.languages import primary
+from dragoman.languages import parse, primary
 
 RESAMPLES = 1000
 SIGNIFICANT = 0.05
 
 # Scripts without spaces need their own idea of a word. Characters need no dictionary to be installed.
-_TOKENIZERS = {"zh": "zh", "cmn": "zh", "yue": "zh"} | dict.fromkeys(["ja", "jpn", "th", "lo", "km", "my"], "char")
+_TOKENIZERS = {"zh": "zh", "yue": "zh"} | dict.fromkeys(["ja", "th", "lo", "km", "my"], "char")
 
 
 @dataclass(frozen=True)
@@ -58,7 +58,7 @@ def sentence_chrf(output: str, reference: str) -> float:
 
 
 def _metrics(language: str, references: Sequence[str]) -> tuple[BLEU, CHRF]:
-    tokenizer = _TOKENIZERS.get(primary(language), "13a")
+    tokenizer = _TOKENIZERS.get(parse(primary(language)).language, "13a")  # OPUS-MT says zho, jpn and tha.
     return BLEU(tokenize=tokenizer, force=True, references=[references]), CHRF(references=[references])
 
 
