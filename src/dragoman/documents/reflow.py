@@ -6,9 +6,9 @@ import regex
 
 from dragoman.documents.unit import joined, text_of
 from dragoman.text.markup import Passage, Tag
+from dragoman.text.words import UNSPACED
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_PIECE = regex.compile(rf"(?=[{_UNSPACED}])\X\s*|[^\s{_UNSPACED}]+\s*|\s+")
+_PIECE = regex.compile(rf"(?=[{UNSPACED}])\X\s*|[^\s{UNSPACED}]+\s*|\s+")
 
 
 def cut_at_breaks(passage: Passage, breaks: list[Tag], lines_per_cue: list[int]) -> list[Passage]:
