@@ -36,10 +36,10 @@ def back_translation(data: Path, budget: float) -> None:
 
 
 def distillation(data: Path, budget: float) -> None:
-    """The teacher is the one-budget model of race.py."""
-    teacher = RUNS / "race-1.00"
+    """The teacher is the model of protocol.py."""
+    teacher = RUNS / "protocol"
     arms = {"student alone": {"settings": STUDENT}, "distilled": {"settings": STUDENT, "teacher": teacher}}
-    compare(data, data / "multi30k/train", 0.7 * budget, arms, teacher)
+    compare(data, data / "multi30k/train", 0.6 * budget, arms, teacher)
 
 
 def compare(data: Path, corpus: Path, seconds: float, arms: dict[str, dict], *others: Path) -> None:

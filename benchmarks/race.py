@@ -9,7 +9,7 @@ from peer import TRIES, Eole, read
 
 RESULTS = RUNS / "race.json"
 TEST = "test_2016_flickr"
-SHARES = {"eole": [1.0], "Dragoman": [0.2, 1 / 3, 1.0]}  # of a budget; each is a run of its own
+SHARES = {"eole": [1.0], "Dragoman": [0.1, 0.2, 1 / 3]}  # of a budget; each is a run of its own
 
 
 def race(eole: Eole, budget: float) -> dict[str, list[tuple[float, float]]]:
@@ -28,7 +28,7 @@ def race(eole: Eole, budget: float) -> dict[str, list[tuple[float, float]]]:
 def decoding(eole: Eole, model: Path) -> None:
     """Sentences a second of each whole command, and with its start-up, the time for one sentence, taken off.
 
-    The two models have one shape. eole's is from peer.py.
+    The two models, which peer.py and protocol.py made, have one shape.
     """
     sources = read(eole.corpus / TEST, "en") + read(eole.corpus / "val", "en")
 
@@ -58,4 +58,4 @@ if __name__ == "__main__":
     if not args.decoding_only:
         RESULTS.write_text(json.dumps(race(peer, args.budget)))
     print(RESULTS.read_text())
-    decoding(Eole(args.eole, args.data, "like ours"), RUNS / "race-1.00")
+    decoding(Eole(args.eole, args.data, "like ours"), RUNS / "protocol")

@@ -119,7 +119,7 @@ def test_a_model_of_several_targets_needs_one_chosen(save_marian):
     folder, _, tokenizer = save_marian(codes=[">>fra<<", ">>spa<<"])
     with pytest.raises(dragoman.DragomanError, match="one of fra spa"):
         open_model(str(folder))
-    source = open_model(f"{folder}:es").vocabulary.source
+    source = open_model(f"{folder}:en:es").vocabulary.source
     assert [source.pieces[token] for token in source.encode(SOURCES)[0]] == tokenizer.tokenize(f">>spa<< {SOURCES[0]}")
 
 

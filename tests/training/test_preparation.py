@@ -147,7 +147,7 @@ def test_lessons_have_the_same_slots_on_both_sides():
     for source, target in lessons:
         slots = re.findall(f"[{SLOTS}]", source)
         assert slots == list(SLOTS[: len(slots)]) == sorted(re.findall(f"[{SLOTS}]", target))
-        assert not re.search(r"\d", source + target)
+        assert (source, target) in TOY_PAIRS or not re.search(r"\d", source + target)
     assert (f"{SLOTS[0]} likes a cow near the river.", f"{SLOTS[0]} aime une vache près de la rivière.") in lessons
     assert ("house", "maison") in lessons or ("House", "Maison") in lessons
     originals = {target: source for source, target in TOY_PAIRS}

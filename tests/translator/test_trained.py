@@ -136,10 +136,10 @@ def test_ctranslate2_computes_what_torch_does(own, tmp_path):
 
 
 def test_the_stored_weights_cannot_overflow_a_sum_of_two_products():
-    spec, matrix = SimpleNamespace(), torch.randn(5, 40).numpy()
+    spec, matrix = SimpleNamespace(), torch.randn(5, 40)
     ct2._quantize(spec, "projection/weight", matrix)
-    assert 2 * 255 * int(abs(spec.weight).max()) < 2**15
-    assert spec.weight / spec.weight_scale[:, None] == pytest.approx(matrix, abs=0.04)
+    assert 2 * 255 * int(abs(spec.weight.numpy()).max()) < 2**15
+    assert spec.weight.numpy() / spec.weight_scale.numpy()[:, None] == pytest.approx(matrix.numpy(), abs=0.04)
 
 
 def test_the_engines_agree_on_scores(toy):

@@ -21,7 +21,7 @@ def as_list(paths: PathLike | Iterable[PathLike]) -> list[str]:
 
 
 class Translator:
-    """A loaded model. Threads may share it, and it prints nothing. `load` makes one."""
+    """A loaded model. Threads may share it, and it prints nothing. `load` makes one; the constructor is private."""
 
     def __init__(self, fast: TextTranslator, make_torch: Callable[[], TextTranslator]) -> None:
         self._fast, self._make_torch = fast, make_torch

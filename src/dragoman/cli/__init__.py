@@ -2,6 +2,7 @@
 
 import importlib
 import sys
+from typing import Annotated
 
 import typer
 
@@ -12,15 +13,29 @@ COMMANDS = ("train", "translate", "evaluate", "inspect", "convert", "report", "s
 
 def build_app() -> typer.Typer:
     app = typer.Typer(
-        help="Train a neural translator from a file of sentence pairs, and translate with it.",
         add_completion=False,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
     )
+    app.callback()(_before_any_command)
     for name in COMMANDS:
         app.command(name)(importlib.import_module(f"dragoman.cli.{name}").command)
     return app
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("dragoman", version("dragoman"))
+        raise typer.Exit
+
+
+def _before_any_command(
+    _: Annotated[bool, typer.Option("--version", help="Show the version.", callback=_print_version)] = False,
+) -> None:
+    """Train a neural translator from a file of sentence pairs, and translate with it."""
 
 
 def main() -> None:

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from typer import Option
 
+from dragoman.cli import options
+
 
 def command(
     model: Annotated[str, Option("--model", "-m", metavar="MODEL", help="A folder, en-fr, en-de or hf:OWNER/NAME.")],
@@ -15,5 +17,6 @@ def command(
     from dragoman.api.finding import open_model
     from dragoman.interop.export import export
 
+    options.show_licences(model)
     export(open_model(model), kind, output.expanduser())
     print(output)

@@ -18,4 +18,5 @@ def command(
     from dragoman.api.finding import is_own, open_model
     from dragoman.report import write_report
 
+    options.show_licences(model)
     print(write_report(open_model(model), output or (None if is_own(model) else Path("report.html")), device, threads))

@@ -27,10 +27,10 @@ def convert(network: Transformer, bundle: Bundle, folder: Path, quantized: bool 
     spec.register_target_vocabulary(bundle.vocabulary.target.pieces)
     spec.config.add_source_eos = True
     spec.config.layer_norm_epsilon = 1e-5
+    spec.validate()
+    spec.optimize()  # Tied matrices now stand once, and elsewhere by name.
     if quantized:
         model_spec.visit_spec(spec, _quantize)
-    spec.validate()
-    spec.optimize()
     partial = folder.with_name(f".{folder.name}.partial")
     try:
         partial.mkdir(exist_ok=True)
@@ -40,14 +40,15 @@ def convert(network: Transformer, bundle: Bundle, folder: Path, quantized: bool 
         shutil.rmtree(partial, ignore_errors=True)
 
 
-def _quantize(spec: Any, name: str, matrix: Any) -> None:
+def _quantize(spec: Any, name: str, value: Any) -> None:
     """To whole numbers, with a scale for each row. They stop at 63, where CTranslate2's own would go on to 127.
 
     A CPU without VNNI adds two products of a weight and an input (up to 255) in 16 bits, and cuts off what overflows.
     """
-    if name.endswith("/weight"):
-        spec.weight_scale = (63 / np.abs(matrix).max(1).clip(1e-9)).astype(np.float32)
-        spec.weight = np.rint(matrix * spec.weight_scale[:, None]).astype(np.int8)
+    if name.endswith("/weight") and not isinstance(value, str):
+        scale = (63 / np.abs(value.numpy()).max(1).clip(1e-9)).astype(np.float32)
+        spec.weight = model_spec.NumpyVariable(np.rint(value.numpy() * scale[:, None]).astype(np.int8))
+        spec.weight_scale = model_spec.NumpyVariable(scale)
 
 
 def _describe(network: Transformer, settings: Settings) -> Any:

@@ -20,7 +20,7 @@ from dragoman.config import Settings
 from dragoman.errors import DragomanError
 from dragoman.files import write_bytes
 from dragoman.interop import ct2
-from dragoman.languages import closeness
+from dragoman.languages import closeness, parse
 from dragoman.models.transformer import Transformer
 from dragoman.text.habits import Habits, learn_habits
 from dragoman.tokenizers import PAD, Vocabulary
@@ -47,18 +47,27 @@ _PARTS = {
 }
 
 
-def import_model(name: str, fetch: Fetch, language: str | None, folder: Path) -> None:
-    """Write a model folder. `language` chooses among the target languages of a model that has several."""
+def import_model(name: str, fetch: Fetch, languages: tuple[str, str] | None, folder: Path) -> None:
+    """Write a model folder. `languages` chooses a pair among those of a multilingual model."""
     try:
-        _import(name, fetch, language, folder)
+        _import(name, fetch, languages, folder)
     except pickle.UnpicklingError:
         raise DragomanError(f"the weights of {name} hold more than tensors, and will not be loaded") from None
-    except (OSError, EOFError, ValueError, LookupError, TypeError, RuntimeError, SafetensorError) as error:
+    except (
+        OSError,
+        EOFError,
+        ValueError,
+        LookupError,
+        AttributeError,
+        TypeError,
+        RuntimeError,
+        SafetensorError,
+    ) as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:160]
         raise DragomanError(f"{name} is damaged, or no OPUS-MT model ({cause}); download it again") from error
 
 
-def _import(name: str, fetch: Fetch, language: str | None, folder: Path) -> None:
+def _import(name: str, fetch: Fetch, languages: tuple[str, str] | None, folder: Path) -> None:
     def needed(*files: str) -> Path:
         if found := next(filter(None, map(fetch, files)), None):
             return found
@@ -72,12 +81,12 @@ def _import(name: str, fetch: Fetch, language: str | None, folder: Path) -> None
     (source_pieces, source_rows), (target_pieces, target_rows) = (
         _in_our_order(json.loads(needed(file).read_bytes()), config) for file in lists
     )
-    prefix = _choose_prefix(name, source_pieces, language)
+    prefix = _choose_prefix(name, source_pieces, languages and languages[1])
     vocabulary = Vocabulary(
         MarianPieces(needed("source.spm").read_bytes(), source_pieces, prefix),
         MarianPieces(needed("target.spm").read_bytes(), target_pieces),
     )
-    source_lang, target_lang = _languages(name, described)
+    source_lang, target_lang = languages or _languages(name, described)
 
     path = needed("model.safetensors", "pytorch_model.bin")
     stored = load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
@@ -87,8 +96,8 @@ def _import(name: str, fetch: Fetch, language: str | None, folder: Path) -> None
     models.set_weights(network, weights)
 
     manifest = Manifest(
-        source_lang=source_lang,
-        target_lang=prefix.strip("><") or target_lang,
+        source_lang=source_lang if languages else _short(source_lang),
+        target_lang=target_lang if languages else _short(prefix.strip("><") or target_lang),
         pairs=0,
         longest_source=min(150, config["max_position_embeddings"] // 2),
         length_ratio=1.1,
@@ -161,14 +170,12 @@ def _settings(name: str, config: Mapping[str, Any], vocabulary_size: int, tied: 
 
 def _choose_prefix(name: str, pieces: list[str], language: str | None) -> str:
     codes = [piece[2:-2] for piece in pieces if re.fullmatch(">>.+<<", piece)]
-    if language is None and len(codes) <= 1:
+    if not codes or (language is None and len(codes) == 1):
         return "".join(f">>{code}<<" for code in codes)
-    if not codes:
-        raise DragomanError(f"{name} has only one target language; leave out :{language}")
     best = max(codes, key=lambda code: closeness(code, language or ""))
     if language is None or not closeness(best, language):
         listed = " ".join(sorted(codes)[:60])
-        raise DragomanError(f"{name} has several target languages; add :CODE to its name, with one of {listed}")
+        raise DragomanError(f"{name} has several target languages; add :FROM:TO to its name, with TO one of {listed}")
     return f">>{best}<<"
 
 
@@ -178,10 +185,13 @@ def _languages(name: str, described: Mapping[str, Any]) -> tuple[str, str]:
     if all(stated):
         return str(stated[0]), str(stated[1])
     if not named:
-        raise DragomanError(
-            f"{name} does not name its languages; put source_lang and target_lang in tokenizer_config.json"
-        )
+        raise DragomanError(f"{name} does not name its languages; add them to its name, as in {name}:en:fr")
     return named[1], named[2]
+
+
+def _short(code: str) -> str:
+    """`eng` as `en`, so that it chains with other models."""
+    return "-".join(filter(None, parse(code)))
 
 
 def _licence(card: Path | None) -> str:

@@ -1,56 +1,23 @@
-"""The output folder of a run: who may write to it, what may be replaced, and what a resumed run must match."""
+"""The output folder of a run: who may write to it, and what may be replaced."""
 
 import json
 import shutil
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Self
 
 from filelock import FileLock, Timeout
 
 from dragoman import bundle
-from dragoman.bundle import MANIFEST, RUN, SAMPLES, TRAINING, VALID, Bundle
+from dragoman.bundle import MANIFEST, RUN, SAMPLES, TRAINING, VALID
 from dragoman.errors import DragomanError
-from dragoman.files import read_bytes, write_bytes
 from dragoman.training import data
 from dragoman.training.request import Request
-from dragoman.training.survey import Survey
 from dragoman.training.synthesis import WAITING
 from dragoman.training.tuning import BASE
 
 LOCK, STAGE = "lock", "stage"
 SCRATCH = (data.TOKENS, data.LENGTHS, "checkpoint-*", "snapshot-*", BASE, WAITING)
-
-
-@dataclass(frozen=True)
-class Run:
-    """What is fixed when a run begins, beside the settings in its manifest."""
-
-    fingerprint: str
-    pairs: int
-    seed: int
-    processes: int
-    seconds: float | None
-    samples: list[str]
-    helpers: dict[str, int] = field(default_factory=dict)  # a checksum for --base, --teacher and --back-translate
-    spent: float = 0.0  # seconds, until the pairs that models write for it were ready
-    before: dict[str, float] | None = None  # the base's scores
-    finished: bool = False
-
-    @classmethod
-    def read(cls, out: Path) -> Self:
-        try:
-            return cls(**json.loads((out / TRAINING / RUN).read_bytes()))
-        except (OSError, ValueError, TypeError):
-            raise DragomanError(
-                f"{out} cannot be resumed without its {TRAINING}/{RUN}; start anew with --overwrite"
-            ) from None
-
-    def save(self, out: Path) -> None:
-        write_bytes(out / TRAINING / RUN, json.dumps(asdict(self), indent=2).encode())
 
 
 @contextmanager
@@ -119,47 +86,6 @@ def drop_workshop(out: Path) -> None:
 
 def tidy(out: Path) -> None:
     _remove(out / TRAINING, *SCRATCH)
-
-
-def helpers_of(request: Request) -> dict[str, int]:
-    files = {
-        "--base": request.base and request.base.folder / bundle.WEIGHTS,
-        "--teacher": request.teacher and request.teacher.folder / bundle.WEIGHTS,
-        "--back-translate": request.back_translate,
-    }
-    # A pipe can be read only once, and that is for its sentences.
-    return {flag: 0 if path.is_fifo() else zlib.crc32(read_bytes(path)) for flag, path in files.items() if path}
-
-
-def check_same_request(request: Request, run: Run, stored: Bundle, processes: int) -> None:
-    """Whatever the user says again must be what they said before."""
-    manifest = stored.manifest
-    comparisons = [
-        ("--from", manifest.source_lang, request.source_lang),
-        ("--to", manifest.target_lang, request.target_lang),
-        ("--seed", run.seed, run.seed if request.seed is None else request.seed),
-        ("the number of processes", run.processes, processes),
-        ("--time", run.seconds, request.seconds or run.seconds),
-        *((key, getattr(manifest.settings, key), value) for key, value in request.choices.items()),
-    ]
-    changes = [f"{name} was {before} and is now {now}" for name, before, now in comparisons if before != now]
-    changes += [
-        f"it began without this {flag}" for flag, now in helpers_of(request).items() if run.helpers.get(flag) != now
-    ]
-    if "--teacher" in run.helpers and not request.teacher and (request.out / TRAINING / WAITING).exists():
-        changes.append("it still needs its --teacher")
-    if changes:
-        raise DragomanError(f"cannot resume {request.out}: {', '.join(changes)}; change it back, or use --overwrite")
-
-
-def check_same_corpus(request: Request, run: Run, corpus: Survey) -> None:
-    if corpus.fingerprint != run.fingerprint:
-        how = (
-            f"from {run.pairs:,} pairs to {corpus.pairs:,}" if corpus.pairs != run.pairs else "in its text or its order"
-        )
-        raise DragomanError(
-            f"cannot resume {request.out}: the corpus changed {how}; give the same one, or use --overwrite"
-        )
 
 
 def _holds_model(out: Path) -> bool:

@@ -3,6 +3,7 @@
 import json
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,6 @@ from dragoman.training import checkpoints, tuning
 from dragoman.training.clock import Clock, Interrupted, deferred_signals
 from dragoman.training.data import Pairs, plan_batches
 from dragoman.training.display import Display, duration
-from dragoman.training.folder import Run
 from dragoman.training.keeper import Keeper
 from dragoman.training.learner import Learner
 from dragoman.training.loss import shortlist_chances
@@ -26,6 +26,7 @@ from dragoman.training.optimizer import rate_factor
 from dragoman.training.parallel import Team
 from dragoman.training.preparation import validation_pairs
 from dragoman.training.request import Request
+from dragoman.training.resuming import Run
 from dragoman.translator import TextTranslator
 
 RECORDS = 100  # lines of training loss in the metrics file
@@ -37,6 +38,7 @@ class Loop:
     def __init__(self, request: Request, run: Run, bundle: Bundle, team: Team, display: Display) -> None:
         self.run, self.bundle, self.settings, self.team, self.display = run, bundle, bundle.settings, team, display
         self.folder, self.checkpoint_every = bundle.folder / TRAINING, request.checkpoint_every
+        self.is_helper = request.is_helper
         self.pairs = Pairs.open(self.folder)
         torch.manual_seed(run.seed)
         self.learner = Learner(models.build(self.settings, *bundle.vocabulary.sizes), self.settings, team)
@@ -81,6 +83,9 @@ class Loop:
         if self.team.leads:
             at.records.append(self.keeper.settle(self._validations()))
             self._write_metrics()
+            replace(self.run, trained=True).save(self.bundle.folder)
+        if signals and self.is_helper:  # It came too late to stop this run, but the one around it must stop.
+            raise Interrupted(signals[0])
 
     def _start_from(self, base: Bundle) -> None:
         """The base is step 0, and stands as a candidate like any later step."""
@@ -181,9 +186,8 @@ class Loop:
         if self.team.leads:
             self._checkpoint()
             self.keeper.publish_if_best(self.keeper.measure() | {"step": self.at.step}, self._validations())
-            self.display.say(
-                f"Stopped at step {self.at.step:,}. {self.bundle.folder} translates; --resume trains it on."
-            )
+            usable = "" if self.is_helper else f"{self.bundle.folder} translates; "
+            self.display.say(f"Stopped at step {self.at.step:,}. {usable}--resume trains it on.")
 
     def _write_metrics(self) -> None:
         write_bytes(self.bundle.folder / METRICS, "".join(f"{json.dumps(line)}\n" for line in self.at.records).encode())

@@ -43,8 +43,8 @@ def join_team(device_name: str, threads: int | None) -> Iterator[Team]:
         torch.cuda.set_device(device)
     else:
         device = torch.device("cpu")
-    # The others wait while the leader prepares the corpus, which may be huge.
-    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=timedelta(hours=2))
+    # The others wait while the leader prepares the corpus and has other models write pairs, which may take days.
+    distributed.init_process_group("nccl" if device.type == "cuda" else "gloo", timeout=timedelta(days=7))
     try:
         yield Team(device, distributed.get_rank(), distributed.get_world_size())
     finally:

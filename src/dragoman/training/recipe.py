@@ -80,7 +80,7 @@ def choose(
         "gated": True,
         "activation": "swish",
         # A corpus that is seen again and again gets learnt by heart, unless the model is hindered.
-        "dropout": round(min(0.3, max(0.0, 0.1 * math.log2(epochs / 5))), 2),
+        "dropout": round(min(0.3, max(0.0, 0.07 * math.log2(epochs / 5))), 2),
         "learning_rate": round(0.014 * (128 / width) ** 0.5 * min(1.0, 1200 / steps) ** 0.25, 5),
         "embedding_rate": 2.0,
         "warmup_steps": _round(0.04 * steps, 5, 5, 1000),

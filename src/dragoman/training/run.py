@@ -14,18 +14,19 @@ from dragoman.errors import DragomanError
 from dragoman.interop import ct2
 from dragoman.models.transformer import Transformer
 from dragoman.report import write_report
-from dragoman.training import folder, synthesis, tuning
+from dragoman.training import folder, judging, synthesis
 from dragoman.training.display import Display, duration
-from dragoman.training.folder import Run
 from dragoman.training.learner import is_out_of_memory
 from dragoman.training.loop import Loop
 from dragoman.training.parallel import Team, join_team
 from dragoman.training.preparation import replace_pairs
 from dragoman.training.request import Request
+from dragoman.training.resuming import Run
 from dragoman.training.setup import set_up
 from dragoman.training.synthesis import Workshop
 
 CLOSING_SECONDS = 0.8  # to convert the weights, write the report's page and exit
+SECONDS_A_WEIGHT = 1e-7  # more, for a large model
 EXIT_SECONDS = 1.2  # from the report's last translation to the end of the process
 REPORT_SECONDS = 5  # at most, for translating validation sentences
 
@@ -63,7 +64,11 @@ def _lead(request: Request, team: Team, display: Display) -> None:
 
 def _write_pairs(request: Request, alone: Team, display: Display) -> Request:
     """Let the teacher and a reverse model write their pairs. The request that it gives counts its time from then."""
-    run, bundle, workshop = Run.read(request.out), Bundle.open(request.out, trained=False), Workshop(request, display)
+    run, bundle, workshop = (
+        Run.read(request.out),
+        Bundle.open(request.out, trained=False),
+        Workshop(request, str(alone.device), display),
+    )
     seconds, earlier = run.seconds or math.inf, workshop.seconds_spent()
     back_translated = []
     if "--back-translate" in run.helpers:
@@ -90,8 +95,8 @@ def _seconds_trained(out: Path) -> float:
 
 def _train(request: Request, team: Team, display: Display) -> None:
     run, bundle = Run.read(request.out), Bundle.open(request.out, trained=False)
-    if run.finished:
-        if team.leads and not (request.is_helper or (request.out / TRAINING / REPORT).exists()):
+    if run.trained or run.finished:
+        if team.leads and not (run.finished and (request.is_helper or (request.out / TRAINING / REPORT).exists())):
             _finish(request, run, bundle, None, display)
         if not request.is_helper:
             display.say(f"{request.out} has finished its training; there is nothing to resume.")
@@ -112,7 +117,7 @@ def _train(request: Request, team: Team, display: Display) -> None:
         )
 
     report_seconds = min(0.005 * (run.seconds or 0), REPORT_SECONDS)
-    loop.train(CLOSING_SECONDS + report_seconds + (run.before or {}).get("seconds", 0))
+    loop.train(CLOSING_SECONDS + size * SECONDS_A_WEIGHT + report_seconds + (run.before or {}).get("seconds", 0))
     if not team.leads:
         return
     deadline = loop.clock.started + run.seconds - EXIT_SECONDS if run.seconds else None
@@ -135,8 +140,8 @@ def _finish(request: Request, run: Run, bundle: Bundle, deadline: float | None, 
     if ct2.can_convert(bundle.settings) and not (request.out / CT2).exists():
         ct2.convert(cast(Transformer, load_network(bundle)), bundle, request.out / CT2)
     if run.before and not run.finished:
-        bundle = tuning.keep_the_better(bundle, run.before, request, display.say)
-    replace(run, finished=True).save(request.out)
+        bundle = judging.keep_the_better(bundle, run.before, request, display.say)
+    replace(run, trained=True, finished=True).save(request.out)
     folder.tidy(request.out)
     if request.is_helper:
         return None

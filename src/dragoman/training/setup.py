@@ -7,22 +7,24 @@ from pathlib import Path
 from dragoman.bundle import Bundle
 from dragoman.config import Settings
 from dragoman.errors import DragomanError
-from dragoman.training import folder, recipe, synthesis, tuning
+from dragoman.training import folder, judging, recipe, resuming, synthesis, tuning
 from dragoman.training.display import Display, duration
-from dragoman.training.folder import Run
 from dragoman.training.machine import Machine
 from dragoman.training.parallel import Team
 from dragoman.training.preparation import describe, prepare
 from dragoman.training.request import Request
+from dragoman.training.resuming import Run
 from dragoman.training.survey import Survey, survey
 
 JUDGING_SHARE = 0.03  # of --time, for scoring a base; and as much again for the result
 
 
 def set_up(request: Request, stage: Path, team: Team, display: Display) -> None:
-    if resuming := folder.can_resume(request):
+    if resumes := folder.can_resume(request):
         run = Run.read(request.out)
-        folder.check_same_request(request, run, Bundle.open(request.out, trained=False), team.size)
+        resuming.check_same_request(request, run, Bundle.open(request.out, trained=False), team.size)
+    elif request.resume and not request.is_helper:
+        display.say(f"{request.out} holds no run to resume, so this one starts anew, with the flags given now.")
     if request.teacher and any(tuning.changed_languages(request, request.teacher)):
         taught = request.teacher.manifest
         raise DragomanError(
@@ -30,8 +32,8 @@ def set_up(request: Request, stage: Path, team: Team, display: Display) -> None:
             f"give one from {request.source_lang} to {request.target_lang}"
         )
     corpus = survey(request, stage / "pairs.tsv", display.say)
-    if resuming:
-        folder.check_same_corpus(request, run, corpus)
+    if resumes:
+        resuming.check_same_corpus(request, run, corpus)
         return
 
     text = synthesis.read_text(request, corpus, display.say)
@@ -39,14 +41,14 @@ def set_up(request: Request, stage: Path, team: Team, display: Display) -> None:
     dropped = Counter(corpus.dropped)
     manifest = prepare(request, corpus, text, settings, stage, dropped)
     if text or request.teacher:
-        synthesis.lay_out(corpus, text, stage)
+        synthesis.lay_out(corpus, text[: settings.max_pairs], settings.max_pairs, stage)
     corpus.spool.unlink()
     before = None
     if base := tuning.open_copy(stage):
         valid = Bundle.open(stage, trained=False).valid_pairs()
-        before = tuning.judge(base, valid, request, seconds=JUDGING_SHARE * (seconds or float("inf")))
+        before = judging.judge(base, valid, request, seconds=JUDGING_SHARE * (seconds or float("inf")))
     seed = 1 if request.seed is None else request.seed
-    helpers = folder.helpers_of(request)
+    helpers = resuming.helpers_of(request)
     Run(corpus.fingerprint, corpus.pairs, seed, team.size, seconds, [*request.samples], helpers, 0, before).save(stage)
     folder.move_in(stage, request.out)
 
@@ -56,7 +58,7 @@ def set_up(request: Request, stage: Path, team: Team, display: Display) -> None:
     if manifest.credit:
         display.say(f"Built on {manifest.credit}.")
     if before:
-        display.say(f"The base, on validation: {tuning.describe(before)}.")
+        display.say(f"The base, on validation: {judging.describe(before)}.")
     chosen = recipe.worth_showing(settings, request.choices)
     display.say("Settings: " + " ".join(f"{key}={json.dumps(value).strip(chr(34))}" for key, value in chosen.items()))
     if seconds and not request.seconds:

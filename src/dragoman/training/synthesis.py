@@ -43,6 +43,10 @@ def read_text(request: Request, corpus: Survey, notify: Callable[[str], None]) -
     """The sentences of `--back-translate`, less those that would repeat a pair or give away a validation one."""
     if request.back_translate is None:
         return []
+    if not corpus.held_out.any() and request.valid is None:
+        raise DragomanError(
+            f"{corpus.pairs} pairs are too few to train the reverse model of --back-translate; give more"
+        )
     seen = {hash(source_key(target)) for _, target in chain(corpus.valid, corpus.training_pairs())}
     sentences: list[str] = []
     for line in read_lines(request.back_translate, request.reading["encoding"]):
@@ -72,17 +76,18 @@ def repeats(pairs: int, made_up: int) -> int:
     return max(1, round(math.sqrt(made_up / pairs)))
 
 
-def lay_out(corpus: Survey, text: list[str], out: Path) -> None:
+def lay_out(corpus: Survey, text: list[str], most_pairs: int | None, out: Path) -> None:
     folder = out / TRAINING / WAITING
     folder.mkdir()
     # They stand the other way round, as the reverse model's corpus.
-    for name, pairs in ((PAIRS, corpus.training_pairs()), (VALID, corpus.valid)):
+    for name, pairs in ((PAIRS, corpus.training_pairs(most_pairs)), (VALID, corpus.valid)):
         _write_lines(folder / name, ({"source": target, "target": source} for source, target in pairs))
     _write_lines(folder / TEXT, text)
 
 
 class Workshop:
-    def __init__(self, request: Request, display: Display) -> None:
+    def __init__(self, request: Request, device: str, display: Display) -> None:
+        self.device = device
         self.request, self.display, self.folder = request, display, request.out / TRAINING / WAITING
 
     def real_pairs(self) -> Iterator[Pair]:
@@ -133,7 +138,7 @@ class Workshop:
 
     def _translate(self, job: str, model: Bundle, texts: list[str], beam: int, seconds: float) -> list[tuple[str, str]]:
         """Each text with its translation, unless that needed a repair."""
-        translator = TextTranslator([model], open_engine([model], None, self.request.device, self.request.threads))
+        translator = TextTranslator([model], open_engine([model], None, self.device, self.request.threads))
         outputs: list[str | None] = []
         spent, size = 0.0, 64
         with self.display.bar():

@@ -1,0 +1,60 @@
+"""Whether a run has improved on its base."""
+
+import json
+import math
+import shutil
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+
+from dragoman.bundle import CT2, METRICS, WEIGHTS, Bundle
+from dragoman.engines import open_engine
+from dragoman.evaluation.scores import score
+from dragoman.files import write_bytes
+from dragoman.training.request import Request
+from dragoman.training.tuning import open_copy
+from dragoman.translator import TextTranslator
+
+MOST_JUDGED, JUDGED_AT_ONCE = 1000, 100  # validation sentences
+
+
+def judge(
+    model: Bundle,
+    valid: Sequence[tuple[str, str]],
+    request: Request,
+    most: int = MOST_JUDGED,
+    seconds: float = math.inf,
+) -> dict[str, float]:
+    """Its scores on a fair sample of the validation pairs: the same sample, given the same `most`."""
+    began = time.monotonic()
+    translator = TextTranslator([model], open_engine([model], None, request.device, request.threads))
+    rounds = math.ceil(len(valid) / JUDGED_AT_ONCE)
+    pairs = [pair for start in range(rounds) for pair in valid[start::rounds]][:most]
+    outputs: list[str] = []
+    while len(outputs) < len(pairs) and (not outputs or time.monotonic() - began < seconds):
+        outputs += translator.translate(source for source, _ in pairs[len(outputs) :][:JUDGED_AT_ONCE])
+    scores = score(outputs, [target for _, target in pairs[: len(outputs)]], request.target_lang)
+    return {"bleu": scores.bleu, "chrf": scores.chrf, "sentences": len(outputs), "seconds": time.monotonic() - began}
+
+
+def keep_the_better(model: Bundle, before: Mapping[str, float], request: Request, say: Callable[[str], None]) -> Bundle:
+    """A lower loss need not mean better translations, so the base has the last word in BLEU."""
+    after = judge(model, model.valid_pairs(), request, int(before["sentences"]))
+    say(f"Validation before: {describe(before)}. After: {describe(after)}.")
+    if after["bleu"] >= before["bleu"] or (base := open_copy(model.folder)) is None:
+        return model
+    say("That is no gain, so the model keeps the base's weights. More pairs or a longer --time may help.")
+    shutil.rmtree(model.folder / CT2, ignore_errors=True)
+    write_bytes(model.folder / WEIGHTS, (base.folder / WEIGHTS).read_bytes())
+    lengths = base.manifest.model_dump(include={"longest_source", "length_ratio"})
+    replace(base, folder=model.folder, manifest=model.manifest.model_copy(update=lengths)).save()
+    if (base.folder / CT2).exists():
+        shutil.copytree(base.folder / CT2, base.folder / "copy", dirs_exist_ok=True).rename(model.folder / CT2)
+    first, *later, _ = map(json.loads, (model.folder / METRICS).read_bytes().splitlines())
+    kept = {"kept_steps": [0], "valid_loss": first["valid_loss"], "valid_accuracy": first["valid_accuracy"]}
+    write_bytes(model.folder / METRICS, "".join(f"{json.dumps(line)}\n" for line in (first, *later, kept)).encode())
+    return Bundle.open(model.folder)
+
+
+def describe(scores: Mapping[str, float]) -> str:
+    return f"BLEU {scores['bleu']:.1f}, chrF {scores['chrf']:.1f} on {scores['sentences']:,} sentences"
