@@ -13,9 +13,13 @@ import dragoman
 def train_all(arms: Mapping[Path, dict[str, Any]]) -> None:
     """For each model folder, the arguments of `dragoman.train`. A model that is finished already is kept."""
     context = multiprocessing.get_context("spawn")
-    with ProcessPoolExecutor(os.cpu_count(), context, initializer=_import_everything) as pool:
+    with ProcessPoolExecutor(_cores(), context, initializer=_import_everything) as pool:
         waiting = {out: arm for out, arm in arms.items() if not (out / "training" / "report.html").exists()}
         list(pool.map(_train, waiting, waiting.values()))
+
+
+def _cores() -> int | None:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 
 
 def _import_everything() -> None:

@@ -32,14 +32,14 @@ def fine_tuning(data: Path, budget: float) -> None:
 def back_translation(data: Path, budget: float) -> None:
     pairs = list(dragoman.read_corpus(data / "multi30k/train", "en", "de"))
     few, text = write("5000.tsv", [*map("\t".join, pairs[:5000])]), write("text.de", [t for _, t in pairs[5000:]])
-    compare(data, few, budget, {"alone": {}, "with back-translation": {"back_translate": text}})
+    compare(data, few, 0.8 * budget, {"alone": {}, "with back-translation": {"back_translate": text}})
 
 
 def distillation(data: Path, budget: float) -> None:
     """The teacher is the model of protocol.py."""
     teacher = RUNS / "protocol"
     arms = {"student alone": {"settings": STUDENT}, "distilled": {"settings": STUDENT, "teacher": teacher}}
-    compare(data, data / "multi30k/train", 0.6 * budget, arms, teacher)
+    compare(data, data / "multi30k/train", 0.5 * budget, arms, teacher)
 
 
 def compare(data: Path, corpus: Path, seconds: float, arms: dict[str, dict], *others: Path) -> None:

@@ -6,6 +6,7 @@ from common import RUNS, arguments, evaluate, last_step, measure, output
 CORPORA = {
     "multi30k": ("en", "de", "multi30k/train", "multi30k/val", "multi30k/test_2016_flickr"),
     "tatoeba": ("en", "fr", "tatoeba-en-fr/train.tsv.gz", "tatoeba-en-fr/valid.tsv.gz", "tatoeba-en-fr/test.tsv.gz"),
+    "iwslt": ("en", "de", "iwslt-en-de", "iwslt-en-de", "iwslt-en-de"),
     "en-ja": ("en", "ja", "en-ja/train", "en-ja/dev", "en-ja/test"),
 }
 EVERYDAY = ["I love you.", "He grew old.", "The dog ran fast.", "I learned a lot today."]

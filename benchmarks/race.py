@@ -8,8 +8,9 @@ from common import RUNS, arguments, evaluate, measure, output
 from peer import TRIES, Eole, read
 
 RESULTS = RUNS / "race.json"
+PLOT = Path("docs/race.svg")
 TEST = "test_2016_flickr"
-SHARES = {"eole": [1.0], "Dragoman": [0.1, 0.2, 1 / 3]}  # of a budget; each is a run of its own
+SHARES = {"eole": [1.0], "Dragoman": [0.1, 0.2, 1 / 3, 1.0]}  # of a budget; each is a run of its own
 
 
 def race(eole: Eole, budget: float) -> dict[str, list[tuple[float, float]]]:
@@ -23,6 +24,34 @@ def race(eole: Eole, budget: float) -> dict[str, list[tuple[float, float]]]:
     for share in SHARES["eole"]:
         points["eole"].append((eole.train(share * budget), eole.bleu(TEST)))
     return points
+
+
+def plot(points: dict[str, list[tuple[float, float]]]) -> str:
+    """BLEU against seconds, as SVG."""
+    seconds, scores = zip(*(point for line in points.values() for point in line), strict=True)
+    longest, low, high = 1.1 * max(seconds), int(min(scores) // 5 * 5), int(max(scores) // 5 * 5 + 5)
+
+    def at(second: float, bleu: float) -> tuple[int, int]:
+        return round(60 + 560 * second / longest), round(290 - 260 * (bleu - low) / (high - low))
+
+    def text(x: int, y: int, words: object, colour: str = "#555") -> str:
+        return f'<text x="{x}" y="{y}" fill="{colour}" text-anchor="middle">{words}</text>'
+
+    parts = ['<rect width="640" height="340" fill="white"/>', text(35, 16, "BLEU")]
+    parts.append(text(340, 330, "seconds of the whole training command, on two cores"))
+    parts += [text(at(second, low)[0], 308, second) for second in range(0, int(longest), 60)]
+    for bleu in range(low, high + 1, 5):
+        y = at(0, bleu)[1]
+        parts += [f'<path d="M60 {y}H620" stroke="#ddd"/>', text(40, y + 4, bleu)]
+    for (name, line), colour in zip(points.items(), ("#c8553d", "#1f7a5c"), strict=True):
+        places = [at(*point) for point in line]
+        path = "L".join(f"{x} {y}" for x, y in places)
+        parts.append(f'<path d="M{path}" fill="none" stroke="{colour}" stroke-width="2"/>')
+        for (x, y), (_, bleu) in zip(places, line, strict=True):
+            parts += [f'<circle cx="{x}" cy="{y}" r="4" fill="{colour}"/>', text(x, y - 9, f"{bleu:.1f}", colour)]
+        parts.append(text(places[-1][0], places[-1][1] + 20, name, colour))
+    opening = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 640 340" font-family="sans-serif" font-size="13">'
+    return "\n".join([opening, *parts, "</svg>\n"])
 
 
 def decoding(eole: Eole, model: Path) -> None:
@@ -58,4 +87,5 @@ if __name__ == "__main__":
     if not args.decoding_only:
         RESULTS.write_text(json.dumps(race(peer, args.budget)))
     print(RESULTS.read_text())
+    PLOT.write_text(plot(json.loads(RESULTS.read_text())))
     decoding(Eole(args.eole, args.data, "like ours"), RUNS / "protocol")

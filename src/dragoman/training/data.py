@@ -58,14 +58,11 @@ class Pairs:
         return cls(np.fromiter(chain.from_iterable(sides), np.int32), lengths)
 
     @classmethod
-    def write(cls, pairs: Iterator[Encoded], folder: Path) -> int:
-        count = 0
+    def write(cls, pairs: Iterator[Encoded], folder: Path) -> None:
         with atomic_write(folder / TOKENS) as tokens, atomic_write(folder / LENGTHS) as lengths:
             while len(chunk := cls.in_memory(islice(pairs, CHUNK))):
                 tokens.write(chunk.tokens.tobytes())
                 lengths.write(chunk.lengths.tobytes())
-                count += len(chunk)
-        return count
 
     @classmethod
     def open(cls, folder: Path) -> Self:

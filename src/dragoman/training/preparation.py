@@ -63,7 +63,9 @@ def prepare(
     pairs: Iterable[tuple[str, str]] = corpus.training_pairs(count)
     if settings.teach:
         pairs = Lessons(sample, *habits).mix_into(pairs, count)
-    if not Pairs.write(encode(pairs, vocabulary, settings, dropped), folder / TRAINING):
+    Pairs.write(encode(pairs, vocabulary, settings, dropped), folder / TRAINING)
+    # Lessons of one word may pass filters that no real pair does.
+    if dropped.total() >= count and not any(encode(corpus.training_pairs(count), vocabulary, settings, Counter())):
         raise DragomanError(f"no pair is left to train on ({describe(dropped)}); loosen those settings")
 
     lengths = Pairs.open(folder / TRAINING).lengths
