@@ -2,11 +2,12 @@
 
 from common import RUNS, arguments, evaluate, last_step, measure, output
 
+IWSLT = "iwslt-en-de/IWSLT17.TED.{}.en-de"
 # name: source, target, training, validation, test
 CORPORA = {
     "multi30k": ("en", "de", "multi30k/train", "multi30k/val", "multi30k/test_2016_flickr"),
     "tatoeba": ("en", "fr", "tatoeba-en-fr/train.tsv.gz", "tatoeba-en-fr/valid.tsv.gz", "tatoeba-en-fr/test.tsv.gz"),
-    "iwslt": ("en", "de", "iwslt-en-de", "iwslt-en-de", "iwslt-en-de"),
+    "iwslt": ("en", "de", "iwslt-en-de/train", IWSLT.format("dev2010"), IWSLT.format("tst2014")),
     "en-ja": ("en", "ja", "en-ja/train", "en-ja/dev", "en-ja/test"),
 }
 EVERYDAY = ["I love you.", "He grew old.", "The dog ran fast.", "I learned a lot today."]

@@ -50,7 +50,7 @@ class Bundle:
     def open(cls, model: str | Path, *, trained: bool = True) -> Self:
         folder = Path(model).expanduser()
         if not (folder / MANIFEST).is_file():
-            cause = f"it has no {MANIFEST}" if folder.is_dir() else "there is no such folder"
+            cause = f"it has no {MANIFEST}" if folder.is_dir() else "it is not a folder"
             raise DragomanError(f"{model} is not a model: {cause}; make one with `dragoman train`")
         try:
             manifest = Manifest(**_read_manifest(folder))

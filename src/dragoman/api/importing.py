@@ -60,7 +60,7 @@ def _download(repository: str, file: str) -> Path | None:
     except errors.RepositoryNotFoundError:
         raise DragomanError(f"the hub has no public model {repository}; check the name") from None
     except Exception as error:  # Its HTTP client has errors of its own, and changes between versions.
-        cause = " ".join(str(error.__cause__ or error).split())[:120]
-        raise DragomanError(
-            f"cannot download {repository} ({cause}); check the network, or give a folder that holds its files"
-        ) from None
+        response = getattr(error.__cause__ or error, "response", None)
+        cause = "the hub cannot be reached" if response is None else f"the hub answered {response.status_code}"
+        cure = "try again later, or give a folder with a copy of the repository's files"
+        raise DragomanError(f"cannot download {repository}: {cause}; {cure}") from None

@@ -1,5 +1,7 @@
 """`dragoman translate`."""
 
+import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -38,6 +40,8 @@ def command(
     if explain and engine == "ct2":
         raise DragomanError("the ct2 engine cannot explain; use --engine torch")
     engine = "torch" if explain else engine
+    if texts and len(texts) == 1 and "." in texts[0][:-1] and os.path.isfile(texts[0]):  # noqa: PTH113
+        print(f"warning: {texts[0]} is taken as text; to translate that file, put -i before it", file=sys.stderr)
     options.show_licences(*models, check_with)
     translator = dragoman.load(models, glossary=glossary, memory=memory, engine=engine, device=device, threads=threads)
     reverse = dragoman.load(check_with, device=device, threads=threads) if check_with else None

@@ -186,8 +186,8 @@ class Loop:
         if self.team.leads:
             self._checkpoint()
             self.keeper.publish_if_best(self.keeper.measure() | {"step": self.at.step}, self._validations())
-            usable = "" if self.is_helper else f"{self.bundle.folder} translates; "
-            self.display.say(f"Stopped at step {self.at.step:,}. {usable}--resume trains it on.")
+            usable = " of the reverse model;" if self.is_helper else f". {self.bundle.folder} translates;"
+            self.display.say(f"Stopped at step {self.at.step:,}{usable} --resume trains it on.")
 
     def _write_metrics(self) -> None:
         write_bytes(self.bundle.folder / METRICS, "".join(f"{json.dumps(line)}\n" for line in self.at.records).encode())

@@ -76,6 +76,7 @@ def _write_pairs(request: Request, alone: Team, display: Display) -> Request:
         earlier += _seconds_trained(reverse.out)
         display.say(f"First a reverse model, from {reverse.source_lang} to {reverse.target_lang}.")
         _lead(reverse, alone, display)
+        display.say("The reverse model is ready; now the pairs, and then the model itself.")
         back_translated = workshop.back_translated_pairs(Bundle.open(reverse.out), synthesis.BACK_SHARE * seconds)
     if request.teacher:
         pairs = workshop.distilled_pairs(request.teacher, synthesis.TEACHER_SHARE * seconds)

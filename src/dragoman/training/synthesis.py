@@ -130,6 +130,9 @@ class Workshop:
         translated = self._translate("reverse", reverse, text, BACK_BEAM, seconds)
         pairs = list(clean((Pair(straighten(source), target) for target, source in translated), Counter()))
         self.display.say(f"Back-translation made {len(pairs):,} pairs of the {len(text):,} sentences.")
+        if len(pairs) < len(text) / 2:
+            slow = "the time ran out, or the reverse model is too weak and its translations needed repairs"
+            self.display.say(f"warning: most of the text went unused: {slow}; a longer run would use more.")
         return pairs
 
     def seconds_spent(self) -> float:
