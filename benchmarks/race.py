@@ -10,7 +10,7 @@ from peer import TRIES, Eole, read
 RESULTS = RUNS / "race.json"
 PLOT = Path("docs/race.svg")
 TEST = "test_2016_flickr"
-SHARES = {"eole": [1.0], "Dragoman": [0.1, 0.2, 1 / 3, 1.0]}  # of a budget; each is a run of its own
+SHARES = {"eole": [1.0], "Dragoman": [0.1, 0.2, 1 / 3]}  # of a budget; each is a run of its own
 
 
 def race(eole: Eole, budget: float) -> dict[str, list[tuple[float, float]]]:

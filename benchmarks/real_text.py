@@ -62,6 +62,7 @@ if __name__ == "__main__":
     parser = arguments(__doc__, budget=False)
     parser.add_argument("corpus", choices=CORPORA)
     parser.add_argument("--pair", nargs=2, type=Path, metavar=("TAUGHT", "UNTAUGHT"), help="from levers.py, to compare")
+    parser.add_argument("--model", type=Path, help="another folder")
     args = parser.parse_args()
     source, target, _, valid, _ = CORPORA[args.corpus]
     sources, references = zip(*dragoman.read_corpus(args.data / valid, source, target), strict=True)
@@ -70,7 +71,8 @@ if __name__ == "__main__":
         print("untaught, bare search:", bleu(bare_search(args.pair[1])(sources), references))
         raise SystemExit
 
-    translate, bare = dragoman.load(RUNS / args.corpus).translate, bare_search(RUNS / args.corpus)
+    model = args.model or RUNS / args.corpus
+    translate, bare = dragoman.load(model).translate, bare_search(model)
     outputs = translate(sources)
     print("BLEU:", bleu(outputs, references), "and by the bare search", bleu(bare(sources), references))
     shouted = translate([text.upper() for text in sources])

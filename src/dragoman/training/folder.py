@@ -43,7 +43,7 @@ def claim(request: Request) -> Iterator[Path]:
     try:
         if _holds_model(out) and not (request.resume or request.overwrite):
             raise DragomanError(
-                f"{out} already holds a model or an unfinished run; add --resume to go on with it, or --overwrite to replace it"
+                f"{out} already holds a model or a run; add --resume to go on with it, or --overwrite to replace it"
             )
         if (out / bundle.WEIGHTS).exists() and not (_holds_model(out) or request.overwrite):
             raise DragomanError(f"{out} holds a model whose {MANIFEST} is damaged; mend it, or add --overwrite")
