@@ -1,6 +1,6 @@
 """Trains and runs eole 0.6.4 on Multi30k. It needs an environment of its own: pip install eole==0.6.4 aiohttp.
 
-Run as a script, this scores each try at tuning it on the validation set.
+Run as a script, this gives each try at tuning it one budget, and keeps the scores for race.py.
 """
 
 import json
@@ -155,4 +155,6 @@ if __name__ == "__main__":
     args = parser.parse_args()
     for name in args.tries:
         eole = Eole(args.eole, args.data, name)
-        print(f"{name}: {eole.train(args.budget):.0f} s, {eole.steps} steps, BLEU {eole.bleu('val'):.1f}", flush=True)
+        result = {"seconds": eole.train(args.budget), "steps": eole.steps, "valid": eole.bleu("val")}
+        (eole.folder / "result.json").write_text(json.dumps(result))
+        print(name, result, flush=True)

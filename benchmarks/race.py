@@ -1,7 +1,12 @@
-"""Dragoman against eole on Multi30k: BLEU for the time of the whole command, and the speed of decoding."""
+"""Dragoman against eole on Multi30k, after peer.py and protocol.py have run.
+
+`train` takes Dragoman's BLEU for the time of the whole command; `compare` plots it beside that of eole's best try, and
+times their decoding.
+"""
 
 import json
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from common import RUNS, arguments, evaluate, measure, output
@@ -10,20 +15,16 @@ from peer import TRIES, Eole, read
 RESULTS = RUNS / "race.json"
 PLOT = Path("docs/race.svg")
 TEST = "test_2016_flickr"
-SHARES = {"eole": [1.0], "Dragoman": [0.1, 0.2, 1 / 3]}  # of a budget; each is a run of its own
+SHARES = 0.1, 0.2, 1 / 3, 1.0  # of a budget; each is a run of its own
 
 
-def race(eole: Eole, budget: float) -> dict[str, list[tuple[float, float]]]:
-    points: dict[str, list[tuple[float, float]]] = {"eole": [], "Dragoman": []}
-    for share in SHARES["Dragoman"]:
+def race(corpus: Path, budget: float) -> Iterator[tuple[float, float]]:
+    for share in SHARES:
         model = RUNS / f"race-{share:.2f}"
         flags = ["--from", "en", "--to", "de", "--time", f"{round(share * budget)}s", "--out", model, "--overwrite"]
-        seconds = measure("train", eole.corpus / "train", *flags).seconds
-        points["Dragoman"].append((seconds, evaluate("-m", model, eole.corpus / TEST)["bleu"]))
-        print(points, flush=True)
-    for share in SHARES["eole"]:
-        points["eole"].append((eole.train(share * budget), eole.bleu(TEST)))
-    return points
+        seconds = measure("train", corpus / "train", *flags).seconds
+        print(point := (seconds, evaluate("-m", model, corpus / TEST)["bleu"]), flush=True)
+        yield point
 
 
 def plot(points: dict[str, list[tuple[float, float]]]) -> str:
@@ -38,7 +39,7 @@ def plot(points: dict[str, list[tuple[float, float]]]) -> str:
         return f'<text x="{x}" y="{y}" fill="{colour}" text-anchor="middle">{words}</text>'
 
     parts = ['<rect width="640" height="340" fill="white"/>', text(35, 16, "BLEU")]
-    parts.append(text(340, 330, "seconds of the whole training command, on two cores"))
+    parts.append(text(340, 330, "seconds of the whole training command"))
     parts += [text(at(second, low)[0], 308, second) for second in range(0, int(longest), 60)]
     for bleu in range(low, high + 1, 5):
         y = at(0, bleu)[1]
@@ -59,7 +60,7 @@ def decoding(eole: Eole, model: Path) -> None:
 
     The two models, which peer.py and protocol.py made, have one shape.
     """
-    sources = read(eole.corpus / TEST, "en") + read(eole.corpus / "val", "en")
+    sources = read(eole.corpus / TEST, "en")
 
     def ours(texts: list[str]) -> float:
         (file := RUNS / "input.txt").write_text("\n".join(texts) + "\n")
@@ -80,12 +81,18 @@ def decoding(eole: Eole, model: Path) -> None:
 if __name__ == "__main__":
     parser = arguments(__doc__)
     parser.add_argument("--eole", type=Path, required=True, help="its program")
-    parser.add_argument("--best", choices=TRIES, required=True, help="the try that peer.py found best")
-    parser.add_argument("--decoding-only", action="store_true", help="with the models of an earlier race")
+    parser.add_argument("part", choices=["train", "compare"])
     args = parser.parse_args()
-    peer = Eole(args.eole, args.data, args.best)
-    if not args.decoding_only:
-        RESULTS.write_text(json.dumps(race(peer, args.budget)))
-    print(RESULTS.read_text())
-    PLOT.write_text(plot(json.loads(RESULTS.read_text())))
-    decoding(Eole(args.eole, args.data, "like ours"), RUNS / "protocol")
+    if args.part == "train":
+        RESULTS.write_text(json.dumps(list(race(args.data / "multi30k", args.budget))))
+    else:
+        peers = {name: Eole(args.eole, args.data, name) for name in TRIES}
+        results = {name: json.loads((peer.folder / "result.json").read_text()) for name, peer in peers.items()}
+        best = max(results, key=lambda name: results[name]["valid"])
+        points = {
+            "eole": [(results[best]["seconds"], peers[best].bleu(TEST))],
+            "Dragoman": json.loads(RESULTS.read_text()),
+        }
+        print(best, points, flush=True)
+        PLOT.write_text(plot(points))
+        decoding(peers["like ours"], RUNS / "protocol")
