@@ -1,9 +1,9 @@
-"""What a base, back-translation and a teacher are worth. The arms of each run side by side, on one core each."""
+"""What a base, back-translation and a teacher are worth."""
 
 from pathlib import Path
 
 from arms import train_all
-from common import RUNS, arguments
+from common import RUNS, arguments, measure
 from real_text import speeds
 
 import dragoman
@@ -21,12 +21,13 @@ def write(name: str, lines: list[str]) -> Path:
 def fine_tuning(data: Path, budget: float) -> None:
     pairs = list(dragoman.read_corpus(data / "hansards/train", "en", "fr"))
     few = write("hansards.tsv", ["\t".join(pair) for pair in pairs[:: len(pairs) // 2000][:2000]])
-    shared = {"source_lang": "en", "target_lang": "fr", "base": "en-fr", "time": 0.6 * budget}
-    arms = {FOLDER / "all pairs": {"corpus": data / "hansards/train"}, FOLDER / "2,000 pairs": {"corpus": few}}
-    train_all({out: shared | arm for out, arm in arms.items()})
-    for model in ["en-fr", *arms]:
+    arms = {FOLDER / "all pairs": (data / "hansards/train", 0.6), FOLDER / "2,000 pairs": (few, 0.15)}
+    for out, (corpus, share) in arms.items():
+        flags = ["--base", "en-fr", "--time", f"{round(share * budget)}s", "--out", out, "--overwrite"]
+        measure("train", corpus, "--from", "en", "--to", "fr", *flags)
+    for model in [*arms, "en-fr"]:
         scores = [dragoman.evaluate(model, data / test).bleu for test in ("hansards/test", "tatoeba-en-fr/test.tsv.gz")]
-        print(f"{Path(model).name}: Hansards {scores[0]:.1f}, Tatoeba {scores[1]:.1f}")
+        print(f"{Path(model).name}: Hansards {scores[0]:.1f}, Tatoeba {scores[1]:.1f}", flush=True)
 
 
 def back_translation(data: Path, budget: float) -> None:
@@ -43,6 +44,7 @@ def distillation(data: Path, budget: float) -> None:
 
 
 def compare(data: Path, corpus: Path, seconds: float, arms: dict[str, dict], *others: Path) -> None:
+    """The arms run side by side, on one core each."""
     shared = {"corpus": corpus, "valid": data / "multi30k/val", "source_lang": "en", "target_lang": "de"}
     train_all({FOLDER / name: shared | arm | {"time": seconds} for name, arm in arms.items()})
     test = data / "multi30k/test_2016_flickr"

@@ -27,7 +27,19 @@ def tune(base, tmp_path, pairs, *flags, to="fr", out="tuned"):
 
 def test_fine_tuning_learns_unseen_letters_and_leaves_the_base_alone(toy, tmp_path):
     before = contents(toy)
-    result = tune(toy, tmp_path, DIALECT, "--steps", 120, "--set", "batch_tokens=300", "--set", "dropout=0")
+    result = tune(
+        toy,
+        tmp_path,
+        DIALECT,
+        "--steps",
+        120,
+        "--set",
+        "batch_tokens=300",
+        "--set",
+        "dropout=0",
+        "--set",
+        "learning_rate=0.007",
+    )
     assert result.status == 0
     assert "Validation before: BLEU" in result.err
     assert "ŋaŋa" in dragoman.load(tmp_path / "tuned").translate("The cat sees a dog.")

@@ -70,12 +70,14 @@ def prepare(
 
     lengths = Pairs.open(folder / TRAINING).lengths
     longest = min(int(lengths[:, 0].max()), int(1.3 * np.quantile(lengths[:, 0], 0.998)))
+    if base:  # A little training teaches new words sooner than it teaches the longest sentences.
+        longest = max(base.manifest.longest_source, int(np.quantile(lengths[:, 0], 0.85)))
     credits = (model.manifest.credit for model in (base, request.teacher) if model)
     manifest = Manifest(
         source_lang=request.source_lang,
         target_lang=request.target_lang,
         pairs=min(len(lengths), count),  # without the lessons
-        longest_source=max(20, longest, base.manifest.longest_source if base else 0),
+        longest_source=max(20, longest),
         length_ratio=round(lengths[:, 1].sum() / lengths[:, 0].sum(), 3),
         credit="; ".join(dict.fromkeys(filter(None, credits))),
         settings=settings,

@@ -24,8 +24,11 @@ class Restraint(NamedTuple):
     most: float
 
     @classmethod
-    def of(cls, base: Settings, transfer: bool) -> Self:
-        return cls(0.7, 3 * base.learning_rate) if transfer else cls(0.3, base.learning_rate)
+    def of(cls, base: Settings, transfer: bool, pairs: int) -> Self:
+        """A few pairs cannot replace what a high rate would wipe out."""
+        if transfer:
+            return cls(0.7, 3 * base.learning_rate)
+        return cls(min(0.3, max(0.1, 0.3 * math.sqrt(pairs / 20_000))), base.learning_rate)
 
 
 def choose(
@@ -102,6 +105,7 @@ def choose(
     if restraint:
         rate = min(round(restraint.share * automatic["learning_rate"], 6), restraint.most)
         automatic |= {"learning_rate": rate, "weight_decay": 0.0, "validations": max(6, automatic["validations"])}
+        automatic["keep_by"] = "accuracy" if epochs > 1 else "loss"  # It is sure of itself from the first epoch.
     return make_settings(automatic | chosen), seconds
 
 

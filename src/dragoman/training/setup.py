@@ -70,7 +70,8 @@ def _choose(request: Request, corpus: Survey, text: list[str], machine: Machine)
     choices, restraint, share = request.choices, None, 1.0
     if request.base:
         choices = tuning.with_shape_of(request.base.settings, choices)
-        restraint = recipe.Restraint.of(request.base.settings, any(tuning.changed_languages(request, request.base)))
+        transfer = any(tuning.changed_languages(request, request.base))
+        restraint = recipe.Restraint.of(request.base.settings, transfer, corpus.pairs + len(text))
     if request.teacher:
         # A student grows surer than any human's translation warrants, and its loss on those rises as it gets better.
         choices = {"keep_by": "accuracy", **choices}
