@@ -1,6 +1,7 @@
 """The model folder. `docs/architecture.md` describes its files."""
 
 import json
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -77,6 +78,20 @@ class Bundle:
     @property
     def settings(self) -> Settings:
         return self.manifest.settings
+
+
+def read_metrics(folder: Path) -> list[dict[str, Any]]:
+    """A record for each logged step and, once the run is over, one of the weights that were kept."""
+    try:
+        return [json.loads(line) for line in (folder / METRICS).read_bytes().splitlines()]
+    except FileNotFoundError:
+        return []
+    except ValueError as error:
+        raise damaged(folder, error) from error
+
+
+def write_metrics(folder: Path, records: Iterable[Mapping[str, Any]]) -> None:
+    write_bytes(folder / METRICS, "".join(f"{json.dumps(record)}\n" for record in records).encode())
 
 
 def damaged(folder: Path, cause: Exception) -> DragomanError:

@@ -156,3 +156,16 @@ def test_findings():
     assert titles([3, 2, 2]) == ["Nothing amiss"]
     assert titles([], ["Un chat chat."]) == ["Repeated words"]
     assert titles([], ["Un."]) == ["Short translations"]
+
+
+@pytest.mark.parametrize(
+    ("words", "flag"),
+    [
+        ("translate -m en-fr --glossary a.csv --glossary=b.csv Hello", "--glossary"),
+        ("export -m en-fr --model en-de --format ct2 -o out", "--model"),
+        ("train a.tsv --from en --to fr --out out --back-translate a.txt --back-translate b.txt", "--back-translate"),
+    ],
+)
+def test_a_second_file_is_not_passed_over(words, flag):
+    result = cli(*words.split())
+    assert (result.status, f"{flag} was given 2 times" in result.err) == (2, True)

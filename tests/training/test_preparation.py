@@ -2,17 +2,18 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT, TOY_PAIRS, train_tiny
+from support import ROOT, TOY_PAIRS, cli, tiny_flags, train_tiny, write_pairs
 
 import dragoman
 from dragoman import DragomanError
 from dragoman.bundle import Bundle
 from dragoman.config import Settings, gather_choices, make_settings, parse_duration
-from dragoman.text.habits import learn_habits
+from dragoman.text.habits import learn_habits, merge_habits
 from dragoman.text.spans import SLOTS
 from dragoman.tokenizers import UNKNOWN, Vocabulary
 from dragoman.tokenizers.subwords import Subwords
@@ -143,12 +144,35 @@ def test_the_dictionary_finds_translations():
 
 
 def test_lessons_have_the_same_slots_on_both_sides():
-    lessons = list(Lessons(TOY_PAIRS, *learn_habits(TOY_PAIRS)).mix_into(TOY_PAIRS, len(TOY_PAIRS)))
+    lessons = list(Lessons(TOY_PAIRS, *learn_habits(TOY_PAIRS)).drawn_from(TOY_PAIRS, len(TOY_PAIRS)))
     for source, target in lessons:
         slots = re.findall(f"[{SLOTS}]", source)
         assert slots == list(SLOTS[: len(slots)]) == sorted(re.findall(f"[{SLOTS}]", target))
-        assert (source, target) in TOY_PAIRS or not re.search(r"\d", source + target)
+        assert not re.search(r"\d", source + target)
     assert (f"{SLOTS[0]} likes a cow near the river.", f"{SLOTS[0]} aime une vache près de la rivière.") in lessons
     assert ("house", "maison") in lessons or ("House", "Maison") in lessons
     originals = {target: source for source, target in TOY_PAIRS}
     assert any(source != originals[target] for source, target in lessons if target in originals)
+
+
+def test_the_counts_of_kept_and_dropped_pairs_leave_the_lessons_out(tmp_path):
+    long = [
+        (f"Anna sees {'a big cat and ' * 9}{n} dogs.", f"Anna voit {'un gros chat et ' * 9}{n} chiens.")
+        for n in range(7)
+    ]
+    corpus, valid = (
+        write_pairs(tmp_path / "a.tsv", TOY_PAIRS[5:] + long),
+        write_pairs(tmp_path / "b.tsv", TOY_PAIRS[:5]),
+    )
+    flags = "--from", "en", "--to", "fr", "--valid", valid, "--steps", 1, "--out", tmp_path / "model"
+    result = cli("train", corpus, *flags, *tiny_flags(max_length=35))
+    assert f"Corpus: {len(TOY_PAIRS) - 5:,} pairs" in result.err
+    assert " 7 over max_length=35" in result.err
+
+
+def test_merged_word_lists_keep_to_the_limit(monkeypatch):
+    monkeypatch.setattr("dragoman.text.habits.MAX_WORDS", 6)
+    habits = learn_habits(TOY_PAIRS)[0]
+    old = replace(habits, words=list("abcdef"))
+    assert merge_habits(old, replace(habits, words=list("axy"))).words == list("abcdxy")
+    assert merge_habits(old, replace(habits, words=list("uvwxyz"))).words == list("abcuvw")

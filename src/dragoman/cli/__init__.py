@@ -2,13 +2,26 @@
 
 import importlib
 import sys
-from typing import Annotated
+from collections import Counter
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from dragoman.errors import DragomanError
 
 COMMANDS = ("train", "translate", "evaluate", "inspect", "convert", "report", "serve", "export")
+NAMES_OF_FILES = ("FILE", "CORPUS", "MODEL", "PATH")  # in an option's metavar
+
+
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Of a repeated option only the last counts, and a file or a model must not be passed over in silence."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and not option.multiple and any(name in (option.metavar or "") for name in NAMES_OF_FILES):
+                raise DragomanError(f"{option.opts[0]} was given {times} times; {self.name} takes only one")
+        return super().parse_args(ctx, args)
 
 
 def build_app() -> typer.Typer:
@@ -20,7 +33,7 @@ def build_app() -> typer.Typer:
     )
     app.callback()(_before_any_command)
     for name in COMMANDS:
-        app.command(name)(importlib.import_module(f"dragoman.cli.{name}").command)
+        app.command(name, cls=_Command)(importlib.import_module(f"dragoman.cli.{name}").command)
     return app
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 import regex
 
+from dragoman.languages import UNSPACED
+
 # Where no spaces part the words, each character counts as one.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = regex.compile(rf"[[{_UNSPACED}]&&\p{{L}}]\p{{M}}*|[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]+", regex.V1)
+_WORD = regex.compile(rf"[[{UNSPACED}]&&\p{{L}}]\p{{M}}*|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+", regex.V1)
 _COMMONEST = 30
 
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 import regex
 
 from dragoman.documents.unit import joined, text_of
+from dragoman.languages import UNSPACED
 from dragoman.text.markup import Passage, Tag
-from dragoman.text.words import UNSPACED
 
 _PIECE = regex.compile(rf"(?=[{UNSPACED}])\X\s*|[^\s{UNSPACED}]+\s*|\s+")
 

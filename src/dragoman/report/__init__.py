@@ -2,7 +2,6 @@
 
 import json
 import math
-import time
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -10,15 +9,16 @@ from typing import Any
 
 import jinja2
 
-from dragoman.bundle import METRICS, REPORT, SAMPLES, TRAINING, Bundle, damaged
+from dragoman.bundle import REPORT, SAMPLES, TRAINING, Bundle, damaged, read_metrics
 from dragoman.engines import open_engine
+from dragoman.evaluation.sampling import translate_sample
 from dragoman.evaluation.scores import score, sentence_chrf
 from dragoman.files import write_bytes
 from dragoman.report import charts
 from dragoman.report.findings import Example, findings
 from dragoman.translator import TextTranslator
 
-MOST_SENTENCES = 1000
+SENTENCES_AT_ONCE = 20
 HEAT_MAPS, WORST, MOMENTS = 3, 10, 8
 
 
@@ -30,13 +30,17 @@ def write_report(
     until: float = math.inf,
 ) -> Path:
     """It translates as many validation sentences as it can `until` that moment of `time.monotonic()`."""
+    records, noted = read_metrics(bundle.folder), bundle.folder / TRAINING / SAMPLES
     try:
-        records = [json.loads(line) for line in _read(bundle.folder / METRICS, b"").splitlines()]
-        samples = json.loads(_read(bundle.folder / TRAINING / SAMPLES, b"[]"))
+        samples = json.loads(noted.read_bytes()) if noted.exists() else []
         valid = bundle.valid_pairs()
     except ValueError as error:
         raise damaged(bundle.folder, error) from error
-    examples = _translate(TextTranslator([bundle], open_engine([bundle], None, device, threads)), valid, until)
+    translator = TextTranslator([bundle], open_engine([bundle], None, device, threads))
+    examples = [
+        Example(source, reference, output, sentence_chrf(output, reference), bool(output.warnings))
+        for source, reference, output in translate_sample(translator, valid, SENTENCES_AT_ONCE, until)
+    ]
     # Sentences of middling length that went well make the clearest maps.
     clear = sorted(examples, key=lambda example: (not 25 < len(example.source) < 60, example.repaired, -example.chrf))
     torch_translator = TextTranslator([bundle], open_engine([bundle], "torch", device, threads))
@@ -62,23 +66,6 @@ def write_report(
     return output
 
 
-def _translate(translator: TextTranslator, valid: Sequence[tuple[str, str]], until: float) -> list[Example]:
-    """In rounds that each take from all over the validation set, so that stopping early leaves a fair sample."""
-    examples: list[Example] = []
-    rounds = math.ceil(len(valid) / 20)
-    for start in range(rounds):
-        began, pairs = time.monotonic(), valid[start::rounds]
-        for (source, reference), output in zip(pairs, translator.translate([s for s, _ in pairs]), strict=True):
-            examples.append(Example(source, reference, output, sentence_chrf(output, reference), bool(output.warnings)))
-        if 2 * time.monotonic() - began > until or len(examples) >= MOST_SENTENCES:
-            break
-    return examples
-
-
 def _figures(records: list[dict[str, Any]], examples: Sequence[Example]) -> dict[str, Any]:
     figures = {"curves": charts.curves(records)} if records else {}
     return figures | ({"lengths": charts.quality_by_length(examples)} if examples else {})
-
-
-def _read(path: Path, absent: bytes) -> bytes:
-    return path.read_bytes() if path.exists() else absent

@@ -4,9 +4,10 @@ import re
 
 import regex
 
+from dragoman.languages import UNSPACED
 from dragoman.text.sentences import QUOTES
 from dragoman.text.spans import SLOT
-from dragoman.text.words import LETTERS, UNSPACED
+from dragoman.text.words import LETTERS
 
 SHORT_PHRASE = 3  # words
 SPARSE = 0.6

@@ -60,10 +60,11 @@ def learn_habits(pairs: Sequence[tuple[str, str]]) -> tuple[Habits, Habits]:
 
 
 def merge_habits(old: Habits, new: Habits) -> Habits:
-    """For a model that has learnt from two corpora of one language."""
+    """For a model that has learnt from two corpora of one language. The rarest words of each make room."""
+    added = [word for word in new.words if word.lower() not in old.forms]
     return replace(
         old,
-        words=old.words + [word for word in new.words if word.lower() not in old.forms],
+        words=[*old.words[: max(MAX_WORDS // 2, MAX_WORDS - len(added))], *added][:MAX_WORDS],
         scripts=sorted({*old.scripts, *new.scripts}),
         symbols="".join(sorted({*old.symbols, *new.symbols})),
     )

@@ -6,7 +6,7 @@ from typing import Literal
 
 import regex
 
-from dragoman.text.words import UNSPACED
+from dragoman.languages import UNSPACED
 
 Form = Literal["code", "number", "emoji", "symbol"]
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import regex
 
+from dragoman.languages import UNSPACED
 from dragoman.text.markup import Passage, Tag
-from dragoman.text.words import UNSPACED, Range
+from dragoman.text.words import Range
 
 _BOUNDARY = regex.compile(rf"\s(?=[^\s?!:;»])|[{UNSPACED}、]\p{{M}}*(?=[{UNSPACED}])")
 

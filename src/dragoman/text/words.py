@@ -2,9 +2,9 @@
 
 import regex
 
-Range = tuple[int, int]
+from dragoman.languages import UNSPACED
 
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"
+Range = tuple[int, int]
 
 WORD = regex.compile(rf"[{UNSPACED}\p{{Co}}]\p{{M}}*|[^\W{UNSPACED}]+")
 """A word, a slot or, in a script without spaces, one character."""

@@ -1,39 +1,38 @@
 """Whether a run has improved on its base."""
 
-import json
 import math
 import shutil
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
-from dragoman.bundle import CT2, METRICS, WEIGHTS, Bundle
+from dragoman.bundle import CT2, WEIGHTS, Bundle, read_metrics, write_metrics
 from dragoman.engines import open_engine
+from dragoman.evaluation.sampling import MOST_SENTENCES, translate_sample
 from dragoman.evaluation.scores import score
 from dragoman.files import write_bytes
+from dragoman.training.keeper import record_of_keeping
 from dragoman.training.request import Request
 from dragoman.training.tuning import open_copy
 from dragoman.translator import TextTranslator
 
-MOST_JUDGED, JUDGED_AT_ONCE = 1000, 100  # validation sentences
+JUDGED_AT_ONCE = 100  # validation sentences
 
 
 def judge(
     model: Bundle,
     valid: Sequence[tuple[str, str]],
     request: Request,
-    most: int = MOST_JUDGED,
+    most: int = MOST_SENTENCES,
     seconds: float = math.inf,
 ) -> dict[str, float]:
     """Its scores on a fair sample of the validation pairs: the same sample, given the same `most`."""
     began = time.monotonic()
     translator = TextTranslator([model], open_engine([model], None, request.device, request.threads))
-    rounds = math.ceil(len(valid) / JUDGED_AT_ONCE)
-    pairs = [pair for start in range(rounds) for pair in valid[start::rounds]][:most]
-    outputs: list[str] = []
-    while len(outputs) < len(pairs) and (not outputs or time.monotonic() - began < seconds):
-        outputs += translator.translate(source for source, _ in pairs[len(outputs) :][:JUDGED_AT_ONCE])
-    scores = score(outputs, [target for _, target in pairs[: len(outputs)]], request.target_lang)
+    _, references, outputs = zip(
+        *translate_sample(translator, valid, JUDGED_AT_ONCE, began + seconds, most), strict=True
+    )
+    scores = score(outputs, references, request.target_lang)
     return {"bleu": scores.bleu, "chrf": scores.chrf, "sentences": len(outputs), "seconds": time.monotonic() - began}
 
 
@@ -50,9 +49,8 @@ def keep_the_better(model: Bundle, before: Mapping[str, float], request: Request
     replace(base, folder=model.folder, manifest=model.manifest.model_copy(update=lengths)).save()
     if (base.folder / CT2).exists():
         shutil.copytree(base.folder / CT2, base.folder / "copy", dirs_exist_ok=True).rename(model.folder / CT2)
-    first, *later, _ = map(json.loads, (model.folder / METRICS).read_bytes().splitlines())
-    kept = {"kept_steps": [0], "valid_loss": first["valid_loss"], "valid_accuracy": first["valid_accuracy"]}
-    write_bytes(model.folder / METRICS, "".join(f"{json.dumps(line)}\n" for line in (first, *later, kept)).encode())
+    records = read_metrics(model.folder)[:-1]
+    write_metrics(model.folder, [*records, record_of_keeping([0], records[0])])
     return Bundle.open(model.folder)
 
 

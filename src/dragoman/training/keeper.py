@@ -16,6 +16,11 @@ from dragoman.training.learner import Learner
 Record = Mapping[str, Any]  # a line of the metrics file, with a validation in it
 
 
+def record_of_keeping(steps: list[int], quality: Record) -> dict[str, Any]:
+    """The last line of the metrics file."""
+    return {"kept_steps": steps, "valid_loss": quality["valid_loss"], "valid_accuracy": quality["valid_accuracy"]}
+
+
 class Keeper:
     def __init__(self, bundle: Bundle, learner: Learner, valid: Pairs) -> None:
         self.bundle, self.settings, self.learner, self.valid = bundle, bundle.settings, learner, valid
@@ -52,16 +57,12 @@ class Keeper:
         present = checkpoints.snapshot_steps(self.folder)
         validations = [record for record in validations if record["step"] in present] or validations
         best = self.ranked(validations)[0]
-        kept = {
-            "kept_steps": [best["step"]],
-            "valid_loss": best["valid_loss"],
-            "valid_accuracy": best["valid_accuracy"],
-        }
+        kept = record_of_keeping([best["step"]], best)
         weights = checkpoints.mean_of_snapshots(self.folder, [best["step"]])
         steps = sorted(record["step"] for record in self._to_average(validations))
         if len(steps) > 1 and (mean := checkpoints.mean_of_snapshots(self.folder, steps)):
             models.set_weights(self.learner.network, mean)
-            averaged = {"kept_steps": steps, **self.measure()}
+            averaged = record_of_keeping(steps, self.measure())
             if self._badness(averaged) <= self._badness(kept):
                 kept, weights = averaged, mean
         if weights:

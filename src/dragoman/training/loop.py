@@ -11,7 +11,7 @@ import torch
 from safetensors.torch import load_file
 
 from dragoman import models
-from dragoman.bundle import METRICS, SAMPLES, TRAINING, WEIGHTS, Bundle
+from dragoman.bundle import SAMPLES, TRAINING, WEIGHTS, Bundle, write_metrics
 from dragoman.engines.torch_engine import TorchEngine
 from dragoman.errors import DragomanError
 from dragoman.files import write_bytes
@@ -82,8 +82,8 @@ class Loop:
                 self.display.show(progress, self._status(progress))
         if self.team.leads:
             at.records.append(self.keeper.settle(self._validations()))
-            self._write_metrics()
-            replace(self.run, trained=True).save(self.bundle.folder)
+            write_metrics(self.bundle.folder, at.records)
+            replace(self.run, stage="trained").save(self.bundle.folder)
         if signals and self.is_helper:  # It came too late to stop this run, but the one around it must stop.
             raise Interrupted(signals[0])
 
@@ -138,7 +138,7 @@ class Loop:
         if validates:
             self._validate(record)
         if self.team.leads:
-            self._write_metrics()
+            write_metrics(self.bundle.folder, at.records)
         if validates and progress < 1 and self._agree(self.keeper.out_of_patience(self._validations())):
             self.display.say(f"Stopping early: {self.settings.patience} validations in a row brought no gain.")
             return True
@@ -188,9 +188,6 @@ class Loop:
             self.keeper.publish_if_best(self.keeper.measure() | {"step": self.at.step}, self._validations())
             usable = " of the reverse model;" if self.is_helper else f". {self.bundle.folder} translates;"
             self.display.say(f"Stopped at step {self.at.step:,}{usable} --resume trains it on.")
-
-    def _write_metrics(self) -> None:
-        write_bytes(self.bundle.folder / METRICS, "".join(f"{json.dumps(line)}\n" for line in self.at.records).encode())
 
     def _agree(self, value: float) -> float:
         """The leader's value, for all."""

@@ -3,7 +3,7 @@
 import json
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import TypeVar
@@ -60,12 +60,14 @@ def prepare(
         )
 
     count = min(corpus.pairs, settings.max_pairs or corpus.pairs)
-    pairs: Iterable[tuple[str, str]] = corpus.training_pairs(count)
-    if settings.teach:
-        pairs = Lessons(sample, *habits).mix_into(pairs, count)
-    Pairs.write(encode(pairs, vocabulary, settings, dropped), folder / TRAINING)
-    # Lessons of one word may pass filters that no real pair does.
-    if dropped.total() >= count and not any(encode(corpus.training_pairs(count), vocabulary, settings, Counter())):
+    filtered: Counter[str] = Counter()
+    encoded = encode(corpus.training_pairs(count), vocabulary, settings, filtered)
+    if settings.teach and not (text or request.teacher):  # else `replace_pairs` will draw them from the final pairs
+        lessons = Lessons(sample, *habits).drawn_from(corpus.training_pairs(count), count)
+        encoded = chain(encoded, encode(lessons, vocabulary, settings, Counter()))
+    Pairs.write(encoded, folder / TRAINING)
+    dropped += filtered
+    if filtered.total() == count:
         raise DragomanError(f"no pair is left to train on ({describe(dropped)}); loosen those settings")
 
     lengths = Pairs.open(folder / TRAINING).lengths
@@ -76,7 +78,7 @@ def prepare(
     manifest = Manifest(
         source_lang=request.source_lang,
         target_lang=request.target_lang,
-        pairs=min(len(lengths), count),  # without the lessons
+        pairs=count - filtered.total(),
         longest_source=max(20, longest),
         length_ratio=round(lengths[:, 1].sum() / lengths[:, 0].sum(), 3),
         credit="; ".join(dict.fromkeys(filter(None, credits))),
@@ -92,7 +94,7 @@ def replace_pairs(bundle: Bundle, pairs: Sequence[Pair], back_translated: Sequen
     lessons = Lessons(pairs, bundle.source_habits, bundle.target_habits)
 
     def encoded(part: Sequence[Pair]) -> Iterator[Encoded]:
-        taught = lessons.mix_into(part, len(part)) if bundle.settings.teach else part
+        taught = chain(part, lessons.drawn_from(part, len(part)) if bundle.settings.teach else ())
         return encode(taught, bundle.vocabulary, bundle.settings, Counter())
 
     tagged = (([START, *source], target) for source, target in encoded(back_translated))

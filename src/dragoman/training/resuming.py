@@ -4,7 +4,7 @@ import json
 import zlib
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 from dragoman import bundle
 from dragoman.bundle import RUN, TRAINING, Bundle
@@ -30,8 +30,7 @@ class Run:
     helpers: dict[str, int] = field(default_factory=dict)  # a checksum for --base, --teacher and --back-translate
     spent: float = 0.0  # seconds, until the pairs that models write for it were ready
     before: dict[str, float] | None = None  # the base's scores
-    trained: bool = False  # the last step is done
-    finished: bool = False
+    stage: Literal["training", "trained", "finished"] = "training"  # trained: only converting and judging are left
 
     @classmethod
     def read(cls, out: Path) -> Self:

@@ -1,6 +1,5 @@
 """A training run from end to end: set up, let other models write pairs, train, and finish the folder."""
 
-import json
 import math
 import time
 from contextlib import ExitStack
@@ -8,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
-from dragoman.bundle import CT2, METRICS, REPORT, TRAINING, Bundle
+from dragoman.bundle import CT2, REPORT, TRAINING, Bundle, read_metrics
 from dragoman.engines.torch_engine import load_network
 from dragoman.errors import DragomanError
 from dragoman.interop import ct2
@@ -73,7 +72,7 @@ def _write_pairs(request: Request, alone: Team, display: Display) -> Request:
     back_translated = []
     if "--back-translate" in run.helpers:
         reverse = workshop.reverse_request(bundle.settings, run.seconds, run.seed)
-        earlier += _seconds_trained(reverse.out)
+        earlier += max((record.get("seconds", 0) for record in read_metrics(reverse.out)), default=0)
         display.say(f"First a reverse model, from {reverse.source_lang} to {reverse.target_lang}.")
         _lead(reverse, alone, display)
         display.say("The reverse model is ready; now the pairs, and then the model itself.")
@@ -89,15 +88,11 @@ def _write_pairs(request: Request, alone: Team, display: Display) -> Request:
     return replace(request, started=now)
 
 
-def _seconds_trained(out: Path) -> float:
-    lines = (out / METRICS).read_bytes().splitlines() if (out / METRICS).exists() else []
-    return max((json.loads(line).get("seconds", 0) for line in lines), default=0)
-
-
 def _train(request: Request, team: Team, display: Display) -> None:
     run, bundle = Run.read(request.out), Bundle.open(request.out, trained=False)
-    if run.trained or run.finished:
-        if team.leads and not (run.finished and (request.is_helper or (request.out / TRAINING / REPORT).exists())):
+    if run.stage != "training":
+        lacks_report = not (request.is_helper or (request.out / TRAINING / REPORT).exists())
+        if team.leads and (run.stage == "trained" or lacks_report):
             _finish(request, run, bundle, None, display)
         if not request.is_helper:
             display.say(f"{request.out} has finished its training; there is nothing to resume.")
@@ -125,7 +120,7 @@ def _train(request: Request, team: Team, display: Display) -> None:
     report = _finish(request, run, bundle, deadline, display)
     if report is None:
         return
-    kept = json.loads((request.out / METRICS).read_bytes().splitlines()[-1])
+    kept = read_metrics(request.out)[-1]
     if bundle.settings.schedule == "inverse-sqrt" and loop.at.step < bundle.settings.warmup_steps:
         display.say(f"The run ended before its {bundle.settings.warmup_steps:,} warmup_steps did; set fewer.")
     steps = ", ".join(f"{step:,}" for step in kept["kept_steps"])
@@ -140,9 +135,9 @@ def _finish(request: Request, run: Run, bundle: Bundle, deadline: float | None, 
     """Gives the report. Each part can be done again, if a kill cuts this short."""
     if ct2.can_convert(bundle.settings) and not (request.out / CT2).exists():
         ct2.convert(cast(Transformer, load_network(bundle)), bundle, request.out / CT2)
-    if run.before and not run.finished:
+    if run.before and run.stage != "finished":
         bundle = judging.keep_the_better(bundle, run.before, request, display.say)
-    replace(run, trained=True, finished=True).save(request.out)
+    replace(run, stage="finished").save(request.out)
     folder.tidy(request.out)
     if request.is_helper:
         return None

@@ -7,10 +7,10 @@ from itertools import cycle
 import numpy as np
 import regex
 
+from dragoman.languages import UNSPACED
 from dragoman.text.habits import Habits
 from dragoman.text.spans import SLOTS, Span, find_spans, mask
 from dragoman.text.style import capitalise
-from dragoman.text.words import UNSPACED
 
 Pair = tuple[str, str]
 
@@ -30,13 +30,15 @@ class Lessons:
         self.dictionary = learn_dictionary(sample[:: len(sample) // DICTIONARY_PAIRS + 1])
         self.random = random.Random(0)
 
-    def mix_into(self, pairs: Iterable[Pair], count: int) -> Iterator[Pair]:
-        """The `count` pairs, again with slots where the translator will put them, and the lessons in between."""
+    def drawn_from(self, pairs: Iterable[Pair], count: int) -> Iterator[Pair]:
+        """The `count` pairs with slots where the translator will put them, and lessons made of a few others.
+
+        The pairs are to be learnt as they stand too, since an exported model is run without slots.
+        """
         words = cycle(self.dictionary)
         for source, target in pairs:
             searched = count <= MOST_SEARCHED or self.random.random() < MOST_SEARCHED / count
             masked = _mask_both(source, target, find_spans(source, self.source_habits)) if searched else None
-            yield source, target  # as it stands too: an exported model is run without slots
             if masked:
                 yield masked
                 continue

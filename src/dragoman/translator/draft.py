@@ -8,12 +8,13 @@ from typing import NamedTuple
 import regex
 
 from dragoman.bundle import Bundle
+from dragoman.languages import UNSPACED
 from dragoman.text.markup import Tag
 from dragoman.text.memory import Memory
 from dragoman.text.sentences import CUT_AT_CLAUSES, LINE, Splitter
 from dragoman.text.spans import SLOT, SLOTS, Span, find_spans, mask
 from dragoman.text.tags import Alignment, Block, Word
-from dragoman.text.words import LETTERS, UNSPACED, WORD, Range
+from dragoman.text.words import LETTERS, WORD, Range
 from dragoman.translator.sentence import Sentence
 
 Links = Sequence[Sequence[float]]  # a row for each word of a translation, a column for each word of its source

@@ -9,11 +9,12 @@ import regex
 
 from dragoman.bundle import Bundle
 from dragoman.engines.base import Engine, Hypothesis
+from dragoman.languages import UNSPACED
 from dragoman.text import faults
 from dragoman.text.sentences import QUOTES
 from dragoman.text.spans import SLOT, SLOTS, Span
 from dragoman.text.style import Style, to_plain
-from dragoman.text.words import LETTERS, UNSPACED
+from dragoman.text.words import LETTERS
 
 RETRY_BEAM = 12
 SLACK = 3  # tokens; the length of a short sentence's translation says little
