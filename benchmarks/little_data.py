@@ -2,14 +2,13 @@
 
 from pathlib import Path
 
-from arms import train_all
 from common import RUNS, arguments, measure
 from real_text import speeds
 
 import dragoman
 
 FOLDER = RUNS / "little-data"
-STUDENT = {"width": 64, "encoder_layers": 2, "decoder_layers": 1}
+STUDENT = ["--set", "width=64", "--set", "encoder_layers=2", "--set", "decoder_layers=1"]
 
 
 def write(name: str, lines: list[str]) -> Path:
@@ -33,22 +32,25 @@ def fine_tuning(data: Path, budget: float) -> None:
 def back_translation(data: Path, budget: float) -> None:
     pairs = list(dragoman.read_corpus(data / "multi30k/train", "en", "de"))
     few, text = write("5000.tsv", [*map("\t".join, pairs[:5000])]), write("text.de", [t for _, t in pairs[5000:]])
-    compare(data, few, 0.8 * budget, {"alone": {}, "with back-translation": {"back_translate": text}})
+    compare(data, few, {"alone": (budget, []), "with back-translation": (budget, ["--back-translate", text])})
 
 
 def distillation(data: Path, budget: float) -> None:
-    """The teacher is the model of protocol.py."""
-    teacher = RUNS / "protocol"
-    arms = {"student alone": {"settings": STUDENT}, "distilled": {"settings": STUDENT, "teacher": teacher}}
-    compare(data, data / "multi30k/train", 0.5 * budget, arms, teacher)
+    arms = {
+        "teacher": (budget, []),
+        "student alone": (budget / 2, STUDENT),
+        "distilled": (budget / 2, [*STUDENT, "--teacher", FOLDER / "teacher"]),
+    }
+    compare(data, data / "multi30k/train", arms)
 
 
-def compare(data: Path, corpus: Path, seconds: float, arms: dict[str, dict], *others: Path) -> None:
-    """The arms run side by side, on one core each."""
-    shared = {"corpus": corpus, "valid": data / "multi30k/val", "source_lang": "en", "target_lang": "de"}
-    train_all({FOLDER / name: shared | arm | {"time": seconds} for name, arm in arms.items()})
+def compare(data: Path, corpus: Path, arms: dict[str, tuple[float, list]]) -> None:
+    """Each arm has its seconds, and its flags."""
+    shared = ["--from", "en", "--to", "de", "--valid", data / "multi30k/val", "--overwrite"]
+    for name, (seconds, flags) in arms.items():
+        measure("train", corpus, *shared, *flags, "--time", f"{round(seconds)}s", "--out", FOLDER / name)
     test = data / "multi30k/test_2016_flickr"
-    models = {model.name: dragoman.load(model) for model in [*(FOLDER / name for name in arms), *others]}
+    models = {name: dragoman.load(FOLDER / name) for name in arms}
     sources = [source for source, _ in dragoman.read_corpus(test, "en", "de")]
     for name, speed in speeds({name: model.translate for name, model in models.items()}, sources, 2).items():
         print(f"{name}: BLEU {dragoman.evaluate(models[name], test).bleu:.1f}, {speed:.0f} sentences a second")

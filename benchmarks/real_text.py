@@ -24,7 +24,7 @@ def bare_search(model: Path, engine_name: str | None = None) -> Callable[[Sequen
     """Tokenise, search, detokenise: no splitting, masking, checks or repairs."""
     bundle = Bundle.open(model)
     engine = open_engine([bundle], engine_name, "cpu", None)
-    limit = SentenceTranslator(bundle, engine, taught=False).limit
+    limit = SentenceTranslator(bundle, engine, taught=False, retry=False).limit
 
     def translate(texts: Sequence[str]) -> list[str]:
         sources = bundle.vocabulary.source.encode(texts)

@@ -56,14 +56,14 @@ class _SmoothedLoss(torch.autograd.Function):
         rows = max(256, LOGITS_AT_ONCE // V) if hidden.is_cpu else 4096
         for h, label, d_h in zip(hidden.split(rows), labels[:, None].split(rows), d_hidden.split(rows), strict=True):
             logits = nn.functional.linear(h, weight, bias)
-            predicted = logits.softmax(-1, dtype=torch.float32)
+            predicted = logits.softmax(-1)
             true_logits += logits.gather(1, label).float().sum()
             # Any logit less its log-probability is the log of the softmax's divisor. The largest cannot underflow.
-            log_normalisers += (logits.amax(-1) - predicted.amax(-1).log()).sum()
+            log_normalisers += (logits.amax(-1) - predicted.amax(-1).float().log()).sum()
             d_logits = predicted.sub_(other).scatter_add_(1, label, predicted.new_full(label.shape, other - true))
             if bias is not None:
                 d_bias += d_logits.sum(0)
-            d_logits = d_logits.to(logits.dtype)
+            d_logits = d_logits.to(logits.dtype)  # A GPU's softmax gives float32, whatever it is given.
             d_h.copy_(d_logits @ weight)
             d_weight += d_logits.T @ h
         ctx.gradients = d_hidden, d_weight, None if bias is None else d_bias

@@ -1,5 +1,6 @@
 """How fast this machine multiplies matrices, and in which precision it does so best."""
 
+import os
 import time
 from dataclasses import dataclass
 from typing import Literal, Self
@@ -30,6 +31,16 @@ class Machine:
         flops = 2 * left.numel() * right.size(1) / sorted(times)[2]
         # Only the products gain from bfloat16, and they are about half of a step.
         return cls(flops / (2 if precision == "bfloat16" else 1), precision, team.device.type != "cpu", team.size)
+
+
+def limit_kernel_caches() -> None:
+    """A CPU's bfloat16 kernels are compiled for each shape of matrix, and the last 1,024 are kept.
+
+    Batches seldom repeat a shape, so that wins no time and takes most of a gigabyte. These limits hold one step's
+    kernels. They are read at the process's first product.
+    """
+    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(name, "64")
 
 
 def _has_bfloat16(device: torch.device) -> bool:

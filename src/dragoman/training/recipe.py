@@ -92,8 +92,8 @@ def choose(
         # The loss also rises when a model merely grows sure of itself, as it does after many epochs.
         "keep_by": "accuracy" if epochs > 15 else "loss",
     }
-    if seconds and epochs < 0.25:  # Tokenising pairs that will never be seen would take the time to learn from any.
-        automatic["max_pairs"] = _round(4 * epochs * pairs, 1000, 20_000, 10**9)
+    if seconds and epochs < 0.5:  # Tokenising pairs that will never be seen would take the time to learn from any.
+        automatic["max_pairs"] = _round(2 * epochs * pairs, 1000, 20_000, 10**9)
     # A run that may stop early, or never settles, would lack the closing steps that a shortlist needs.
     settles = chosen.get("schedule", "linear") == "linear" and not chosen.get("patience")
     if settles and not machine.accelerated and pieces > 3 * (shortlist := _round(0.7 * batch, 50, 600, 4000)):
@@ -104,8 +104,9 @@ def choose(
         automatic["learning_rate"] = round(automatic["learning_rate"] / 3, 5)
     if restraint:
         rate = min(round(restraint.share * automatic["learning_rate"], 6), restraint.most)
-        automatic |= {"learning_rate": rate, "weight_decay": 0.0, "validations": max(6, automatic["validations"])}
-        automatic["keep_by"] = "accuracy" if epochs > 1 else "loss"  # It is sure of itself from the first epoch.
+        automatic |= {"learning_rate": rate, "weight_decay": 0.0, "embedding_rate": 1.0}
+        if epochs > 1:  # It is sure of itself from the first epoch, and may be at its best early.
+            automatic |= {"keep_by": "accuracy", "validations": max(6, automatic["validations"])}
     return make_settings(automatic | chosen), seconds
 
 

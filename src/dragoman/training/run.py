@@ -17,6 +17,7 @@ from dragoman.training import folder, judging, synthesis
 from dragoman.training.display import Display, duration
 from dragoman.training.learner import is_out_of_memory
 from dragoman.training.loop import Loop
+from dragoman.training.machine import limit_kernel_caches
 from dragoman.training.parallel import Team, join_team
 from dragoman.training.preparation import replace_pairs
 from dragoman.training.request import Request
@@ -31,6 +32,7 @@ REPORT_SECONDS = 5  # at most, for translating validation sentences
 
 
 def train(request: Request, quiet: bool) -> None:
+    limit_kernel_caches()
     with join_team(request.device, request.threads) as team:
         display = Display(quiet or not team.leads)
         if not team.leads:

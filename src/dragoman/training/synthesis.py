@@ -141,7 +141,7 @@ class Workshop:
 
     def _translate(self, job: str, model: Bundle, texts: list[str], beam: int, seconds: float) -> list[tuple[str, str]]:
         """Each text with its translation, unless that needed a repair."""
-        translator = TextTranslator([model], open_engine([model], None, self.device, self.request.threads))
+        translator = TextTranslator([model], open_engine([model], None, self.device, self.request.threads), retry=False)
         outputs: list[str | None] = []
         spent, size = 0.0, 64
         with self.display.bar():

@@ -68,15 +68,18 @@ class TextTranslator:
         engine: Engine,
         glossary: Iterable[tuple[str, str]] = (),
         memory: Iterable[tuple[str, str]] = (),
+        retry: bool = True,
     ) -> None:
+        """Without `retry`, a faulty sentence is mended at once, and not first searched again with a wider beam."""
         self.bundle, self.engine = bundles[0], engine
         self._glossary, self._memory = Glossary(glossary), Memory(memory)
-        self._sentences = SentenceTranslator(self.bundle, engine, all(bundle.settings.teach for bundle in bundles))
+        self._sentences = SentenceTranslator(self.bundle, engine, all(b.settings.teach for b in bundles), retry)
 
     def on_engine(self, engine: Engine) -> Self:
         """The same translator, running on another engine for the same model."""
         other = copy.copy(self)
-        other.engine, other._sentences = engine, SentenceTranslator(self.bundle, engine, self._sentences.taught)
+        other._sentences = copy.copy(self._sentences)
+        other.engine = other._sentences.engine = engine
         return other
 
     def translate(self, texts: Iterable[str], beam: int | None = None, n_best: int = 1) -> list[Translation]:

@@ -42,8 +42,8 @@ class Sentence:
 
 
 class SentenceTranslator:
-    def __init__(self, bundle: Bundle, engine: Engine, taught: bool) -> None:
-        self.bundle, self.engine, self.taught = bundle, engine, taught
+    def __init__(self, bundle: Bundle, engine: Engine, taught: bool, retry: bool) -> None:
+        self.bundle, self.engine, self.taught, self.retry = bundle, engine, taught, retry
 
     def translate(self, sentences: Sequence[Sentence], beam: int, wanted: int = 1) -> None:
         """Give each sentence at least one candidate and at most `wanted`, none with a fault."""
@@ -62,7 +62,7 @@ class SentenceTranslator:
             elif fault:
                 sentence.warnings.append(f"{fault}; used another hypothesis")
 
-        again = [case for case in failed if beam < RETRY_BEAM and self._worth_retrying(case[0], case[2], beam)]
+        again = [case for case in failed if self._worth_retrying(case[0], case[2], beam)]
         retried = self._search([sentence for sentence, *_ in again], RETRY_BEAM)
         for (sentence, style, fault, _), hypotheses in zip(again, retried, strict=True):
             self._accept(sentence, style, hypotheses, wanted)
@@ -91,6 +91,8 @@ class SentenceTranslator:
         return min(16 * math.ceil(generous / 16), self.bundle.settings.max_output)
 
     def _worth_retrying(self, sentence: Sentence, fault: str | None, beam: int) -> bool:
+        if not self.retry or beam >= RETRY_BEAM:
+            return False
         if fault == faults.REPEATED and not sentence.spans:
             return beam < RETRY_BEAM // 3  # Where a fair beam loops, a wider one does too, and cutting it out is cheap.
         return self.taught or not sentence.spans  # A model that was never taught slots will not learn them now.
