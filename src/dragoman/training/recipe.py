@@ -22,13 +22,15 @@ class Restraint(NamedTuple):
 
     share: float  # of the rate for a new model
     most: float
+    embedding_rate: float
 
     @classmethod
     def of(cls, base: Settings, transfer: bool, pairs: int) -> Self:
-        """A few pairs cannot replace what a high rate would wipe out."""
+        """A few pairs cannot replace what a high rate would wipe out of the layers, but still bring new words."""
         if transfer:
-            return cls(0.7, 3 * base.learning_rate)
-        return cls(min(0.3, max(0.1, 0.3 * math.sqrt(pairs / 20_000))), base.learning_rate)
+            return cls(0.7, 3 * base.learning_rate, 2.0)
+        share = min(0.2, max(0.1, 0.2 * math.sqrt(pairs / 10_000)))
+        return cls(share, base.learning_rate, round(0.2 / share, 2))
 
 
 def choose(
@@ -104,7 +106,7 @@ def choose(
         automatic["learning_rate"] = round(automatic["learning_rate"] / 3, 5)
     if restraint:
         rate = min(round(restraint.share * automatic["learning_rate"], 6), restraint.most)
-        automatic |= {"learning_rate": rate, "weight_decay": 0.0, "embedding_rate": 1.0}
+        automatic |= {"learning_rate": rate, "weight_decay": 0.0, "embedding_rate": restraint.embedding_rate}
         if epochs > 1:  # It is sure of itself from the first epoch, and may be at its best early.
             automatic |= {"keep_by": "accuracy", "validations": max(6, automatic["validations"])}
     return make_settings(automatic | chosen), seconds
