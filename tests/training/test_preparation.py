@@ -1,5 +1,6 @@
 """Settings, the recipe, the validation split, vocabularies and teaching."""
 
+import os
 import re
 from collections import Counter
 from dataclasses import replace
@@ -20,7 +21,7 @@ from dragoman.tokenizers.subwords import Subwords
 from dragoman.tokenizers.words import Words
 from dragoman.training import recipe
 from dragoman.training.data import encode
-from dragoman.training.machine import Machine
+from dragoman.training.machine import Machine, limit_kernel_caches
 from dragoman.training.teaching import Lessons, learn_dictionary
 
 LAPTOP = Machine(1e11, "float32", accelerated=False)
@@ -57,6 +58,22 @@ def test_steps_make_the_recipe_independent_of_speed():
     assert recipe.choose({"steps": 500}, None, 9000, 10**6, LAPTOP) == recipe.choose(
         {"steps": 500}, None, 9000, 10**6, fast
     )
+
+
+def test_few_pairs_change_the_layers_of_a_base_less_but_not_its_embeddings():
+    base = make_settings({"learning_rate": 1.0})
+    few, many = (
+        recipe.choose({"steps": 500}, None, 9000, 10**6, LAPTOP, restraint=recipe.Restraint.of(base, False, pairs))[0]
+        for pairs in (2000, 200_000)
+    )
+    assert few.learning_rate < many.learning_rate
+    assert few.learning_rate * few.embedding_rate == pytest.approx(many.learning_rate * many.embedding_rate, rel=0.01)
+
+
+def test_the_kernel_caches_are_limited_unless_the_user_has_sized_them(monkeypatch):
+    monkeypatch.setattr(os, "environ", {"LRU_CACHE_CAPACITY": "500"})
+    limit_kernel_caches()
+    assert os.environ == {"LRU_CACHE_CAPACITY": "500", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64"}
 
 
 def test_set_wins_over_the_file_and_the_file_over_the_preset(tmp_path):

@@ -23,10 +23,10 @@ class Scripted:
 
 @pytest.fixture
 def translate(toy):
-    def run(text, answers, beam=2):
+    def run(text, answers, beam=2, retry=True):
         bundle = Bundle.open(toy)
         engine = Scripted(bundle.vocabulary.source, answers)
-        (output,) = TextTranslator([bundle], engine).translate([text], beam)
+        (output,) = TextTranslator([bundle], engine, retry=retry).translate([text], beam)
         run.asked = engine.asked
         return output
 
@@ -44,6 +44,13 @@ def test_then_the_search_is_widened(translate):
     output = translate("I see 12 cats.", {f"I see {A} cats.": ["Je vois.", f"Je vois {A} chats."]}, beam=1)
     assert output == "Je vois 12 chats."
     assert "wider search" in output.warnings[0]
+
+
+def test_the_wider_search_can_be_left_out(translate):
+    output = translate("I see 12 cats.", {f"I see {A} cats.": ["Je vois.", f"Je vois {A} chats."]}, beam=1, retry=False)
+    assert translate.asked.count(f"I see {A} cats.") == 1
+    assert "12" in output
+    assert "around" in output.warnings[0]
 
 
 def test_then_it_translates_around_the_span(translate):
