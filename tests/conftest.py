@@ -30,8 +30,9 @@ def once(tmp_path_factory, worker_id):
 
 @pytest.fixture(scope="session")
 def toy(once):
-    """A model that has learnt the toy corpus by the automatic recipe."""
-    return once("toy", lambda out: dragoman.train(TOY, "en", "fr", out, steps=450, settings={"batch_tokens": 400}))
+    """A model that has learnt the toy corpus by the automatic recipe, in one precision on every machine."""
+    own = {"batch_tokens": 400, "precision": "float32"}
+    return once("toy", lambda out: dragoman.train(TOY, "en", "fr", out, steps=450, settings=own))
 
 
 @pytest.fixture(scope="session")
