@@ -15,6 +15,7 @@ BYTES_PER_TOKEN = 4.2  # of UTF-8; near enough for alphabets and for ideographs
 EFFICIENCY = 0.42  # the share of a bare matrix product's speed that a whole step achieves
 REFERENCE_WORK = 2e13  # operations; about seven minutes of two cores
 GPU_FLOPS = 3e12  # small models cannot keep a GPU busy, whatever its peak
+EMBEDDING_RATE = 2.0  # as a multiple of the layers', where a language is new to the model
 
 
 class Restraint(NamedTuple):
@@ -28,7 +29,7 @@ class Restraint(NamedTuple):
     def of(cls, base: Settings, transfer: bool, pairs: int) -> Self:
         """A few pairs cannot replace what a high rate would wipe out of the layers, but still bring new words."""
         if transfer:
-            return cls(0.7, 3 * base.learning_rate, 2.0)
+            return cls(0.7, 3 * base.learning_rate, EMBEDDING_RATE)
         share = min(0.2, max(0.1, 0.2 * math.sqrt(pairs / 10_000)))
         return cls(share, base.learning_rate, round(0.2 / share, 2))
 
@@ -87,7 +88,7 @@ def choose(
         # A corpus that is seen again and again gets learnt by heart, unless the model is hindered.
         "dropout": round(min(0.3, max(0.0, 0.07 * math.log2(epochs / 5))), 2),
         "learning_rate": round(0.014 * (128 / width) ** 0.5 * min(1.0, 1200 / steps) ** 0.25, 5),
-        "embedding_rate": 2.0,
+        "embedding_rate": EMBEDDING_RATE,
         "warmup_steps": _round(0.04 * steps, 5, 5, 1000),
         "validations": chosen["epochs"] if 4 <= (chosen.get("epochs") or 0) <= 50 else _round(steps**0.5 / 6, 1, 4, 30),
         "valid_pairs": _round(seen / tokens * pairs / 100, 50, 100, 2000),
