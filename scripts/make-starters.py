@@ -11,7 +11,7 @@ from pathlib import Path
 from safetensors.torch import load_file, save_file
 
 import dragoman
-from dragoman.api.finding import STARTER_FOLDER, STARTERS
+from dragoman.api.catalogue import STARTER_FOLDER, STARTERS
 from dragoman.bundle import CT2, METRICS, WEIGHTS, Bundle
 from dragoman.engines.torch_engine import load_network
 from dragoman.interop import ct2
@@ -59,7 +59,7 @@ def write_card(name: str, corpus: Path, threads: int) -> None:
     card = (Path(__file__).parent / "starter-card.md").read_text(encoding="utf-8")
     card = card.format(
         name=name,
-        language=name_of(bundle.manifest.target_lang),
+        language=name_of(bundle.direction.target),
         manifest=bundle.manifest,
         settings=bundle.settings,
         exported=EXPORTED[name],

@@ -2,20 +2,23 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from dragoman import tokenizers
 from dragoman.config import Settings
+from dragoman.directions import Direction, DirectionSet, choose_direction, each_direction
 from dragoman.errors import DragomanError
 from dragoman.files import write_bytes
+from dragoman.languages import RARE_LETTERS, primary
 from dragoman.text.habits import Habits
-from dragoman.tokenizers import Vocabulary
+from dragoman.tokenizers import PAD, PIECE_LISTS, START, UNKNOWN, Prompt, Vocabulary
 
-FORMAT = 1
+FORMAT = 2
 
 MANIFEST, HABITS, WEIGHTS, METRICS = "manifest.json", "habits.json", "weights.safetensors", "metrics.jsonl"
 CT2 = "ct2"  # the weights again, for the fast engine
@@ -28,8 +31,7 @@ class Manifest(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     format: int = FORMAT
-    source_lang: str
-    target_lang: str
+    directions: list[DirectionSet] = Field(min_length=1)
     pairs: int  # trained on, after cleaning
     longest_source: int  # in tokens; the model saw too few longer sentences to be trusted with one
     length_ratio: float  # target tokens for each source token
@@ -39,30 +41,46 @@ class Manifest(BaseModel):
 
 @dataclass(frozen=True)
 class Bundle:
-    """Everything in a model folder but the weights, which each engine reads in its own way."""
+    """Everything in a model folder but the weights, which each engine reads in its own way.
+
+    `direction` is no part of the folder: it is the one of the manifest's in which the model is being asked.
+    """
 
     folder: Path
     manifest: Manifest
     vocabulary: Vocabulary
     source_habits: Habits
     target_habits: Habits
+    direction: Direction
+    name: str = ""  # what the user calls it
 
     @classmethod
     def open(cls, model: str | Path, *, trained: bool = True) -> Self:
+        """In its first direction."""
         folder = Path(model).expanduser()
         if not (folder / MANIFEST).is_file():
             cause = f"it has no {MANIFEST}" if folder.is_dir() else "it is not a folder"
             raise DragomanError(f"{model} is not a model: {cause}; make one with `dragoman train`")
         try:
-            manifest = Manifest(**_read_manifest(folder))
+            manifest = read_manifest(folder)
             habits = json.loads((folder / HABITS).read_bytes())
             vocabulary = Vocabulary.load(folder, manifest.settings)
-            bundle = cls(folder, manifest, vocabulary, Habits(**habits["source"]), Habits(**habits["target"]))
-        except (OSError, ValueError, KeyError, TypeError, RuntimeError) as error:
+            sides = Habits(**habits["source"]), Habits(**habits["target"])
+            bundle = cls(folder, manifest, vocabulary, *sides, next(each_direction(manifest.directions)), str(model))
+        except (OSError, ValueError, KeyError, TypeError, RuntimeError, StopIteration) as error:
             raise damaged(folder, error) from error
         if trained and not (folder / WEIGHTS).is_file():
             raise DragomanError(f"{model} has no {WEIGHTS}; if its training was cut short, run it again with --resume")
         return bundle
+
+    def for_pair(self, source: str | None, target: str | None) -> Self:
+        """A language may be left out where the model leaves no choice."""
+        return replace(self, direction=choose_direction(self.manifest.directions, source, target, self.name))
+
+    def only(self, direction: Direction) -> Self:
+        """As a model that offers no other direction."""
+        manifest = self.manifest.model_copy(update={"directions": [DirectionSet.of(direction)]})
+        return replace(self, manifest=manifest, direction=direction)
 
     def save(self) -> None:
         self.vocabulary.save(self.folder)
@@ -74,6 +92,17 @@ class Bundle:
         """Empty once the training folder has been deleted."""
         path = self.folder / TRAINING / VALID
         return [(source, target) for source, target in json.loads(path.read_bytes())] if path.exists() else []
+
+    @cached_property
+    def prompt(self) -> Prompt:
+        prompt = self.vocabulary.prompt(self.direction.source_prefix, self.direction.target_tag)
+        return prompt._replace(never_written=(PAD, START)) if self.lacking_letters else prompt
+
+    @cached_property
+    def lacking_letters(self) -> dict[str, str]:
+        """Those of the target language that a published model writes as its unknown token. See `RARE_LETTERS`."""
+        rare = RARE_LETTERS.get(primary(self.direction.target), {}) if self.settings.is_published else {}
+        return {letter: near for letter, near in rare.items() if UNKNOWN in self.vocabulary.target.encode([letter])[0]}
 
     @property
     def settings(self) -> Settings:
@@ -99,10 +128,22 @@ def damaged(folder: Path, cause: Exception) -> DragomanError:
     return DragomanError(f"the model {folder} is damaged ({reason}); copy it again, or train it anew")
 
 
-def _read_manifest(folder: Path) -> dict[str, Any]:
-    stored: dict[str, Any] = json.loads((folder / MANIFEST).read_bytes())
-    if stored["format"] > FORMAT:
-        raise DragomanError(
-            f"{folder} is a model of format {stored['format']}, and this Dragoman reads up to {FORMAT}; upgrade it"
-        )
-    return stored
+def read_manifest(folder: Path) -> Manifest:
+    """Of this format or an earlier one."""
+    try:
+        stored = json.loads((folder / MANIFEST).read_bytes())
+        if stored["format"] > FORMAT:
+            raise DragomanError(
+                f"{folder} is a model of format {stored['format']}, and this Dragoman reads up to {FORMAT}; upgrade it"
+            )
+        return Manifest(**_from_format_1(stored, folder) if stored["format"] == 1 else stored)
+    except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise damaged(folder, error) from error
+
+
+def _from_format_1(stored: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """It named one pair of languages, and kept OPUS-MT's target tag with the vocabulary. The folder is not changed."""
+    is_marian = stored["settings"].get("tokenizer") == "marian"
+    prefix = json.loads((folder / PIECE_LISTS).read_bytes()).get("prefix", "") if is_marian else ""
+    direction = Direction(stored.pop("source_lang"), stored.pop("target_lang"), prefix)
+    return stored | {"format": FORMAT, "directions": [DirectionSet.of(direction)]}

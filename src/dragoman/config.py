@@ -31,7 +31,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     # Vocabulary and data
-    tokenizer: Literal["bpe", "unigram", "words", "marian"] = "bpe"
+    tokenizer: Literal["bpe", "unigram", "words", "marian", "t5", "m2m_100"] = "bpe"
     vocab_size: Annotated[int, Field(ge=1, le=1_000_000)] = 4000
     lowercase: bool = False
     word_split: Literal["moses", "non-word"] = "moses"
@@ -42,7 +42,7 @@ class Settings(BaseModel):
     teach: bool = False
 
     # Every architecture
-    architecture: Literal["transformer", "recurrent"] = "transformer"
+    architecture: Literal["transformer", "recurrent", "t5"] = "transformer"
     width: Annotated[int, Field(ge=2, le=8192)] = 128
     encoder_layers: Annotated[int, Field(ge=1, le=64)] = 3
     decoder_layers: Annotated[int, Field(ge=1, le=64)] = 2
@@ -50,15 +50,20 @@ class Settings(BaseModel):
 
     # The Transformer
     heads: Count = 4
+    head_width: Count | None = None
     feed_forward: Annotated[int, Field(ge=1, le=65536)] = 512
-    activation: Literal["relu", "gelu", "swish"] = "relu"
+    activation: Literal["relu", "gelu", "gelu-tanh", "swish"] = "relu"
     gated: bool = False
     norm: Literal["pre", "post"] = "pre"
     final_norm: bool = True
-    positions: Literal["rotary", "sinusoidal", "sinusoidal-halves"] = "rotary"
+    positions: Literal["rotary", "sinusoidal", "sinusoidal-halves", "sinusoidal-fairseq"] = "rotary"
     bias: bool = False
     tie_embeddings: bool = True
     init: Literal["zero-output", "xavier"] = "zero-output"
+
+    # T5
+    position_buckets: Annotated[int, Field(ge=4, le=1024)] = 32
+    position_distance: Annotated[int, Field(ge=4)] = 128
 
     # Recurrent models
     cell: Literal["rnn", "gru", "lstm"] = "gru"
@@ -76,6 +81,7 @@ class Settings(BaseModel):
     teacher_forcing: Share = 1.0
     label_smoothing: BelowOne = 0.1
     shortlist: Count | None = None
+    rank: Count | None = None
     optimizer: Literal["muon", "adam"] = "muon"
     learning_rate: Positive = 5e-3
     embedding_rate: Positive = 1.0
@@ -110,17 +116,26 @@ class Settings(BaseModel):
                 raise ValueError(f"width ({self.width}) must be a multiple of twice the heads ({self.heads})")
             if self.tie_embeddings and self.tokenizer == "words":
                 raise ValueError("word vocabularies are one a side, so they need tie_embeddings=false")
+        if self.architecture == "t5":
+            if self.tokenizer == "words":
+                raise ValueError("a T5 has one vocabulary for both sides, so it needs subwords")
+            if self.position_distance <= self.position_buckets // 2:
+                raise ValueError("position_distance must be more than half of position_buckets")
         if self.teach and self.tokenizer == "words":
             raise ValueError("teach needs subwords; set teach=false or tokenizer=bpe")
         return self
 
+    @property
+    def is_published(self) -> bool:
+        """Whether the model, or the one that it was fine-tuned from, was trained elsewhere and on far more text."""
+        return self.tokenizer in ("marian", "t5", "m2m_100")
+
 
 # (a setting, its values): the settings that count only then
 _ONLY_WITH = {
-    (
-        "architecture",
-        "transformer",
-    ): "heads feed_forward activation gated norm final_norm positions bias tie_embeddings init",
+    ("architecture", "transformer", "t5"): "heads feed_forward activation gated tie_embeddings init",
+    ("architecture", "transformer"): "norm final_norm positions bias",
+    ("architecture", "t5"): "head_width position_buckets position_distance",
     ("architecture", "recurrent"): "cell bidirectional attention reverse_source embedding_relu",
     ("tokenizer", "words"): "word_split lowercase min_frequency drop_unknown",
     ("schedule", "linear", "inverse-sqrt"): "warmup_steps",

@@ -46,19 +46,21 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
             with path.open("wb") as stream:
                 yield stream
             return
-        yield from _write_beside(path.resolve())
+        with atomic_path(path.resolve()) as partial, partial.open("wb") as stream:
+            yield stream
     except BrokenPipeError:
         raise
     except OSError as error:
         raise DragomanError(f"cannot write {path}: {error.strerror or error}") from error
 
 
-def _write_beside(path: Path) -> Iterator[BinaryIO]:
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """The same, for a library that wants the name of the file to write."""
     partial = path.with_name(f".{path.name[:100]}.{secrets.token_hex(4)}.partial")
     try:
-        with partial.open("wb") as stream:
-            yield stream
-            stream.flush()
+        yield partial
+        with partial.open("ab") as stream:
             os.fsync(stream.fileno())
         partial.replace(path)
     finally:
@@ -79,9 +81,9 @@ def read_bytes(path: Path) -> bytes:
 
 
 def cache_folder() -> Path:
-    import pooch
+    from platformdirs import user_cache_dir
 
-    return Path(os.environ.get("DRAGOMAN_CACHE") or pooch.os_cache("dragoman"))
+    return Path(os.environ.get("DRAGOMAN_CACHE") or user_cache_dir("dragoman"))
 
 
 def refuse_to_overwrite(source: Path, output: Path) -> None:

@@ -5,6 +5,7 @@ still matches itself.
 """
 
 import re
+from collections.abc import Collection
 from functools import cache, lru_cache
 from typing import NamedTuple
 from unicodedata import normalize
@@ -12,7 +13,16 @@ from unicodedata import normalize
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?", re.IGNORECASE)
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"  # scripts without word spaces
+ANY = "mul"  # ISO 639's "multiple languages": a model that offers it is not told which one it has before it
 ARGOS_CODES = {"zh": "zh-Hans", "zt": "zh-Hant", "pb": "pt-BR"}  # the short ones of Argos and LibreTranslate
+
+
+# The letters beyond ASCII that a vocabulary is likeliest to lack, each with what comes nearest to it
+RARE_LETTERS = {
+    "de": {"Ä": "ä", "Ö": "ö"},
+    "fr": {"À": "à", "Â": "â", "Ç": "ç", "Ê": "ê", "ë": "e", "ï": "i", "œ": "oe"},
+    "ro": {"Ă": "ă", "Ș": "ș", "Ț": "ț"},
+}
 
 
 class Tag(NamedTuple):
@@ -50,6 +60,19 @@ def closeness(code: str, wanted: str) -> int:
     return 1 if found.script or found.region else 2
 
 
+def closest(codes: Collection[str], wanted: str) -> list[str]:
+    """The codes that mean `wanted` best. Several are varieties of it, between which it does not choose."""
+    if wanted in codes:
+        return [wanted]
+    asked = _bokmal_for_norwegian(wanted)
+    fits = {}
+    for code in codes:
+        if closeness(_bokmal_for_norwegian(code), asked):
+            details = [bool(other) for own, other in zip(parse(code)[1:], parse(asked)[1:], strict=True) if own]
+            fits[code] = details.count(True), -details.count(False), code.lower() == wanted.lower()
+    return [code for code, fit in fits.items() if fit == max(fits.values())]
+
+
 def is_known(code: str) -> bool:
     return bool(_CODE.fullmatch(code)) and parse(code).language in _names("en")
 
@@ -66,6 +89,12 @@ def code_of(name: str, spoken: tuple[str, ...] = ()) -> str | None:
         if code := _codes(locale).get(folded):
             return code
     return None
+
+
+def _bokmal_for_norwegian(code: str) -> str:
+    """Whoever asks for Norwegian means Bokmål, and so does a model that offers it."""
+    language, *details = parse(code)
+    return "-".join(["nb", *filter(None, details)]) if language == "no" else code
 
 
 @cache

@@ -7,15 +7,16 @@ from hypothesis import strategies as st
 
 from dragoman import models
 from dragoman.config import Settings
+from dragoman.engines.torch_engine import TorchEngine
 from dragoman.models.layers import pad
-from dragoman.search.beam import beam_search
-from dragoman.tokenizers import END, START
+from dragoman.tokenizers import END, START, Prompt
 from dragoman.training.loss import smoothed_loss
 
 V = 12
 CLASSIC = {"positions": "sinusoidal", "norm": "post", "bias": True, "tie_embeddings": False}
 VARIETIES = {
     "transformer": [{}, CLASSIC, {"gated": True, "activation": "swish", "decoder_layers": 3}],
+    "t5": [{}, {"gated": True, "activation": "gelu-tanh", "head_width": 6, "tie_embeddings": False}],
     "recurrent": [
         {"cell": "gru", "attention": "none", "reverse_source": True, "embedding_relu": True, "encoder_layers": 1},
         {"cell": "lstm", "attention": "additive", "bidirectional": True},
@@ -97,14 +98,18 @@ def test_attention_is_shared_out_among_real_tokens(network):
 @given(sentences, st.integers(1, 4), st.sampled_from([0.0, 0.6, 1.0]))
 def test_the_search_score_is_the_forced_score_in_any_batch(network, rows, beam, penalty):
     limits = [len(row) + 2 for row in rows]
-    with torch.no_grad():
-        together = beam_search(network, as_source(rows), limits, beam, penalty)
-        alone = [beam_search(network, as_source([row]), [len(row) + 2], beam, penalty)[0] for row in rows]
+    engine = TorchEngine(network, torch.device("cpu"), penalty, Prompt())
+    together = engine.search(rows, limits, beam)
+    alone = [engine.search([row], [len(row) + 2], beam)[0] for row in rows]
     for row, limit, found, own in zip(rows, limits, together, alone, strict=True):
         assert [tokens for tokens, _ in found] == [tokens for tokens, _ in own]
         assert len({tuple(tokens) for tokens, _ in found}) == beam
         for tokens, score in found:
-            forced = log_probs(network, [row], [tokens])[0].gather(1, torch.tensor([*tokens, END])[:, None]).sum()
+            whole, written = log_probs(network, [row], [tokens])[0], torch.tensor([*tokens, END])[:, None]
+            assert engine.score([row], [tokens])[0] == pytest.approx(whole.gather(1, written)[:, 0].tolist(), abs=1e-3)
+            # The search shares all the probability among the tokens that it may write, and adds no END at the limit.
+            whole[:, :END] = whole[0, END] = -torch.inf
+            forced = whole.log_softmax(-1).gather(1, written)[:limit].sum()
             assert 1 <= len(tokens) <= limit
             assert score == pytest.approx(float(forced) / (len(tokens) + 1) ** penalty, abs=1e-3)
 

@@ -12,6 +12,7 @@ from torch import nn
 
 from dragoman import models
 from dragoman.config import Settings
+from dragoman.engines.base import ranked
 from dragoman.models.layers import Dropout, pad
 from dragoman.models.recurrent import Layer
 from dragoman.search.beam import beam_search
@@ -107,9 +108,11 @@ def test_a_wide_beam_finds_what_exhaustive_search_finds(seed):
     network, source = tiny(seed), torch.tensor([[4, 6, END]])
     scores = {}
     for tokens in (tokens for length in (1, 2, 3) for tokens in product((4, 5, 6), repeat=length)):
-        log_probs = network.output(network(source, torch.tensor([[START, *tokens]])))[0].log_softmax(-1)
-        scores[tokens] = float(log_probs[range(len(tokens) + 1), [*tokens, END]].mean())
-    found = beam_search(network, source, [3], 50, 1.0)[0]
+        logits = network.output(network(source, torch.tensor([[START, *tokens]])))[0]
+        logits[:, :END] = logits[0, END] = -torch.inf
+        written = [*tokens, END][:3]  # At its limit a translation is cut off.
+        scores[tokens] = float(logits.log_softmax(-1)[range(len(written)), written].sum()) / (len(tokens) + 1)
+    found = ranked(beam_search(network, source, [3], 50)[0], 50, 1.0)
     assert [tuple(tokens) for tokens, _ in found] == sorted(scores, key=lambda tokens: -scores[tokens])
 
 
@@ -137,7 +140,7 @@ def test_the_search_waits_for_its_likeliest_prefix():
         def select(self, length, rows):
             return length
 
-    assert beam_search(SureOfALongAnswer(), torch.tensor([[4, END]]), [20], 2, 1.0)[0][0][0] == [4] * 8
+    assert ranked(beam_search(SureOfALongAnswer(), torch.tensor([[4, END]]), [20], 2)[0], 2, 1.0)[0].tokens == [4] * 8
 
 
 def test_a_shortlist_of_everything_is_the_whole_softmax_and_a_shorter_one_is_near_it():

@@ -74,7 +74,7 @@ def _python_surface():
 
 
 def _http_surface():
-    served = models.open_models([str(HERE / "format-1" / "transformer")], [], [], "cpu", 1, print)
+    served = models.open_models([open_model(str(HERE / "format-1" / "transformer"))], [], [], "cpu", 1, print)
     with closing(Service(served, 1)) as service:
         described = app.build_app(service, Access(None, True)).openapi()
     for path, methods in described["paths"].items():

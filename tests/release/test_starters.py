@@ -4,7 +4,7 @@ import sys
 import pytest
 
 import dragoman
-from dragoman.api.finding import STARTER_FOLDER, STARTERS
+from dragoman.api.catalogue import STARTER_FOLDER, STARTERS
 
 WORDS = {"en-fr": "chat", "en-de": "Katze"}
 

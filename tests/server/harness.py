@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import requests
 
+from dragoman.directions import Direction
 from dragoman.engines.base import Hypothesis
 from dragoman.server import running
 from dragoman.server.access import Access
@@ -40,6 +41,9 @@ class WordList:
         versions = [[text, f"Oui, {text}", f"Bon, {text}"][:beam] for text in best]
         return [[Hypothesis(tokens, -at) for at, tokens in enumerate(self.tokenizer.encode(own))] for own in versions]
 
+    def score(self, sources, targets):
+        return [[0.0] * (len(target) + 1) for target in targets]
+
     def attend(self, sources, targets):
         return [None] * len(sources)
 
@@ -59,8 +63,9 @@ class WordList:
 
 
 def stand_in(bundle, source, target, words, **tables):
-    manifest = bundle.manifest.model_copy(update={"source_lang": source, "target_lang": target, "length_ratio": 0.5})
-    return TextTranslator([replace(bundle, manifest=manifest)], WordList(bundle.vocabulary.source, words), **tables)
+    manifest = bundle.manifest.model_copy(update={"length_ratio": 0.5})
+    bundle = replace(bundle, manifest=manifest).only(Direction(source, target))
+    return TextTranslator([bundle], WordList(bundle.vocabulary.source, words), **tables)
 
 
 class Client:

@@ -11,7 +11,7 @@ from libretranslatepy import LibreTranslateAPI
 from server.harness import FRENCH, GERMAN, refusal, serving, stand_in
 
 from dragoman.errors import DragomanError
-from dragoman.server.catalogue import Catalogue
+from dragoman.server.languages import ServedLanguages
 
 ASKED = {"q": "The cat sees the dog.", "source": "en", "target": "fr"}
 DONE = "Le chat voit le chien."
@@ -141,9 +141,9 @@ def test_any_language_code_is_served(bundle):
 
 def test_a_direct_model_beats_a_pivot_and_a_pair_is_served_once(bundle, french):
     onward, direct = stand_in(bundle, "fr", "de", {}), stand_in(bundle, "en", "de", GERMAN)
-    assert Catalogue([french, onward, direct]).chain("en", "de").models == (direct,)
+    assert ServedLanguages([french, onward, direct]).chain("en", "de").models == (direct,)
     with pytest.raises(DragomanError, match="both translate en into fr"):
-        Catalogue([french, french])
+        ServedLanguages([french, french])
 
 
 def test_it_describes_itself(api):

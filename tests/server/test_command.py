@@ -15,6 +15,7 @@ from support import cli, command
 
 import dragoman
 from dragoman.api import finding
+from dragoman.bundle import Bundle
 from dragoman.errors import DragomanError
 from dragoman.server import running
 from dragoman.server.models import open_models
@@ -24,7 +25,8 @@ from dragoman.server.models import open_models
 def german(model, tmp_path_factory):
     folder = shutil.copytree(model, tmp_path_factory.mktemp("models") / "en-de")
     manifest = folder / "manifest.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"target_lang": "de"}))
+    directions = {"sources": {"en": ""}, "targets": {"de": ""}}
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"directions": [directions]}))
     return folder
 
 
@@ -70,7 +72,6 @@ def test_other_commands_do_not_import_the_server():
 def test_with_no_model_named_it_serves_the_starters(unstarted, model, german, monkeypatch):
     shutil.copytree(model, german.with_name("en-fr"))
     monkeypatch.setattr(finding, "STARTER_FOLDER", german.parent)
-    monkeypatch.setattr(finding, "STARTERS", ("en-fr", "en-de"))
     assert unstarted().err.startswith("Serving en-fr, en-de at http://127.0.0.1:")
 
 
@@ -120,7 +121,7 @@ def test_a_table_goes_only_to_the_languages_that_it_names(model, german, tmp_pat
 
     def cats(*models):
         files = {"glossaries": [], "memories": [], kind: [str(tmp_path / name)]}
-        opened = open_models([*map(str, models)], **files, device="cpu", threads=1, tell=print)
+        opened = open_models([*map(Bundle.open, models)], **files, device="cpu", threads=1, tell=print)
         results = [translator.translate(["cat"])[0] for translator in opened]
         return [result if result.score == 0 else None for result in results]  # What the model wrote has a score.
 

@@ -15,7 +15,7 @@ from dragoman import DragomanError
 from dragoman.bundle import Bundle
 from dragoman.config import Settings, gather_choices, make_settings, parse_duration
 from dragoman.text.habits import learn_habits, merge_habits
-from dragoman.text.spans import SLOTS
+from dragoman.text.spans import SLOTS, TAUGHT_SLOTS
 from dragoman.tokenizers import UNKNOWN, Vocabulary
 from dragoman.tokenizers.subwords import Subwords
 from dragoman.tokenizers.words import Words
@@ -25,7 +25,7 @@ from dragoman.training.machine import Machine, limit_kernel_caches
 from dragoman.training.teaching import Lessons, learn_dictionary
 
 LAPTOP = Machine(1e11, "float32", accelerated=False)
-SUBWORDS = Subwords.learn([text for pair in TOY_PAIRS[:100] for text in pair], "unigram", 50_000, SLOTS, 1)
+SUBWORDS = Subwords.learn([text for pair in TOY_PAIRS[:100] for text in pair], "unigram", 50_000, TAUGHT_SLOTS, 1)
 
 
 @given(

@@ -14,7 +14,7 @@ TEXT = "The black cat sees a white house."
 
 @pytest.fixture(scope="module", params=["ct2", "torch"])
 def translator(request, toy):
-    return dragoman.load(toy, engine=request.param, threads=1)._fast
+    return dragoman.load(toy, engine=request.param, threads=1)._fast.models[0]
 
 
 def test_an_orders_wishes_do_not_reach_its_neighbours(translator):

@@ -16,7 +16,9 @@ from dragoman.translator import draft
 ENGLISH = Habits(["the", "us", "who", "agreed", "visit", "new", "York"], ["LATIN", "CJK"], "!',-.?。", ".", True, False)
 BUNDLE = SimpleNamespace(
     source_habits=ENGLISH,
-    manifest=SimpleNamespace(source_lang="en", longest_source=12),
+    manifest=SimpleNamespace(longest_source=12),
+    direction=SimpleNamespace(source="en"),
+    settings=SimpleNamespace(is_published=False),
     vocabulary=SimpleNamespace(source=SimpleNamespace(encode=lambda texts: [text.split() for text in texts])),
 )
 WORDS = st.sampled_from(["the", "The", "a", "agreed", "Zork", "e\u0301", "猫"])

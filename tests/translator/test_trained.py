@@ -127,7 +127,7 @@ def test_ctranslate2_computes_what_torch_does(own, tmp_path):
     shutil.rmtree(bundle.folder / "ct2")
     ct2.convert(network, bundle, bundle.folder / "ct2", quantized=False)
     sources, targets = (bundle.vocabulary.source.encode(side) for side in zip(*TOY_PAIRS[:3], strict=True))
-    fast, slow = Ct2Engine(bundle, 1), TorchEngine(network, torch.device("cpu"), 1.0)
+    fast, slow = Ct2Engine(bundle, 1), TorchEngine(network, torch.device("cpu"), 1.0, bundle.prompt)
     assert [own[0].tokens for own in fast.search(sources, [8] * 3, 1)] == [
         o[0].tokens for o in slow.search(sources, [8] * 3, 1)
     ]

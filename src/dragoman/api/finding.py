@@ -1,20 +1,78 @@
-"""From what a user calls a model to its folder: a path, a starter's name, or an OPUS-MT model."""
+"""From what a user calls a model, or from a pair of languages alone, to the models that will translate."""
 
 import re
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
-from dragoman.api import importing
+from dragoman.api import catalogue, importing
+from dragoman.api.catalogue import STARTER_FOLDER, STARTERS
+from dragoman.api.downloading import HubUnreachableError, Tell
 from dragoman.bundle import MANIFEST, Bundle
+from dragoman.directions import DirectionSet, each_direction
 from dragoman.errors import DragomanError
+from dragoman.languages import ANY, closeness, code_of, is_known, name_of
 
-STARTERS = ("en-fr", "en-de")
-STARTER_FOLDER = Path(__file__).parents[1] / "starters"
+Route = list[list[Bundle]]
+"""One step, or two with a language between them. A step of several models is an ensemble."""
 
 _ON_HUB = re.compile(r"hf:(\w[\w.-]*/\w[\w.-]*)", re.ASCII)
 _LANGUAGES = re.compile(r":([\w-]+):([\w-]+)$")
 
 
-def open_model(name: str) -> Bundle:
+def to_stderr(line: str) -> None:
+    print(line, file=sys.stderr, flush=True)
+
+
+def find_route(names: Sequence[str], source: str | None, target: str | None, tell: Tell = to_stderr) -> Route:
+    """The named models in that direction or, with no name, the best that the catalogue has for it."""
+    if names:
+        return [[open_model(name, tell).for_pair(source, target) for name in names]]
+    if not (source and target):
+        raise DragomanError("no model was given; give both --from and --to, or name one with -m")
+    return [[bundle] for bundle in best_models(source, target, tell)]
+
+
+def best_models(source: str, target: str, tell: Tell = to_stderr, most_steps: int = 2) -> list[Bundle]:
+    """One for each step. Of a model that cannot be had, `tell` hears why."""
+    for flag, code in (("--from", source), ("--to", target)):
+        if not is_known(code) and (meant := code_of(code)):
+            raise DragomanError(f"{flag} takes a language's code; for {code}, give {meant}")
+    if closeness(source, target) == 3:
+        raise DragomanError(f"--from and --to are both {name_of(source)}; give two languages")
+    failed: set[str] = set()
+    offline, last = False, None
+    for route in catalogue.routes(source, target):
+        offered = [leg.offer for leg in route]
+        if len(route) > most_steps or any(o.name in failed or (offline and not o.is_installed) for o in offered):
+            continue
+        if last:
+            tell(f"warning: {str(last).partition(';')[0]}; trying {' and '.join(offer.name for offer in offered)}")
+        opened: list[Bundle] = []
+        try:
+            for offer in offered:
+                opened.append(_open_starter(offer.name) if offer.is_starter else open_model(offer.name, tell))
+        except DragomanError as error:
+            failed.add(offered[len(opened)].name)
+            offline, last = offline or isinstance(error, HubUnreachableError), error
+            continue
+        if any(offer.is_starter for offer in offered):
+            tell("warning: a starter model knows only short everyday sentences, and will mistranslate other text")
+        return [bundle.for_pair(leg.source, leg.target) for bundle, leg in zip(opened, route, strict=True)]
+    pair = f"{name_of(source)} to {name_of(target)}"
+    if last:
+        raise DragomanError(f"no model from {pair} can be had: {last}")
+    if other := next((offer for offer in catalogue.offers() if offer.fits(source, target)), None):
+        raise DragomanError(
+            f"only {other.name} translates {pair}, and its licence, {other.licence}, forbids commercial use; "
+            "if that suits you, ask for it by that name"
+        )
+    raise DragomanError(f"the catalogue has no model from {pair}; see `dragoman models`, or train one")
+
+
+def open_model(name: str, tell: Tell = to_stderr) -> Bundle:
     """A model folder of the user's own comes before anything else of the same name."""
     if is_own(name):
         return Bundle.open(name)
@@ -24,28 +82,56 @@ def open_model(name: str) -> Bundle:
     if (folder / "config.json").is_file():
         if (folder / "model.bin").is_file():
             raise DragomanError(f"{name} is a CTranslate2 model; give the model that it was exported from")
-        return importing.from_folder(folder, languages)
+        return _named(importing.from_folder(folder), name, languages)
     if name.lower() in STARTERS:
-        return Bundle.open(STARTER_FOLDER / name.lower())
+        return _open_starter(name.lower())
     if name.startswith("hf:"):
         if not (found := _ON_HUB.fullmatch(bare)):
-            example = "hf:Helsinki-NLP/opus-mt-en-fr, or hf:Helsinki-NLP/opus-mt-mul-en:fr:en"
-            raise DragomanError(f"{name} is not a name on the hub; write it like {example}")
-        return importing.from_hub(found[1], languages)
+            raise DragomanError(f"{name} is not a name on the hub; write it like hf:google-t5/t5-small")
+        return _named(importing.from_hub(found[1], languages, tell), name, languages)
     if not folder.exists():
+        on_hub = f"hf:{name}" if _ON_HUB.fullmatch(f"hf:{name}") else "hf:OWNER/NAME"
         raise DragomanError(
             f"{name} is not a model: there is no such folder; make one with `dragoman train`, "
-            f"or use {', '.join(STARTERS)} or hf:OWNER/NAME"
+            f"or use {', '.join(STARTERS)} or {on_hub}"
         )
     return Bundle.open(name)
+
+
+def facing(bundle: Bundle, source: str, target: str) -> Bundle:
+    """In that direction, or else in one with a language of the two. Whether that will do is for the caller to say."""
+    offered = bundle.manifest.directions
+    if any(each_direction(offered, source, target)):
+        return bundle.for_pair(source, target)
+    nearest = chain(each_direction(offered, source=source), each_direction(offered, target=target))
+    return replace(bundle, direction=next(nearest, bundle.direction))
 
 
 def is_own(name: str) -> bool:
     return (Path(name).expanduser() / MANIFEST).is_file()
 
 
-def imported_credit(name: str) -> str | None:
-    """Whose model it is and under what licence, if it is one of OPUS-MT's."""
-    if is_own(name) or (name.lower() in STARTERS and not Path(name, "config.json").exists()):
-        return None
-    return open_model(name).manifest.credit
+def is_imported(bundle: Bundle) -> bool:
+    """Whether it is someone else's model as they published it."""
+    return bundle.settings.is_published and not is_own(bundle.name)
+
+
+def _open_starter(name: str) -> Bundle:
+    return replace(Bundle.open(STARTER_FOLDER / name), name=name)
+
+
+def _named(bundle: Bundle, name: str, languages: importing.Languages) -> Bundle:
+    """NAME:FROM:TO offers that direction alone. Where the model need not be told a language, it takes any code."""
+    bundle = replace(bundle, name=name)
+    if languages is None:
+        return bundle
+
+    def opened(group: DirectionSet) -> DirectionSet:
+        sides = {"sources": group.sources, "targets": group.targets}
+        untold = [side for side, words in sides.items() if not any(words.values())]
+        return group.model_copy(update={side: {ANY: ""} for side in untold})
+
+    offered = bundle.manifest.directions
+    offered = [opened(offered[0])] if len(offered) == 1 else offered
+    found = replace(bundle, manifest=bundle.manifest.model_copy(update={"directions": offered})).for_pair(*languages)
+    return found.only(found.direction._replace(source=languages[0], target=languages[1]))

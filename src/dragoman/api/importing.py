@@ -1,66 +1,114 @@
-"""OPUS-MT models, from the hub or from a folder, converted once into the cache."""
+"""Published models, from the hub or from a folder, converted once into the cache."""
 
 import hashlib
 import shutil
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from dragoman.bundle import Bundle
+from dragoman.api.downloading import Download, Tell, licence_on
+from dragoman.bundle import Bundle, Manifest, read_manifest
 from dragoman.errors import DragomanError
 from dragoman.files import cache_folder
 
-CONVERSION = 1  # Raise it when a fix to interop/marian.py must reach the models that were converted before.
+CONVERSION = 2  # Raise it when a fix in interop/ must reach the models that were converted before.
 
-Languages = tuple[str, str] | None  # those that the user chose
-
-
-def from_hub(repository: str, languages: Languages) -> Bundle:
-    return _imported(repository, partial(_download, repository), languages, repository)
+Languages = tuple[str, str] | None  # those that the user added to the model's name
 
 
-def from_folder(folder: Path, languages: Languages) -> Bundle:
-    files = {path.name: path for path in sorted(folder.resolve().iterdir()) if path.is_file()}
-    version = [(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files.values()]
-    return _imported(folder.resolve().name, files.get, languages, repr(version))
+class Installed(NamedTuple):
+    name: str  # hf:OWNER/NAME, or the name of the folder that it was converted from
+    folder: Path
+    licence: str
+    manifest: Manifest
 
 
-def _imported(name: str, fetch: Callable[[str], Path | None], languages: Languages, version: str) -> Bundle:
-    key = hashlib.sha256(ascii((CONVERSION, version, languages)).encode()).hexdigest()[:12]
-    folder = cache_folder() / "models" / f"{name.rpartition('/')[2][:100]}-{key}"
+def from_hub(repository: str, languages: Languages, tell: Tell) -> Bundle:
+    folder, earlier = _folder(repository, repository), _folder(repository, repository, 1, languages)
+
+    def convert(offline: bool) -> Bundle:
+        files = _beside(folder, "download")
+        download = Download(repository, files, tell, offline)
+        bundle = _imported(repository, download.fetch, download.licence, folder)
+        shutil.rmtree(files, ignore_errors=True)
+        return bundle
+
+    if not earlier.exists():
+        return convert(offline=False)
+    with suppress(DragomanError):  # Without the files to convert again, an earlier release's conversion serves on.
+        return convert(offline=True)
+    return Bundle.open(earlier)
+
+
+def from_folder(folder: Path) -> Bundle:
+    folder = folder.resolve()
+    files = {path.name: path for path in sorted(folder.iterdir()) if path.is_file()}
+    version = repr([(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files.values()])
+    return _imported(folder.name, files.get, lambda: licence_on(files.get("README.md")), _folder(folder.name, version))
+
+
+def is_installed(repository: str) -> bool:
+    return any(_folder(repository, repository, conversion).exists() for conversion in (CONVERSION, 1))
+
+
+def installed() -> Iterator[Installed]:
+    for folder in sorted((cache_folder() / "models").glob("[!.]*/")):
+        with suppress(DragomanError):  # A damaged one is of no use, and can be removed by its name all the same.
+            manifest = read_manifest(folder)
+            name, _, licence = manifest.credit.partition(", licence: ")
+            yield Installed(f"hf:{name}" if "/" in name else name, folder, licence, manifest)
+
+
+def remove(name: str) -> bool:
+    """Every conversion of that model, and what was downloaded for one. Says whether there was any."""
+    repository = name.removeprefix("hf:")
+    folders = {_folder(repository, repository), *(model.folder for model in installed() if model.name == name)}
+    present = [folder for folder in folders if folder.exists() or _beside(folder, "download").exists()]
+    for folder in present:
+        with _locked(folder) as stage:
+            if folder.exists():
+                folder.rename(stage)  # It goes in one move, so that a kill cannot leave half a model.
+            shutil.rmtree(_beside(folder, "download"), ignore_errors=True)
+    return bool(present)
+
+
+def _folder(name: str, version: str, conversion: int = CONVERSION, languages: Languages = None) -> Path:
+    key = hashlib.sha256(ascii((conversion, version, languages)).encode()).hexdigest()[:12]
+    return cache_folder() / "models" / f"{name.rpartition('/')[2][:100]}-{key}"
+
+
+def _beside(folder: Path, kind: str) -> Path:
+    return folder.with_name(f".{folder.name}.{kind}")
+
+
+def _imported(name: str, fetch: Callable[[str], Path | None], licence: Callable[[], str], folder: Path) -> Bundle:
     if not folder.exists():
-        from filelock import FileLock
+        with _locked(folder) as stage:
+            if not folder.exists():  # Another process may have got here first.
+                fetch("config.json")  # A model that cannot be had fails here, without waiting for torch.
+                from dragoman.interop.published import import_model
+                from dragoman.interop.repository import Repository
 
-        from dragoman.interop.marian import import_model  # This imports torch.
-
-        stage = folder.with_name(f".{folder.name}.partial")
-        try:
-            folder.parent.mkdir(parents=True, exist_ok=True)
-            with FileLock(folder.with_name(f".{folder.name}.lock")):
-                if not folder.exists():  # Another process may have got here first.
-                    shutil.rmtree(stage, ignore_errors=True)
-                    stage.mkdir()
-                    try:
-                        import_model(name, fetch, languages, stage)
-                        stage.rename(folder)
-                    finally:
-                        shutil.rmtree(stage, ignore_errors=True)
-        except OSError as error:
-            raise DragomanError(f"cannot write {folder}: {error.strerror}; set DRAGOMAN_CACHE to a folder") from None
+                stage.mkdir()
+                import_model(Repository(name, fetch), licence(), stage)
+                stage.rename(folder)
     return Bundle.open(folder)
 
 
-def _download(repository: str, file: str) -> Path | None:
-    from huggingface_hub import errors, hf_hub_download
+@contextmanager
+def _locked(folder: Path) -> Iterator[Path]:
+    """Against other processes. Gives a free name beside the folder, and deletes what is left there."""
+    from filelock import FileLock
 
+    stage = _beside(folder, "partial")
     try:
-        return Path(hf_hub_download(repository, file))
-    except errors.RemoteEntryNotFoundError:
-        return None
-    except errors.RepositoryNotFoundError:
-        raise DragomanError(f"the hub has no public model {repository}; check the name") from None
-    except Exception as error:  # Its HTTP client has errors of its own, and changes between versions.
-        response = getattr(error.__cause__ or error, "response", None)
-        cause = "the hub cannot be reached" if response is None else f"the hub answered {response.status_code}"
-        cure = "try again later, or give a folder with a copy of the repository's files"
-        raise DragomanError(f"cannot download {repository}: {cause}; {cure}") from None
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(_beside(folder, "lock")):
+            shutil.rmtree(stage, ignore_errors=True)
+            try:
+                yield stage
+            finally:
+                shutil.rmtree(stage, ignore_errors=True)
+    except OSError as error:
+        raise DragomanError(f"cannot write {folder}: {error.strerror}; set DRAGOMAN_CACHE to a folder") from None

@@ -6,8 +6,9 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from dragoman.api.finding import open_model
+from dragoman.api.finding import best_models, facing, is_own, open_model, to_stderr
 from dragoman.api.loading import PathLike, as_list
+from dragoman.bundle import Bundle
 from dragoman.config import gather_choices, parse_duration
 from dragoman.errors import DragomanError
 from dragoman.training.request import Request
@@ -57,6 +58,13 @@ def train(
         raise DragomanError("--from and --to each need a language code, such as en")
     if lengths and {"steps", "epochs"} & set(settings or {}):
         raise DragomanError(f"--{next(iter(lengths))} and --set each set the length of the run; give only one")
+
+    def helper(name: str) -> Bundle:
+        tell = (lambda _: None) if quiet else to_stderr
+        if name == "auto" and not is_own(name):
+            return best_models(source_lang, target_lang, tell, most_steps=1)[0]
+        return facing(open_model(name, tell), source_lang, target_lang)
+
     # The length given here replaces whichever a preset or a file has.
     length = {"steps": steps, "epochs": epochs} if lengths else {}
     request = Request(
@@ -76,8 +84,8 @@ def train(
         overwrite=overwrite,
         device=device,
         threads=threads,
-        base=None if base is None else open_model(os.fspath(base)),
-        teacher=None if teacher is None else open_model(os.fspath(teacher)),
+        base=None if base is None else helper(os.fspath(base)),
+        teacher=None if teacher is None else helper(os.fspath(teacher)),
         back_translate=None if back_translate is None else Path(back_translate).expanduser(),
     )
     from dragoman.training import run  # This imports torch, so mistakes in the arguments are reported first.

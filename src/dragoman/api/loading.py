@@ -4,13 +4,12 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import BinaryIO, overload
+from typing import BinaryIO, Literal, overload
 
-from dragoman.api.finding import open_model
-from dragoman.bundle import Bundle
+from dragoman.api.finding import Route, find_route
 from dragoman.engines import open_engine
-from dragoman.errors import DragomanError
-from dragoman.translator import TextTranslator, Translation
+from dragoman.translator import Numbers, Order, TextTranslator, Translation
+from dragoman.translator.chain import Chain
 
 PathLike = str | os.PathLike[str]
 Table = PathLike | Mapping[str, str]
@@ -23,16 +22,21 @@ def as_list(paths: PathLike | Iterable[PathLike]) -> list[str]:
 class Translator:
     """A loaded model. Threads may share it, and it prints nothing. `load` makes one; the constructor is private."""
 
-    def __init__(self, fast: TextTranslator, make_torch: Callable[[], TextTranslator]) -> None:
-        self._fast, self._make_torch = fast, make_torch
+    def __init__(self, model: str, fast: Chain, make_torch: Callable[[], Chain]) -> None:
+        self._model, self._fast, self._make_torch = model, fast, make_torch
+
+    @property
+    def model(self) -> str:
+        """The name of the model that translates, which is the catalogue's choice if none was given."""
+        return self._model
 
     @property
     def source_lang(self) -> str:
-        return self._fast.bundle.manifest.source_lang
+        return self._fast.source
 
     @property
     def target_lang(self) -> str:
-        return self._fast.bundle.manifest.target_lang
+        return self._fast.target
 
     @overload
     def translate(  # type: ignore[overload-overlap]
@@ -48,8 +52,9 @@ class Translator:
         self, texts: str | Iterable[str], *, beam: int | None = None, n_best: int = 1, explain: bool = False
     ) -> Translation | list[Translation]:
         """A translation for each text, or one for one. A text may hold many sentences and lines."""
-        run = self._torch.explain if explain else self._fast.translate
-        return run([texts], beam, n_best)[0] if isinstance(texts, str) else run(texts, beam, n_best)
+        orders = [Order(text) for text in ([texts] if isinstance(texts, str) else texts)]
+        results = (self._torch if explain else self._fast).translate_orders(orders, n_best, beam, explain)
+        return results[0][0] if isinstance(texts, str) else [translation for translation, _ in results]
 
     def translate_file(
         self,
@@ -76,13 +81,16 @@ class Translator:
         )
 
     @cached_property
-    def _torch(self) -> TextTranslator:
+    def _torch(self) -> Chain:
         return self._make_torch()
 
 
 def load(
-    model: PathLike | Sequence[PathLike],
+    model: PathLike | Sequence[PathLike] | None = None,
     *,
+    source: str | None = None,
+    target: str | None = None,
+    numbers: Literal["keep", "local"] | None = None,
     glossary: Table | None = None,
     memory: Table | None = None,
     engine: str | None = None,
@@ -91,32 +99,53 @@ def load(
 ) -> Translator:
     """Open a model, or several as an ensemble: a folder, a starter such as "en-fr", or "hf:OWNER/NAME".
 
+    `source` and `target` choose among its directions. With no model, they choose the catalogue's best. A download,
+    and a model that cannot be had, are told of on standard error.
+    `numbers` is "keep", or "local" for the target language's form, which is the default for a published model.
     `glossary` holds terms and `memory` whole sentences, each as a corpus or as a mapping from source to target.
     `engine` is "torch" or "ct2"; by default, the faster of those that can run the model.
     """
-    bundles = [open_model(name) for name in as_list(model)]
-    if not bundles:
-        raise DragomanError("no model was given; name a folder that `dragoman train` made")
-    terms, remembered = read_glossary(glossary, bundles[0]), read_table(memory, bundles[0])
+    route = find_route([] if model is None else as_list(model), source, target)
+    return load_route(route, numbers, glossary, memory, engine, device, threads)
 
-    def make(name: str | None) -> TextTranslator:
-        return TextTranslator(bundles, open_engine(bundles, name, device, threads), terms, remembered)
+
+def load_route(
+    route: Route,
+    numbers: Numbers | None = None,
+    glossary: Table | None = None,
+    memory: Table | None = None,
+    engine: str | None = None,
+    device: str = "auto",
+    threads: int | None = None,
+) -> Translator:
+    pair = route[0][0].direction.source, route[-1][0].direction.target
+    terms, remembered = read_glossary(glossary, pair), read_table(memory, pair)
+    # The first of two steps puts in the final translations, so the second must leave those as they are.
+    settled = [(target or source, "") for source, target in terms], [(target, target) for _, target in remembered]
+
+    def make(name: str | None) -> Chain:
+        steps = [
+            TextTranslator(bundles, open_engine(bundles, name, device, threads), *tables, numbers=numbers)
+            for bundles, tables in zip(route, [(terms, remembered), settled], strict=False)
+        ]
+        return Chain(*pair, tuple(steps))
 
     fast = make(engine)
-    return Translator(fast, lambda: fast if engine == "torch" else make("torch"))
+    name = ", then ".join(" + ".join(bundle.name for bundle in step) for step in route)
+    return Translator(name, fast, lambda: fast if engine == "torch" else make("torch"))
 
 
-def read_table(table: Table | None, bundle: Bundle) -> list[tuple[str, str]]:
+def read_table(table: Table | None, pair: tuple[str, str]) -> list[tuple[str, str]]:
     if not isinstance(table, str | os.PathLike):
         return list(dict(table or {}).items())
     from dragoman.corpus import read_pairs
 
-    return list(read_pairs(as_list(table), bundle.manifest.source_lang, bundle.manifest.target_lang))
+    return list(read_pairs(as_list(table), *pair))
 
 
-def read_glossary(table: Table | None, bundle: Bundle) -> list[tuple[str, str]]:
+def read_glossary(table: Table | None, pair: tuple[str, str]) -> list[tuple[str, str]]:
     if not isinstance(table, str | os.PathLike):
-        return read_table(table, bundle)
+        return read_table(table, pair)
     from dragoman.corpus.terms import read_terms
 
-    return list(read_terms(os.fspath(table), bundle.manifest.source_lang, bundle.manifest.target_lang))
+    return list(read_terms(os.fspath(table), *pair))

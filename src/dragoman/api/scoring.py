@@ -4,28 +4,39 @@ from collections.abc import Sequence
 from typing import Literal
 
 from dragoman.api.corpora import read_corpus
-from dragoman.api.loading import PathLike, Translator, load
+from dragoman.api.finding import facing, open_model
+from dragoman.api.loading import PathLike, Translator, as_list, load, load_route
 from dragoman.errors import DragomanError
 from dragoman.evaluation.scores import Scores, score
-from dragoman.languages import closeness
+from dragoman.languages import closeness, closest
 
 Model = Translator | PathLike | Sequence[PathLike]
 
 
 def evaluate(
-    model: Model,
+    model: Model | None,
     corpus: PathLike,
     *,
+    source: str | None = None,
+    target: str | None = None,
     compare: Model | None = None,
     beam: int | None = None,
     part: Literal["train", "valid", "test"] = "test",
     columns: str | None = None,
     encoding: str | None = None,
 ) -> Scores:
-    """BLEU and chrF on a corpus. With `compare`, also whether that other model really differs."""
-    first = model if isinstance(model, Translator) else load(model)
-    other = compare if compare is None or isinstance(compare, Translator) else load(compare)
+    """BLEU and chrF on a corpus. With `compare`, also whether that other model really differs.
+
+    `model`, `source` and `target` are as in `load`.
+    """
+    first = model if isinstance(model, Translator) else load(model, source=source, target=target)
     languages = first.source_lang, first.target_lang
+    if not all(code is None or closest([own], code) for own, code in zip(languages, (source, target), strict=True)):
+        raise DragomanError(f"{first.model} was loaded to translate {' to '.join(languages)}; load it again")
+    if compare is None or isinstance(compare, Translator):
+        other = compare
+    else:
+        other = load_route([[facing(open_model(name), *languages) for name in as_list(compare)]])
     if other and not all(map(closeness, languages, (other.source_lang, other.target_lang))):
         raise DragomanError(
             f"--compare needs a model from {' to '.join(languages)}, "

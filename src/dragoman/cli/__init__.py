@@ -10,7 +10,7 @@ from typer.core import TyperCommand
 
 from dragoman.errors import DragomanError
 
-COMMANDS = ("train", "translate", "evaluate", "inspect", "convert", "report", "serve", "export")
+COMMANDS = ("train", "translate", "models", "evaluate", "inspect", "convert", "report", "serve", "export")
 NAMES_OF_FILES = ("FILE", "CORPUS", "MODEL", "PATH")  # in an option's metavar
 
 

@@ -10,13 +10,20 @@ from dragoman.cli import options
 
 def command(
     model: Annotated[str, Option("--model", "-m", metavar="MODEL", help="A folder, en-fr, en-de or hf:OWNER/NAME.")],
-    kind: Annotated[Literal["ct2", "argos"], Option("--format", help="CTranslate2, or Argos and LibreTranslate.")],
+    kind: Annotated[
+        Literal["ct2", "argos", "hf"], Option("--format", help="CTranslate2; Argos and LibreTranslate; transformers.")
+    ],
     output: Annotated[Path, Option("--output", "-o", metavar="PATH", help="A new folder, or a FILE.argosmodel.")],
+    source: options.From = None,
+    target: options.To = None,
 ) -> None:
     """Write a model out for other programs."""
     from dragoman.api.finding import open_model
     from dragoman.interop.export import export
 
-    options.show_licences(model)
-    export(open_model(model), kind, output.expanduser())
+    bundle = open_model(model)
+    if kind != "hf" or source or target:  # A model in its own layout keeps all its directions.
+        bundle = bundle.for_pair(source, target)
+    options.show_licences([bundle])
+    export(bundle, kind, output.expanduser())
     print(output)

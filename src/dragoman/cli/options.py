@@ -1,9 +1,14 @@
 """Options that several commands share."""
 
-import sys
-from typing import Annotated
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+
+if TYPE_CHECKING:
+    from dragoman.api.finding import Route
+    from dragoman.api.loading import Translator
+    from dragoman.bundle import Bundle
 
 Corpora = Annotated[
     list[str],
@@ -13,14 +18,23 @@ Corpora = Annotated[
 ]
 SourceLanguage = Annotated[str, typer.Option("--from", metavar="CODE", help="The source language, such as en.")]
 TargetLanguage = Annotated[str, typer.Option("--to", metavar="CODE", help="The target language, such as fr.")]
+From = Annotated[str | None, typer.Option("--from", metavar="CODE", help="The source language, such as en.")]
+To = Annotated[str | None, typer.Option("--to", metavar="CODE", help="The target language, such as de.")]
 Columns = Annotated[str | None, typer.Option(metavar="N,M", help="A table's source and target columns, such as 2,1.")]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The files' encoding, where detection errs.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Models = Annotated[
-    list[str],
+    list[str] | None,
     typer.Option(
-        "--model", "-m", metavar="MODEL", help="A folder, en-fr, en-de or hf:OWNER/NAME. Several make an ensemble."
+        "--model",
+        "-m",
+        metavar="MODEL",
+        help="A folder, en-fr, en-de or hf:OWNER/NAME; several make an ensemble. Else the best for --from and --to.",
     ),
+]
+Numbers = Annotated[
+    Literal["keep", "local"] | None,
+    typer.Option(help="local writes 47.95 as 47,95 in German. It is the default for published models."),
 ]
 Beam = Annotated[int | None, typer.Option(metavar="N", help="Beam width; 1 is greedy. The model's own by default.")]
 Device = Annotated[str, typer.Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
@@ -28,9 +42,17 @@ Threads = Annotated[int | None, typer.Option(metavar="N", help="CPU threads. All
 Engine = Annotated[str | None, typer.Option(metavar="torch|ct2", help="By default ct2, wherever it can run the model.")]
 
 
-def show_licences(*models: str | None) -> None:
+def show_licences(bundles: Iterable["Bundle"]) -> None:
     """Of the models that were imported from elsewhere."""
-    from dragoman.api.finding import imported_credit
+    from dragoman.api.finding import is_imported, to_stderr
 
-    for credit in filter(None, map(imported_credit, filter(None, models))):
-        print(f"Using {credit}.", file=sys.stderr)
+    for credit in dict.fromkeys(bundle.manifest.credit for bundle in bundles if is_imported(bundle)):
+        to_stderr(f"Using {credit}.")
+
+
+def load(route: "Route", **options: Any) -> "Translator":
+    """As `dragoman.load` does, and says whose models they are."""
+    from dragoman.api.loading import load_route
+
+    show_licences(bundle for step in route for bundle in step)
+    return load_route(route, **options)

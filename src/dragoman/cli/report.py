@@ -11,6 +11,8 @@ from dragoman.cli import options
 def command(
     model: Annotated[str, Argument(metavar="MODEL", help="A folder, or a name such as en-fr.")],
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="By default, in its folder.")] = None,
+    source: options.From = None,
+    target: options.To = None,
     device: options.Device = "auto",
     threads: options.Threads = None,
 ) -> None:
@@ -18,5 +20,6 @@ def command(
     from dragoman.api.finding import is_own, open_model
     from dragoman.report import write_report
 
-    options.show_licences(model)
-    print(write_report(open_model(model), output or (None if is_own(model) else Path("report.html")), device, threads))
+    bundle = open_model(model).for_pair(source, target)
+    options.show_licences([bundle])
+    print(write_report(bundle, output or (None if is_own(model) else Path("report.html")), device, threads))

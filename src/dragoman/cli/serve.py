@@ -9,12 +9,16 @@ from typer import Option
 from dragoman.cli import options
 from dragoman.errors import DragomanError
 
+MOST_NAMED = 30  # directions
+
 
 def command(
     models: Annotated[
         list[str] | None,
-        Option("--model", "-m", metavar="MODEL", help="One for each language pair. The starter models by default."),
+        Option("--model", "-m", metavar="MODEL", help="Each serves all its directions. Else those installed."),
     ] = None,
+    source: options.From = None,
+    target: options.To = None,
     host: Annotated[str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 5000,
     api_key: Annotated[
@@ -26,14 +30,14 @@ def command(
     memory: Annotated[
         list[str] | None, Option(metavar="CORPUS", help="Sentences to use as they stand, likewise.")
     ] = None,
+    numbers: options.Numbers = None,
     device: options.Device = "auto",
     threads: options.Threads = None,
 ) -> None:
     """Serve a web page and a LibreTranslate-compatible API."""
-    from dragoman.api.finding import STARTERS
     from dragoman.server import running
     from dragoman.server.access import Access
-    from dragoman.server.models import open_models
+    from dragoman.server.models import choose_models, open_models
     from dragoman.server.service import Service
 
     if api_key is not None and not api_key.strip():
@@ -41,13 +45,15 @@ def command(
     with running.listen(host, port) as listener:
         access = Access(api_key, running.is_loopback(listener))
         told: list[str] = []  # held back, so that a mistake further on is still the only line
-        options.show_licences(*models or ())
-        opened = open_models(models or STARTERS, glossary or [], memory or [], device, threads, told.append)
+        chosen = choose_models(models or [], source, target, told.append)
+        options.show_licences(chosen)
+        opened = open_models(chosen, glossary or [], memory or [], device, threads, told.append, numbers)
         with closing(Service(opened, running.count_workers(threads))) as service:
             server = running.Server(service, access)
             server.stop_on_signals()
             if not access.loopback and api_key is None:
                 told.append("warning: anyone who can reach this machine can use the server; set --api-key")
-            pairs = ", ".join(f"{source}-{target}" for source, target in service.catalogue.chains)
+            named = [f"{source}-{target}" for source, target in service.languages.chains]
+            pairs = ", ".join(named) if len(named) <= MOST_NAMED else f"{len(named):,} directions"
             print(*told, f"Serving {pairs} at {running.address_of(listener)}", sep="\n", file=sys.stderr, flush=True)
             server.run([listener])

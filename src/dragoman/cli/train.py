@@ -27,7 +27,7 @@ def command(
     config: Annotated[Path | None, Option(metavar="FILE.toml", help="Settings that override the choices.")] = None,
     assignments: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override one.")] = None,
     samples: Annotated[list[str] | None, Option("--sample", metavar="TEXT", help="Show it at each validation.")] = None,
-    base: Annotated[str | None, Option(metavar="MODEL", help="Start from this model, which is not changed.")] = None,
+    base: Annotated[str | None, Option(metavar="MODEL", help="Start from this model; auto takes the best.")] = None,
     teacher: Annotated[str | None, Option(metavar="MODEL", help="Learn from its translations of the corpus.")] = None,
     back_translate: Annotated[
         Path | None, Option(metavar="TEXT_FILE", help="Also learn from this text in the target language.")

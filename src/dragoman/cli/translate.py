@@ -7,20 +7,22 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-import dragoman
 from dragoman.cli import options
 from dragoman.errors import DragomanError
 
 
 def command(
-    models: options.Models,
     texts: Annotated[
         list[str] | None, Argument(metavar="[TEXT]...", help="With none, standard input is read. Put -- before a dash.")
     ] = None,
+    models: options.Models = None,
+    source_lang: options.From = None,
+    target_lang: options.To = None,
     source: Annotated[Path | None, Option("--input", "-i", metavar="FILE", help="A text file or a document.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Else standard output.")] = None,
     beam: options.Beam = None,
     n_best: Annotated[int, Option(metavar="N", help="Give up to N translations, separated by tabs.")] = 1,
+    numbers: options.Numbers = None,
     glossary: Annotated[str | None, Option(metavar="FILE", help="A table of terms and their translations.")] = None,
     memory: Annotated[str | None, Option(metavar="CORPUS", help="Sentences to use as they stand.")] = None,
     engine: options.Engine = None,
@@ -32,6 +34,7 @@ def command(
     threads: options.Threads = None,
 ) -> None:
     """Translate arguments, standard input or a document."""
+    from dragoman.api.finding import facing, find_route, open_model
     from dragoman.cli import translating
 
     source, output = (None if path == Path("-") else path for path in (source, output))
@@ -42,9 +45,14 @@ def command(
     engine = "torch" if explain else engine
     if texts and len(texts) == 1 and "." in texts[0][:-1] and os.path.isfile(texts[0]):  # noqa: PTH113
         print(f"warning: {texts[0]} is taken as text; to translate that file, put -i before it", file=sys.stderr)
-    options.show_licences(*models, check_with)
-    translator = dragoman.load(models, glossary=glossary, memory=memory, engine=engine, device=device, threads=threads)
-    reverse = dragoman.load(check_with, device=device, threads=threads) if check_with else None
+    if source and not models and not source.exists():  # before any download
+        raise DragomanError(f"cannot read {source}: there is no such file; name a file to translate")
+    route, machine = find_route(models or [], source_lang, target_lang), {"device": device, "threads": threads}
+    translator = options.load(route, numbers=numbers, glossary=glossary, memory=memory, engine=engine, **machine)
+    reverse = None
+    if check_with:
+        back = facing(open_model(check_with), translator.target_lang, translator.source_lang)
+        reverse = options.load([[back]], **machine)
     if source and not (as_json or explain or reverse or n_best != 1):
         translating.translate_document(translator, source, output, beam, encoding)
     else:

@@ -85,6 +85,7 @@ class LineJob:
             "text": translation,
             "score": round(translation.score, 4),
             "warnings": translation.warnings,
+            "model": self.translator.model,
         }
         if self.n_best > 1:
             shown["alternatives"] = [

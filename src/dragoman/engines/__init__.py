@@ -8,7 +8,7 @@ from dragoman.errors import DragomanError
 
 
 def open_engine(bundles: Sequence[Bundle], name: str | None, device: str, threads: int | None) -> Engine:
-    """With no name, CTranslate2 wherever it can do the job."""
+    """For the bundles' direction. With no name, CTranslate2 wherever it can do the job."""
     if name not in (None, "torch", "ct2"):
         raise DragomanError(f"there is no engine {name!r}; choose torch or ct2")
     obstacle = _obstacle_to_ct2(bundles, device)

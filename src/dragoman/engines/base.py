@@ -1,9 +1,13 @@
-"""What an engine offers: token ids in, hypotheses out. Sources and targets are given without START and END."""
+"""What an engine offers: token ids in, hypotheses out. Sources and targets are given bare.
+
+It adds START and END, and the prompt that asks its model for one direction.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, Self
 
 from dragoman.errors import DragomanError
+from dragoman.tokenizers import Prompt
 
 MAX_THREADS = 1024
 
@@ -20,8 +24,25 @@ class Engine(Protocol):
     def search(self, sources: Sequence[Tokens], limits: Sequence[int], beam: int) -> list[list[Hypothesis]]:
         """For each source, up to `beam` hypotheses of at most its limit of tokens, the best first."""
 
+    def score(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[list[float]]:
+        """Forced scoring: the log-probability of each token of each target, and last of its END."""
+
     def attend(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[Attention | None]:
         """Where the model looks as it writes each target. None if it has no attention."""
+
+    def prompted(self, prompt: Prompt) -> Self:
+        """An engine for another direction, on the same weights."""
+
+
+def ranked(found: Sequence[tuple[list[int], float]], beam: int, length_penalty: float) -> list[Hypothesis]:
+    """From a search's finished (tokens, log-probability): the `beam` likeliest, the best for its length first.
+
+    The score is the log-probability over the length, END included, to the power `length_penalty`. Without that,
+    short ones would always win.
+    """
+    likeliest = sorted(found, key=lambda entry: -entry[1])[:beam]
+    scored = [Hypothesis(tokens, total / (len(tokens) + 1) ** length_penalty) for tokens, total in likeliest]
+    return sorted(scored, key=lambda hypothesis: -hypothesis.score)
 
 
 def checked_threads(threads: int) -> int:

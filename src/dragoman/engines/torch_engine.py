@@ -1,22 +1,27 @@
 """Runs any architecture, and ensembles, on any device."""
 
-from collections.abc import Iterator, Sequence
+import copy
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple, Self
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file
+from safetensors.torch import load_file, save_file
 
 from dragoman import models
 from dragoman.bundle import WEIGHTS, Bundle, damaged
-from dragoman.engines.base import Attention, Hypothesis, Tokens
+from dragoman.engines.base import Attention, Hypothesis, Tokens, ranked
 from dragoman.engines.devices import choose_device
 from dragoman.errors import DragomanError
+from dragoman.files import atomic_path
 from dragoman.models.layers import Network, pad
 from dragoman.search import Model
 from dragoman.search.beam import beam_search
 from dragoman.search.ensemble import Ensemble
-from dragoman.tokenizers import END, START
+from dragoman.search.prompted import Prompted
+from dragoman.tokenizers import END, START, Prompt
 
 BATCH_TOKENS = 6000  # source tokens times the beam
 RUNNERS_UP = 3
@@ -25,23 +30,39 @@ RUNNERS_UP = 3
 class Choice(NamedTuple):
     """What the model thought as it wrote one token."""
 
-    probability: float
-    likeliest: list[tuple[int, float]]
+    log_probability: float
+    likeliest: list[tuple[int, float]]  # tokens and their probabilities
     attention: list[float] | None
+
+    @property
+    def probability(self) -> float:
+        return math.exp(self.log_probability)
 
 
 def load_network(bundle: Bundle) -> Network:
-    network = models.build(bundle.settings, *bundle.vocabulary.sizes)
     try:
-        models.set_weights(network, load_file(bundle.folder / WEIGHTS))
+        return models.build_from(bundle.settings, bundle.vocabulary.sizes, load_file(bundle.folder / WEIGHTS)).eval()
     except (OSError, ValueError, SafetensorError) as error:
         raise damaged(bundle.folder, error) from error
-    return network.eval()
+
+
+def save_weights(weights: Mapping[str, torch.Tensor], path: Path) -> None:
+    """Straight from the tensors, of which a large model has no room for a copy."""
+    try:
+        with atomic_path(path) as partial:
+            partial.touch()
+            mode = partial.stat().st_mode  # The library's own file is for its owner alone.
+            save_file(
+                {name: weight.detach().contiguous() for name, weight in weights.items()}, partial, {"format": "pt"}
+            )
+            partial.chmod(mode)
+    except (OSError, SafetensorError) as error:
+        raise DragomanError(f"cannot write {path}: {getattr(error, 'strerror', None) or error}") from error
 
 
 class TorchEngine:
-    def __init__(self, model: Model, device: torch.device, length_penalty: float) -> None:
-        self._model, self._device, self._length_penalty = model, device, length_penalty
+    def __init__(self, model: Model, device: torch.device, length_penalty: float, prompt: Prompt) -> None:
+        self._weights, self._device, self._length_penalty, self._prompt = model, device, length_penalty, prompt
 
     @classmethod
     def open(cls, bundles: Sequence[Bundle], device_name: str, threads: int | None) -> Self:
@@ -50,17 +71,26 @@ class TorchEngine:
         device = choose_device(device_name, threads)
         networks = [load_network(bundle).to(device) for bundle in bundles]
         model = networks[0] if len(networks) == 1 else Ensemble(networks)
-        return cls(model, device, bundles[0].settings.length_penalty)
+        return cls(model, device, bundles[0].settings.length_penalty, bundles[0].prompt)
+
+    def prompted(self, prompt: Prompt) -> Self:
+        other = copy.copy(self)
+        other._prompt = prompt
+        return other
 
     @torch.inference_mode()
     def search(self, sources: Sequence[Tokens], limits: Sequence[int], beam: int) -> list[list[Hypothesis]]:
         results: list[list[Hypothesis]] = [[] for _ in sources]
         for batch in _batches(sources, BATCH_TOKENS // beam):
-            source = pad([[*sources[index], END] for index in batch], self._device)
-            found = beam_search(self._model, source, [limits[index] for index in batch], beam, self._length_penalty)
-            for index, hypotheses in zip(batch, found, strict=True):
-                results[index] = [Hypothesis(*hypothesis) for hypothesis in hypotheses]
+            source, own_limits = self._padded(sources, batch), [limits[index] for index in batch]
+            found = beam_search(self._model, source, own_limits, beam, self._prompt.never_written)
+            for index, finished in zip(batch, found, strict=True):
+                results[index] = ranked(finished, beam, self._length_penalty)
         return results
+
+    def score(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[list[float]]:
+        traces = self.trace(sources, [[*target, END] for target in targets])
+        return [[choice.log_probability for choice in trace] for trace in traces]
 
     def attend(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[Attention | None]:
         return [
@@ -72,18 +102,26 @@ class TorchEngine:
         """Lead the model through each target, and note what it thought at every token."""
         results: list[list[Choice]] = [[] for _ in sources]
         for batch in _batches(sources, BATCH_TOKENS):
-            state = self._model.start(pad([[*sources[index], END] for index in batch], self._device))
+            state = self._model.start(self._padded(sources, batch))
             target = pad([[START, *targets[index]] for index in batch], self._device)
             for position in range(target.size(1) - 1):
                 log_probs, attention, state = self._model.step(state, target[:, position])
-                chosen = log_probs.gather(1, target[:, position + 1, None]).exp().flatten().tolist()
+                chosen = log_probs.gather(1, target[:, position + 1, None]).flatten().tolist()
                 top, tokens = log_probs.topk(min(RUNNERS_UP + 1, log_probs.size(1)))
                 for row, index in enumerate(batch):
                     if position < len(targets[index]):
                         likeliest = list(zip(tokens[row].tolist(), top[row].exp().tolist(), strict=True))
-                        looked = None if attention is None else attention[row, : len(sources[index])].tolist()
+                        own = slice(len(self._prompt.source), len(self._prompt.source) + len(sources[index]))
+                        looked = None if attention is None else attention[row, own].tolist()
                         results[index].append(Choice(chosen[row], likeliest, looked))
         return results
+
+    @property
+    def _model(self) -> Model:
+        return Prompted(self._weights, self._prompt.target) if self._prompt.target else self._weights
+
+    def _padded(self, sources: Sequence[Tokens], batch: list[int]) -> torch.Tensor:
+        return pad([[*self._prompt.source, *sources[index], END] for index in batch], self._device)
 
 
 def _batches(sources: Sequence[Tokens], tokens: int) -> Iterator[list[int]]:
@@ -99,10 +137,10 @@ def _batches(sources: Sequence[Tokens], tokens: int) -> Iterator[list[int]]:
 
 
 def _check_partners(first: Bundle, other: Bundle) -> None:
-    directions = [f"{bundle.manifest.source_lang}-{bundle.manifest.target_lang}" for bundle in (first, other)]
+    directions = [f"{bundle.direction.source}-{bundle.direction.target}" for bundle in (first, other)]
     if directions[0].lower() != directions[1].lower():
         cause = f"one translates {directions[0]} and the other {directions[1]}"
-    elif any(
+    elif first.prompt != other.prompt or any(
         getattr(first.vocabulary, side).pieces != getattr(other.vocabulary, side).pieces
         for side in ("source", "target")
     ):

@@ -1,4 +1,4 @@
-"""A model for other programs: its 8-bit weights and its vocabulary, and none of the user's sentences."""
+"""A model for other programs: its weights and its vocabulary, and none of the user's sentences."""
 
 import io
 import json
@@ -6,7 +6,8 @@ import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from dragoman.bundle import CT2, Bundle, damaged
@@ -24,27 +25,30 @@ here = pathlib.Path(__file__).parent
 source, target = (sentencepiece.SentencePieceProcessor(str(here / name)) for name in ("source.spm", "target.spm"))
 sentences = [{opening}source.encode(sentence, out_type=str) for sentence in sys.argv[1:]]
 options = dict(beam_size={beam}, num_hypotheses={beam}, length_penalty=0, return_scores=True, disable_unk=True)
-for result in ctranslate2.Translator(str(here)).translate_batch(sentences, **options):
+for result in ctranslate2.Translator(str(here)).translate_batch(sentences, {prefix}**options):
     # The best is the likeliest for its length.
     best, _ = max(zip(result.hypotheses, result.scores), key=lambda pair: pair[1] / (len(pair[0]) + 1) ** {penalty})
-    print(target.decode_pieces(best).replace("▁", " ").strip())
+    print(target.decode_pieces(best{less_prefix}).replace("▁", " ").strip())
 """
 
 
 def export(bundle: Bundle, kind: str, path: Path) -> None:
+    FORMATS[kind](bundle, path)
+
+
+def _fast_weights(bundle: Bundle) -> Files:
     if obstacle := _obstacle(bundle):
         raise DragomanError(f"{bundle.folder} cannot be exported: {obstacle}")
     Ct2Engine(bundle, threads=1)  # Only a model that loads is passed on.
     try:
-        weights = {file.name: file.read_bytes() for file in sorted((bundle.folder / CT2).iterdir())}
+        return {file.name: file.read_bytes() for file in sorted((bundle.folder / CT2).iterdir())}
     except OSError as error:
         raise damaged(bundle.folder, error) from error
-    FORMATS[kind](bundle, weights, path)
 
 
 def _obstacle(bundle: Bundle) -> str | None:
     settings = bundle.settings
-    if settings.architecture != "transformer":
+    if settings.architecture == "recurrent":
         return "CTranslate2 runs only Transformers, and this model is recurrent; distil it with train --teacher"
     if settings.tokenizer == "words":
         return "the formats need SentencePiece subwords, and it has whole words; distil it with train --teacher"
@@ -55,13 +59,50 @@ def _obstacle(bundle: Bundle) -> str | None:
     return None
 
 
-def _write_ct2(bundle: Bundle, weights: Files, folder: Path) -> None:
+def _write_ct2(bundle: Bundle, folder: Path) -> None:
     source, target, settings = bundle.vocabulary.source, bundle.vocabulary.target, bundle.settings
-    opening = f"[{prefix!r}] + " if (prefix := getattr(source, "prefix", "")) else ""
-    example = _EXAMPLE.format(opening=opening, beam=settings.beam, penalty=settings.length_penalty)
+    opening, tag = [source.pieces[t] for t in bundle.prompt.source], [target.pieces[t] for t in bundle.prompt.target]
+    example = _EXAMPLE.format(
+        opening=f"{opening} + " if opening else "",
+        prefix=f"[{tag}] * len(sentences), " if tag else "",
+        less_prefix=f"[{len(tag)}:]" if tag else "",
+        beam=settings.beam,
+        penalty=settings.length_penalty,
+    )
     usage = 'Install `ctranslate2` and `sentencepiece`, and run `python example.py "A sentence." "Another."`.'
-    files = weights | {"source.spm": source.to_bytes(), "target.spm": target.to_bytes()}
+    files = _fast_weights(bundle) | {"source.spm": source.to_bytes(), "target.spm": target.to_bytes()}
     files |= {"example.py": example.encode(), "README.md": _read_me(bundle, usage)}
+    with _new_folder(folder) as stage:
+        for name, data in files.items():
+            write_bytes(stage / name, data)
+
+
+def _write_hf(bundle: Bundle, folder: Path) -> None:
+    if not bundle.settings.is_published:
+        raise DragomanError(
+            f"{bundle.name} is of no family that transformers has: only a published model, or one fine-tuned from it, "
+            "is; use --format ct2"
+        )
+    from dragoman.engines.torch_engine import load_network, save_weights
+    from dragoman.interop.families import FAMILIES
+
+    with _new_folder(folder) as stage:
+        own = {name: weight.detach() for name, weight in load_network(bundle).named_parameters()}
+        files, weights = FAMILIES[bundle.settings.tokenizer].write(bundle, own)
+        for name, data in files.items():
+            write_bytes(stage / name, data if isinstance(data, bytes) else json.dumps(data, indent=2).encode())
+        save_weights(weights, stage / "model.safetensors")
+        usage = "Load it with `AutoTokenizer` and `AutoModelForSeq2SeqLM` of `transformers`."
+        if bundle.direction.source_prefix and not bundle.direction.target_tag:
+            usage += f" Put `{bundle.direction.source_prefix} ` before each sentence."
+        licence = re.search(r"licence: ([\w.+-]+)(?:;|$)", bundle.manifest.credit)
+        card = f"---\nlicense: {licence[1]}\n---\n" if licence else ""
+        write_bytes(stage / "README.md", card.encode() + _read_me(bundle, usage))
+
+
+@contextmanager
+def _new_folder(folder: Path) -> Iterator[Path]:
+    """Gives a stage, whose files take their place once they are all written."""
     try:
         if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
             raise DragomanError(f"{folder} exists; give -o a new folder")
@@ -69,25 +110,25 @@ def _write_ct2(bundle: Bundle, weights: Files, folder: Path) -> None:
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".export-") as stage:
             (whole := Path(stage) / "model").mkdir()
-            for name, data in files.items():
-                write_bytes(whole / name, data)
+            yield whole
             for path in list(whole.iterdir()) if folder.exists() else [whole]:
                 shutil.move(path, folder)
     except OSError as error:
         raise DragomanError(f"cannot write {folder}: {error.strerror or error}") from None
 
 
-def _write_argos(bundle: Bundle, weights: Files, path: Path) -> None:
+def _write_argos(bundle: Bundle, path: Path) -> None:
     from dragoman.interop.splitter import build_splitter
 
-    if getattr(bundle.vocabulary.source, "prefix", ""):
+    weights = _fast_weights(bundle)
+    if bundle.direction.source_prefix:
         raise DragomanError(
             "Argos cannot tell a model of several target languages which one to write; use --format ct2"
         )
     if path.suffix.lower() != ".argosmodel":
         raise DragomanError(f"Argos looks for the ending .argosmodel; give -o {path.name or 'model'}.argosmodel")
     metadata = {"package_version": "1.0", "argos_version": "1.9.0"}
-    for side, code in (("from", bundle.manifest.source_lang), ("to", bundle.manifest.target_lang)):
+    for side, code in (("from", bundle.direction.source), ("to", bundle.direction.target)):
         short = next((short for short, full in ARGOS_CODES.items() if closeness(code, full) == 3), code.lower())
         metadata |= {f"{side}_code": short, f"{side}_name": name_of(code)}
     files = {f"model/{name}": data for name, data in weights.items()} | {
@@ -105,10 +146,10 @@ def _write_argos(bundle: Bundle, weights: Files, path: Path) -> None:
 
 def _read_me(bundle: Bundle, usage: str) -> bytes:
     manifest = bundle.manifest
-    title = f"# {name_of(manifest.source_lang)} to {name_of(manifest.target_lang)}, exported from Dragoman"
+    title = f"# {name_of(bundle.direction.source)} to {name_of(bundle.direction.target)}, exported from Dragoman"
     caveat = "This is the bare model: nothing here protects numbers, names or markup."
     credit = [f"Built on {manifest.credit}."] if manifest.credit else []
     return ("\n\n".join([title, usage, caveat, *credit]) + "\n").encode()
 
 
-FORMATS: dict[str, Callable[[Bundle, Files, Path], None]] = {"ct2": _write_ct2, "argos": _write_argos}
+FORMATS: dict[str, Callable[[Bundle, Path], None]] = {"ct2": _write_ct2, "argos": _write_argos, "hf": _write_hf}

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import torch
 import torch.nn.functional as F
@@ -13,7 +14,12 @@ from dragoman.models.layers import Dropout, Network, Step
 from dragoman.tokenizers import PAD
 
 MAX_POSITIONS = 1024
-ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {"relu": F.relu, "gelu": F.gelu, "swish": F.silu}
+ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
+    "relu": F.relu,
+    "gelu": F.gelu,
+    "gelu-tanh": partial(F.gelu, approximate="tanh"),
+    "swish": F.silu,
+}
 
 KeysValues = tuple[Tensor, Tensor]  # each (B, H, length, D/H)
 
@@ -22,6 +28,20 @@ def angles(width: int) -> Tensor:
     """(positions, width/2): a row of clock hands, from one that turns a radian a token to one that barely moves."""
     speeds = 10000 ** (-torch.arange(0, width, 2, dtype=torch.float64) / width)
     return torch.outer(torch.arange(MAX_POSITIONS), speeds)
+
+
+def position_table(settings: Settings) -> Tensor:
+    """A row for each position: the turns of `rotate`, or else a vector to add to the token's."""
+    D = settings.width
+    if settings.positions == "rotary":
+        angle = angles(D // settings.heads)
+        return torch.stack([angle.cos(), angle.sin()], dim=-1)
+    if settings.positions == "sinusoidal":
+        return torch.stack([angles(D).sin(), angles(D).cos()], dim=-1).flatten(1)  # sin, cos, sin, cos, …
+    angle = angles(D)  # as in OPUS-MT
+    if settings.positions == "sinusoidal-fairseq":  # as in M2M-100, which counts from 2
+        angle = torch.outer(torch.arange(MAX_POSITIONS) + 2, torch.logspace(0, -4, D // 2, dtype=torch.float64))
+    return torch.cat([angle.sin(), angle.cos()], dim=-1)
 
 
 def rotate(x: Tensor, turns: Tensor | None) -> Tensor:
@@ -48,11 +68,12 @@ class Attention(nn.Module):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self.heads = settings.heads
-        self.query = nn.Linear(settings.width, settings.width, settings.bias)
-        self.key = nn.Linear(settings.width, settings.width, settings.bias)
-        self.value = nn.Linear(settings.width, settings.width, settings.bias)
-        self.out = nn.Linear(settings.width, settings.width, settings.bias)
+        head_width = settings.head_width or settings.width // settings.heads
+        self.heads, self.scale = settings.heads, 1 / math.sqrt(head_width)
+        self.query = nn.Linear(settings.width, self.heads * head_width, settings.bias)
+        self.key = nn.Linear(settings.width, self.heads * head_width, settings.bias)
+        self.value = nn.Linear(settings.width, self.heads * head_width, settings.bias)
+        self.out = nn.Linear(self.heads * head_width, settings.width, settings.bias)
 
     def keys_values(self, x: Tensor, turns: Tensor | None = None) -> KeysValues:
         return rotate(split_heads(self.key(x), self.heads), turns), split_heads(self.value(x), self.heads)
@@ -65,7 +86,7 @@ class Attention(nn.Module):
         Written out, this is faster on a CPU than torch's fused attention, which is made for long texts.
         """
         queries, (keys, values) = rotate(split_heads(self.query(x), self.heads), turns), memory
-        weights = mask.add(queries @ keys.mT, alpha=1 / math.sqrt(keys.size(-1))).softmax(-1)
+        weights = mask.add(queries @ keys.mT, alpha=self.scale).softmax(-1)
         return self.out(join_heads(weights @ values)), weights
 
 
@@ -88,7 +109,7 @@ class Residual(nn.Module):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
         self.pre_norm = settings.norm == "pre"
-        self.norm = nn.LayerNorm(settings.width, bias=settings.bias)
+        self.norm: nn.Module = nn.LayerNorm(settings.width, bias=settings.bias)
         self.dropout = Dropout(settings.dropout)
 
     def read(self, x: Tensor) -> Tensor:
@@ -105,9 +126,9 @@ class EncoderLayer(nn.Module):
         self.self_attention, self.around_self = Attention(settings), Residual(settings)
         self.feed_forward, self.around_feed = FeedForward(settings), Residual(settings)
 
-    def forward(self, x: Tensor, padding: Tensor, turns: Tensor | None) -> Tensor:
+    def forward(self, x: Tensor, mask: Tensor, turns: Tensor | None) -> Tensor:
         h = self.around_self.read(x)
-        attended, _ = self.self_attention(h, self.self_attention.keys_values(h, turns), padding, turns)
+        attended, _ = self.self_attention(h, self.self_attention.keys_values(h, turns), mask, turns)
         x = self.around_self.add(x, attended)
         return self.around_feed.add(x, self.feed_forward(self.around_feed.read(x)))
 
@@ -120,16 +141,19 @@ class DecoderLayer(nn.Module):
         self.feed_forward, self.around_feed = FeedForward(settings), Residual(settings)
 
     def forward(
-        self, x: Tensor, past: KeysValues | None, memory: KeysValues, padding: Tensor, turns: Tensor | None
+        self,
+        x: Tensor,
+        past: KeysValues | None,
+        causal: Tensor,
+        memory: KeysValues,
+        padding: Tensor,
+        turns: Tensor | None,
     ) -> tuple[Tensor, KeysValues, Tensor]:
         """Gives the new x, the keys and values of the target so far, and the attention paid to the source."""
         h = self.around_self.read(x)
         keys, values = self.self_attention.keys_values(h, turns)
         if past is not None:
             keys, values = torch.cat([past[0], keys], dim=2), torch.cat([past[1], values], dim=2)
-        # The causal mask hides every later token, and with them the padding.
-        T, so_far = x.size(1), keys.size(2)
-        causal = x.new_full((T, so_far), -math.inf).triu(so_far - T + 1)
         attended, _ = self.self_attention(h, (keys, values), causal, turns)
         x = self.around_self.add(x, attended)
 
@@ -158,23 +182,15 @@ class Transformer(Network):
         self.dropout = Dropout(settings.dropout)
         self.encoder = nn.ModuleList(EncoderLayer(settings) for _ in range(settings.encoder_layers))
         self.decoder = nn.ModuleList(DecoderLayer(settings) for _ in range(settings.decoder_layers))
-        self.encoder_norm = nn.LayerNorm(D, bias=settings.bias) if settings.final_norm else nn.Identity()
-        self.decoder_norm = nn.LayerNorm(D, bias=settings.bias) if settings.final_norm else nn.Identity()
+        self.encoder_norm: nn.Module = nn.LayerNorm(D, bias=settings.bias) if settings.final_norm else nn.Identity()
+        self.decoder_norm: nn.Module = nn.LayerNorm(D, bias=settings.bias) if settings.final_norm else nn.Identity()
         self.output = nn.Linear(D, target_size, settings.bias)
         if settings.tie_embeddings:
             self.output.weight = self.target_embedding.weight
         self.alignment_layer = settings.decoder_layers - 1 - (settings.decoder_layers > 2)
-
         self.rotary = settings.positions == "rotary"
-        if self.rotary:
-            angle = angles(D // settings.heads)
-            table = torch.stack([angle.cos(), angle.sin()], dim=-1)
-        elif settings.positions == "sinusoidal-halves":  # as in OPUS-MT
-            table = torch.cat([angles(D).sin(), angles(D).cos()], dim=-1)
-        else:
-            angle = angles(D)
-            table = torch.stack([angle.sin(), angle.cos()], dim=-1).flatten(1)  # sin, cos, sin, cos, …
-        self.register_buffer("positions", table.float(), persistent=False)
+        with torch.device("cpu"):  # also where the weights are only laid out, to be loaded later
+            self.register_buffer("positions", position_table(settings).float(), persistent=False)
         self._initialise(settings)
 
     def _initialise(self, settings: Settings) -> None:
@@ -194,8 +210,9 @@ class Transformer(Network):
     def start(self, source: Tensor) -> State:
         padding = torch.where(source == PAD, -math.inf, 0.0)[:, None, None, :]
         x, turns = self._embed(self.source_embedding, source, 0)
+        mask = self._encoder_mask(padding)
         for layer in self.encoder:
-            x = layer(x, padding, turns)
+            x = layer(x, mask, turns)
         x = self.encoder_norm(x)
         memory = [layer.cross_attention.keys_values(x) for layer in self.decoder]  # type: ignore[union-attr, operator]
         return State(memory, padding, torch.arange(len(source), device=source.device), [], 0)
@@ -220,12 +237,20 @@ class Transformer(Network):
         positions = self.positions[offset : offset + tokens.size(1)]
         return (self.dropout(x), positions) if self.rotary else (self.dropout(x + positions), None)
 
+    def _encoder_mask(self, padding: Tensor) -> Tensor:
+        return padding
+
+    def _decoder_mask(self, x: Tensor, so_far: int) -> Tensor:
+        """(T, so_far), for the last T of so many tokens. It hides every later token, and with them the padding."""
+        return x.new_full((x.size(1), so_far), -math.inf).triu(so_far - x.size(1) + 1)
+
     def _decode(self, state: State, tokens: Tensor) -> tuple[Tensor, State, list[Tensor]]:
         x, turns = self._embed(self.target_embedding, tokens, state.length)
+        causal = self._decoder_mask(x, state.length + tokens.size(1))
         past, weights = [], []
         for index, layer in enumerate(self.decoder):
             x, seen, looked = layer(
-                x, state.past[index] if state.past else None, state.memory[index], state.padding, turns
+                x, state.past[index] if state.past else None, causal, state.memory[index], state.padding, turns
             )
             past.append(seen)
             weights.append(looked)

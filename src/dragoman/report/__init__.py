@@ -37,22 +37,24 @@ def write_report(
     except ValueError as error:
         raise damaged(bundle.folder, error) from error
     translator = TextTranslator([bundle], open_engine([bundle], None, device, threads))
+    at_once = SENTENCES_AT_ONCE // (4 if bundle.settings.is_published else 1)
     examples = [
         Example(source, reference, output, sentence_chrf(output, reference), bool(output.warnings))
-        for source, reference, output in translate_sample(translator, valid, SENTENCES_AT_ONCE, until)
+        for source, reference, output in translate_sample(translator, valid, at_once, until)
     ]
     # Sentences of middling length that went well make the clearest maps.
     clear = sorted(examples, key=lambda example: (not 25 < len(example.source) < 60, example.repaired, -example.chrf))
     torch_translator = TextTranslator([bundle], open_engine([bundle], "torch", device, threads))
-    explained = torch_translator.explain([example.source for example in clear[:HEAT_MAPS]])
+    explained = torch_translator.translate([example.source for example in clear[:HEAT_MAPS]], explain=True)
     outputs, references = [example.output for example in examples], [example.reference for example in examples]
 
     template = (Path(__file__).parent / "report.html").read_text(encoding="utf-8")
     page = jinja2.Environment(autoescape=True).from_string(template).render(
         name=bundle.folder.resolve().name,
         manifest=bundle.manifest,
+        direction=bundle.direction,
         last=next((record for record in reversed(records) if "step" in record), None),
-        scores=examples and score(outputs, references, bundle.manifest.target_lang),
+        scores=examples and score(outputs, references, bundle.direction.target),
         findings=findings(records, examples, bundle.manifest.pairs),
         figures=_figures(records, examples),
         samples=samples[::-1][:: len(samples) // MOMENTS + 1][::-1],

@@ -13,11 +13,11 @@ from dragoman.documents.job import Job
 from dragoman.documents.text_file import TextFile
 from dragoman.errors import DragomanError
 from dragoman.server import limits
-from dragoman.server.chain import Chain
 from dragoman.server.detection import SAMPLE
 from dragoman.server.refusals import invalid, too_large
 from dragoman.text.glossary import Glossary
 from dragoman.text.markup import Passage, TranslatePassages
+from dragoman.translator.chain import Chain
 
 T = TypeVar("T")
 
@@ -56,7 +56,9 @@ class Marked(Generic[T]):
     def translate(self, chain: Chain, glossary: Glossary | None) -> T:
         self.warnings += chain.notes
         warn = self.warnings.append
-        return self._run(lambda some: chain.translate_passages(some, glossary, warn), chain.source, chain.target, warn)
+        return self._run(
+            lambda some: chain.translate_passages(some, None, warn, glossary), chain.source, chain.target, warn
+        )
 
     def _run(self, translate: TranslatePassages, source: str, target: str, warn: Callable[[str], None]) -> T:
         job = Job(translate, self.name, source, target, None, lambda _: None, warn, limits.UNPACKED_BYTES)

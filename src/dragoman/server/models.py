@@ -1,63 +1,109 @@
-"""Opens the models to be served, and gives each the glossaries and memories that are meant for its languages."""
+"""Opens the models to be served, and gives each direction the glossaries and memories that are meant for it."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import islice
+from pathlib import Path
 
-from dragoman.api.finding import open_model
+from dragoman.api import catalogue
+from dragoman.api.downloading import Tell
+from dragoman.api.finding import best_models, open_model
 from dragoman.api.loading import read_glossary, read_table
 from dragoman.bundle import Bundle
+from dragoman.directions import describe_directions, each_direction
 from dragoman.engines import open_engine
+from dragoman.engines.base import Engine
 from dragoman.errors import DragomanError
-from dragoman.translator import TextTranslator
+from dragoman.languages import Tag, parse
+from dragoman.translator import Numbers, TextTranslator
 
 Entries = list[tuple[str, str]]
+Languages = tuple[str, str]
+
+MOST_WITH_TABLES = 250  # directions, since a glossary or a memory is read once for each
 
 _NO_LANGUAGE = "qtz"  # a code for private use, which no file will name
 _COMPARED = 20  # entries
 
 
+def choose_models(names: Sequence[str], source: str | None, target: str | None, tell: Tell) -> list[Bundle]:
+    """A model for each direction to be served. `source` and `target` narrow them down, or ask the catalogue."""
+    if source and target and not names:
+        return best_models(source, target)
+    installed = [offer for offer in catalogue.offers() if offer.is_installed and not offer.is_non_commercial]
+    unnamed = dict.fromkeys([*catalogue.STARTERS, *(offer.name for offer in installed)])
+    bundles = [open_model(name) for name in names or unnamed]
+    own = [list(each_direction(bundle.manifest.directions, source, target)) for bundle in bundles]
+    if not any(own):
+        offered = describe_directions([group for bundle in bundles for group in bundle.manifest.directions])
+        raise DragomanError(f"no model to be served fits --from and --to; they offer {offered}")
+
+    # A model of many directions leaves each to a model of fewer. Two that were named for one alone are a mistake.
+    serving: dict[tuple[Tag, Tag], Bundle] = {}
+    chosen = []
+    for bundle, directions in sorted(zip(bundles, own, strict=True), key=lambda entry: len(entry[1]) if names else 0):
+        for direction in directions:
+            asked = replace(bundle, direction=direction)
+            rival = serving.setdefault((parse(direction.source), parse(direction.target)), asked)
+            if rival is asked or (names and len(directions) == 1):
+                chosen.append(asked)
+            elif not names and rival.name in catalogue.STARTERS:
+                flags = f"--from {direction.source} --to {direction.target}"
+                tell(f"The starter serves {rival.name}; with {flags}, {bundle.name} does.")
+    return chosen
+
+
 def open_models(
-    names: Sequence[str],
+    bundles: Sequence[Bundle],
     glossaries: Sequence[str],
     memories: Sequence[str],
     device: str,
     threads: int | None,
-    tell: Callable[[str], None],
+    tell: Tell,
+    numbers: Numbers | None = None,
 ) -> list[TextTranslator]:
-    """`tell` hears which models each file went to."""
-    bundles = [open_model(name) for name in names]
+    """The directions of one model share its weights. `tell` hears which directions each file went to."""
+    pairs = [bundle.direction[:2] for bundle in bundles]
+    if (glossaries or memories) and len(pairs) > MOST_WITH_TABLES:
+        raise DragomanError(
+            f"--glossary and --memory take up to {MOST_WITH_TABLES} directions, and these models have {len(pairs):,}; "
+            "narrow them down with --from or --to"
+        )
 
-    def gather(files: Sequence[str], read: Callable[[str, Bundle], Entries]) -> list[Entries]:
+    def gather(files: Sequence[str], read: Callable[[str, Languages], Entries]) -> list[Entries]:
         gathered: list[Entries] = [[] for _ in bundles]
         for file in files:
             counts = []
-            for bundle, so_far, entries in zip(bundles, gathered, _share_out(file, bundles, read), strict=True):
+            for pair, so_far, entries in zip(pairs, gathered, _share_out(file, pairs, read), strict=True):
                 so_far += entries
-                counts.append(f"{len(entries):,} for {bundle.manifest.source_lang}-{bundle.manifest.target_lang}")
+                counts.append(f"{len(entries):,} for {'-'.join(pair)}")
             tell(f"entries in {file}: {', '.join(counts)}")
         return gathered
 
-    tables = zip(bundles, gather(glossaries, read_glossary), gather(memories, read_table), strict=True)
-    return [
-        TextTranslator([bundle], open_engine([bundle], None, device, threads), terms, remembered)
-        for bundle, terms, remembered in tables
-    ]
+    engines: dict[Path, Engine] = {}
+    translators = []
+    for bundle, *tables in zip(bundles, gather(glossaries, read_glossary), gather(memories, read_table), strict=True):
+        if bundle.folder not in engines:
+            engines[bundle.folder] = open_engine([bundle], None, device, threads)
+        engine = engines[bundle.folder].prompted(bundle.prompt)
+        translators.append(TextTranslator([bundle], engine, tables[0], tables[1], numbers=numbers))
+    return translators
 
 
-def _share_out(file: str, bundles: Sequence[Bundle], read: Callable[[str, Bundle], Entries]) -> list[Entries]:
-    """Among several models, a file's translations go only to those whose target language the file names."""
-    if len(bundles) == 1:
-        return [read(file, bundles[0])]
+def _share_out(file: str, pairs: Sequence[Languages], read: Callable[[str, Languages], Entries]) -> list[Entries]:
+    """Among several directions, a file's translations go only to those whose target language the file names."""
+    if len(pairs) == 1:
+        return [read(file, pairs[0])]
     shares, errors = [], []
-    for bundle in bundles:
+    for pair in pairs:
         try:
-            entries = read(file, bundle)
+            entries = read(file, pair)
         except DragomanError as error:
             entries = []
             errors.append(error)
         translates = any(target not in ("", source) for source, target in entries)
-        shares.append([] if translates and _reads_as_any_language(file, bundle, entries) else entries)
-    if len(errors) == len(bundles):
+        shares.append([] if translates and _reads_as_any_language(file, pair, entries) else entries)
+    if len(errors) == len(pairs):
         raise errors[0]
     if not any(shares):
         raise DragomanError(
@@ -67,12 +113,12 @@ def _share_out(file: str, bundles: Sequence[Bundle], read: Callable[[str, Bundle
     return shares
 
 
-def _reads_as_any_language(file: str, bundle: Bundle, entries: Entries) -> bool:
+def _reads_as_any_language(file: str, pair: Languages, entries: Entries) -> bool:
     """Every format names languages in its own way. A file that gives the same for a made-up one has named none."""
     from dragoman.corpus import read_pairs
 
     try:
-        pairs = read_pairs([file], bundle.manifest.source_lang, _NO_LANGUAGE)
+        pairs = read_pairs([file], pair[0], _NO_LANGUAGE)
         return list(islice(pairs, _COMPARED)) == entries[:_COMPARED]
     except DragomanError:
         return False

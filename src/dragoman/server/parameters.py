@@ -65,7 +65,7 @@ class Texts(Parameters):
         return q
 
 
-class Direction(Parameters):
+class PairParameters(Parameters):
     source: str = Field(max_length=_LONGEST_CODE, description="A code from /languages, or `auto`.", examples=["en"])
     target: str = Field(max_length=_LONGEST_CODE, description="One of the source's targets.", examples=["fr"])
     glossary: dict[str, str] = Field(
@@ -99,7 +99,7 @@ class Direction(Parameters):
         return glossary
 
 
-class TextParameters(Direction, Texts):
+class TextParameters(PairParameters, Texts):
     format: Literal["text", "html"] = "text"
     alternatives: int = Field(0, description=f"How many other translations to offer, up to {limits.ALTERNATIVES}.")
     alignments: bool = Field(False, description="Whether to say where each word comes from.")
@@ -117,7 +117,7 @@ class TextParameters(Direction, Texts):
         return max(wanted, 0)
 
 
-class FileParameters(Direction):
+class FileParameters(PairParameters):
     model_config = ConfigDict(arbitrary_types_allowed=True)
 
     file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]

@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future
-from typing import Any
+from typing import Any, Self
 
 from dragoman.engines.base import Attention, Engine, Hypothesis, Tokens
 from dragoman.server.batching import Batcher, Run
+from dragoman.tokenizers import Prompt
+from dragoman.translator.chain import Chain
 
 TOKEN_WEIGHT = 5  # a token costs about as much as this many characters of a text
 
@@ -22,6 +24,9 @@ class Ticket:
         """The thread that is waiting, or that next comes to wait, gets a `CancelledError`."""
         self._abandoned = True
         self._waiting.cancel()
+
+    def queue(self, chain: Chain) -> Chain:
+        return chain.on_engines(lambda engine: QueuedEngine(engine, self))
 
     def wait_for(self, run: Run, items: Sequence[tuple[Tokens, Any]], *more: object) -> list[Any]:
         order = sorted(range(len(items)), key=lambda at: len(items[at][0]))  # Like lengths make fast batches.
@@ -40,12 +45,22 @@ class QueuedEngine:
     def search(self, sources: Sequence[Tokens], limits: Sequence[int], beam: int) -> list[list[Hypothesis]]:
         return self._ticket.wait_for(_search, list(zip(sources, limits, strict=True)), self._engine, beam)
 
+    def score(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[list[float]]:
+        return self._ticket.wait_for(_score, list(zip(sources, targets, strict=True)), self._engine)
+
     def attend(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[Attention | None]:
         return self._ticket.wait_for(_attend, list(zip(sources, targets, strict=True)), self._engine)
+
+    def prompted(self, prompt: Prompt) -> Self:
+        return type(self)(self._engine.prompted(prompt), self._ticket)
 
 
 def _search(items: Sequence[tuple[Tokens, int]], engine: Engine, beam: int) -> list[list[Hypothesis]]:
     return engine.search([source for source, _ in items], [limit for _, limit in items], beam)
+
+
+def _score(items: Sequence[tuple[Tokens, Tokens]], engine: Engine) -> list[list[float]]:
+    return engine.score([source for source, _ in items], [target for _, target in items])
 
 
 def _attend(items: Sequence[tuple[Tokens, Tokens]], engine: Engine) -> list[Attention | None]:

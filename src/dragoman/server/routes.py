@@ -10,7 +10,7 @@ from dragoman.documents.formats import FORMATS
 from dragoman.server import answers, limits
 from dragoman.server.access import Access, bearer_token, public_host
 from dragoman.server.bodies import query_values, read_values
-from dragoman.server.catalogue import display_name
+from dragoman.server.languages import display_name
 from dragoman.server.parameters import FileParameters, TextParameters, Texts, documented
 from dragoman.server.service import Service
 
@@ -62,8 +62,8 @@ def add_working_routes(app: FastAPI, service: Service, access: Access) -> None:
 
 def add_open_routes(app: FastAPI, service: Service, access: Access) -> None:
     """Those that clients call without a key."""
-    catalogue = service.catalogue
-    named = {code: answers.Named(code=code, name=display_name(code)) for code in catalogue.codes}
+    served = service.languages
+    named = {code: answers.Named(code=code, name=display_name(code)) for code in served.codes}
 
     @app.get("/download_file/{name:path}", response_class=FileResponse)
     async def download_file(name: str) -> Response:
@@ -75,12 +75,12 @@ def add_open_routes(app: FastAPI, service: Service, access: Access) -> None:
     @app.get("/languages")
     async def languages() -> list[answers.Language]:
         """The languages that are served, and what each can be translated into."""
-        return [{**language, "targets": catalogue.targets(code)} for code, language in named.items()]
+        return [{**language, "targets": served.targets(code)} for code, language in named.items()]
 
     @app.get("/frontend/settings")
     async def settings() -> answers.Settings:
         """What a page needs to know of this server."""
-        source, target = next(iter(catalogue.chains))
+        source, target = next(iter(served.chains))
         return {
             "charLimit": limits.CHARACTERS,
             "frontendTimeout": TYPING_PAUSE,

@@ -5,15 +5,15 @@ from typing import Any, BinaryIO, cast
 
 from dragoman.server import markup
 from dragoman.server.answers import Detection, Translated, TranslatedFile, WordLink
-from dragoman.server.catalogue import Catalogue
-from dragoman.server.chain import Chain, Result
 from dragoman.server.detection import Detector
 from dragoman.server.downloads import Downloads
+from dragoman.server.languages import ServedLanguages
 from dragoman.server.metrics import Metrics
-from dragoman.server.parameters import Direction, FileParameters, TextParameters
+from dragoman.server.parameters import FileParameters, PairParameters, TextParameters
 from dragoman.server.queued_engine import Ticket
 from dragoman.server.workshop import Workshop, weigh
-from dragoman.translator import Order, TextTranslator, Translation
+from dragoman.translator import Order, Result, TextTranslator, Translation
+from dragoman.translator.chain import Chain
 
 SHORT = 600  # the most that a request may weigh, and still be translated in one piece
 SURE = 90.0  # per cent
@@ -24,8 +24,8 @@ ClientLeft = Callable[[], Awaitable[object]]
 
 class Service:
     def __init__(self, models: Sequence[TextTranslator], workers: int) -> None:
-        self.catalogue = Catalogue(models)
-        self.detector = Detector(self.catalogue.codes)
+        self.languages = ServedLanguages(models)
+        self.detector = Detector(self.languages.codes)
         self.metrics = Metrics()
         self.downloads = Downloads()
         self.workshop = Workshop(workers, self.metrics)
@@ -51,7 +51,11 @@ class Service:
         if sum(map(weigh, [*asked.texts, *asked.glossary])) <= SHORT:
             results = await self.workshop.run_short(chain, orders(), n_best)
         else:
-            results = await self.workshop.run_long(lambda t: chain.queued(t).translate(orders(), n_best), client_left)
+            results = await self.workshop.run_long(
+                lambda ticket: ticket.queue(chain).translate_orders(orders(), n_best), client_left
+            )
+        for translation, _ in results:
+            translation.warnings[:0] = chain.notes
         self._count(chain, sum(map(len, asked.texts)))
         return _answer(asked, results, detected)
 
@@ -64,7 +68,7 @@ class Service:
         def work(ticket: Ticket) -> tuple[Chain, Detection | None]:
             survey = document.survey()
             chain, detected = self._choose(asked, lambda: survey.sample)
-            path.write_bytes(document.translate(chain.queued(ticket), asked.terms()))
+            path.write_bytes(document.translate(ticket.queue(chain), asked.terms()))
             self._count(chain, survey.characters)
             return chain, detected
 
@@ -81,20 +85,20 @@ class Service:
     def _translate_html(self, asked: TextParameters, ticket: Ticket) -> Translated:
         pages = markup.fragments(asked.texts)
         chain, detected = self._choose(asked, lambda: pages.survey().sample)
-        translations = [Translation(page) for page in pages.translate(chain.queued(ticket), asked.terms())]
+        translations = [Translation(page) for page in pages.translate(ticket.queue(chain), asked.terms())]
         translations[0].warnings = pages.warnings  # Each quotes its own passage, whichever fragment that is in.
         self._count(chain, sum(map(len, asked.texts)))
         return _answer(asked, [(translation, []) for translation in translations], detected)
 
-    def _choose(self, asked: Direction, sample: Callable[[], str]) -> tuple[Chain, Detection | None]:
+    def _choose(self, asked: PairParameters, sample: Callable[[], str]) -> tuple[Chain, Detection | None]:
         """A word or two could be any language. Unless the detector is sure, prefer one that can be translated."""
         if not asked.detects:
-            return self.catalogue.chain(asked.source, asked.target), None
-        targets, guesses = self.catalogue.meanings(asked.target), self.detector.rank(sample())
-        usable = [guess for guess in guesses if any((guess.language, end) in self.catalogue.chains for end in targets)]
+            return self.languages.chain(asked.source, asked.target), None
+        targets, guesses = self.languages.meanings(asked.target), self.detector.rank(sample())
+        usable = [guess for guess in guesses if any((guess.language, end) in self.languages.chains for end in targets)]
         tied = usable and usable[0].confidence == guesses[0].confidence  # as two varieties of one language are
         language, confidence = usable[0] if usable and (tied or guesses[0].confidence < SURE) else guesses[0]
-        return self.catalogue.chain(language, asked.target), Detection(confidence=confidence, language=language)
+        return self.languages.chain(language, asked.target), Detection(confidence=confidence, language=language)
 
     def _count(self, chain: Chain, characters: int) -> None:
         self.metrics.characters.labels(chain.source, chain.target).inc(characters)

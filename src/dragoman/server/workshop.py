@@ -15,11 +15,11 @@ from starlette.requests import ClientDisconnect
 
 from dragoman.server import limits
 from dragoman.server.batching import Batcher
-from dragoman.server.chain import Chain, Result
 from dragoman.server.metrics import Metrics
 from dragoman.server.queued_engine import Ticket
 from dragoman.server.refusals import busy
-from dragoman.translator import Order
+from dragoman.translator import Order, Result
+from dragoman.translator.chain import Chain
 
 T = TypeVar("T")
 
@@ -89,4 +89,4 @@ def weigh(text: str) -> int:
 
 
 def _translate(orders: Sequence[Order], chain: Chain, n_best: int) -> list[Result]:
-    return chain.translate(orders, n_best)
+    return chain.translate_orders(orders, n_best)

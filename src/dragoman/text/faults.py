@@ -12,6 +12,9 @@ from dragoman.text.words import LETTERS
 SHORT_PHRASE = 3  # words
 SPARSE = 0.6
 REPEATED = "the model repeated itself"
+MADE_UP_DIGITS = "the model made up digits"
+MISQUOTED = "the model lost or added a quotation mark"  # It is looked for last, so nothing else is wrong.
+NO_WORDS = "the model wrote no words"
 
 _QUOTE, _BRACKET = re.compile(f"[{QUOTES}]"), re.compile(r"[()\[\]（）]")
 _DIGIT = regex.compile(r"\p{N}")
@@ -26,21 +29,29 @@ def find_fault(source: str, output: str, has_numbers: bool, fullness: float) -> 
     if sorted(SLOT.findall(output)) != SLOT.findall(source):
         return "the model lost or repeated a number, name, term or code"
     if has_numbers and _DIGIT.search(output):
-        return "the model made up digits"
+        return MADE_UP_DIGITS
     if not LETTERS.search(output):
-        return "the model wrote no words"
+        return NO_WORDS
     if _loops(output) and not _loops(source):
         return REPEATED
     if (most := _most_words(source)) and len(_distinct(words := _words(output))[:most]) < len(words):
         return "the model made too much of a single word"
-    quotes, written = _count(_QUOTE, source), _count(_QUOTE, output)
-    if quotes != written and (quotes or written % 2):  # A whole pair may be added, as around a title.
-        return "the model lost or added a quotation mark"
     if _count(_BRACKET, source) > _count(_BRACKET, output):
         return "the model lost a bracket"
     if fullness < SPARSE:
         return "the model seems to have left words out"
+    quotes, written = _count(_QUOTE, source), _count(_QUOTE, output)
+    if quotes != written and (quotes or written % 2):  # A whole pair may be added, as around a title.
+        return MISQUOTED
     return None
+
+
+def has_paired_quotes(source: str) -> bool:
+    return _count(_QUOTE, source) % 2 == 0
+
+
+def without_quotes(output: str) -> str:
+    return " ".join(_QUOTE.sub("", output).split())
 
 
 def mend(source: str, output: str) -> str:

@@ -1,6 +1,7 @@
 """Names that a model has not seen, and would garble."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from unicodedata import normalize
 
 import regex
 
@@ -40,6 +41,12 @@ def find_names(text: str, habits: Habits) -> Iterator[Range]:
         )
         if any(unknown) or in_disguise:
             yield run.start() if starts[0] == run.start(1) else starts[0], run.end()
+
+
+def find_unspellable_names(text: str, can_copy: Callable[[str], bool]) -> Iterator[Range]:
+    for word in () if text.isascii() else LETTERS.finditer(text):
+        if word[0][0].isupper() and not word[0].isascii() and not can_copy(normalize("NFC", word[0])):
+            yield word.span()
 
 
 def _capitals_say_nothing(text: str, habits: Habits) -> bool:

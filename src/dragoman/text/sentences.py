@@ -15,6 +15,7 @@ LINE = regex.compile(r"[^\n\r\t\v\f\x1c-\x1e\x85\u2028\u2029]+")
 QUOTES = '"“”„«»「」'
 
 _ENCLOSING = regex.compile(rf"[{QUOTES}()\[\]]")
+_OPENER, _CLOSER = regex.compile(rf"(?r)(?:[{QUOTES}(\[]|« )"), regex.compile(rf"[{QUOTES})\]]| »")
 _IN_SINGLE_QUOTES = regex.compile(r"(?<!\w)['‘](?=\w)([^\n]{1,1000}?[.,!?])['’](?!\w)")
 _ELLIPSIS = regex.compile(r"\.{3,}|…")
 _PAUSE = regex.compile(r"[;:—–|*•()\[\]«»「」\p{Sentence_Terminal}]")
@@ -30,9 +31,14 @@ CUT_AT_CLAUSES = 0.6  # of the most that the model can take; its translations th
 class Splitter:
     """Finds the sentences of one text, whose protected spans it never cuts."""
 
-    def __init__(self, text: str, spans: Sequence[Span], language: str, breaks: Iterable[int] = ()) -> None:
-        """`breaks` are the offsets of spaces that are known to end a sentence."""
-        self.text, self.spans = text, spans
+    def __init__(
+        self, text: str, spans: Sequence[Span], language: str, breaks: Iterable[int] = (), whole: bool = False
+    ) -> None:
+        """`breaks` are the offsets of spaces that are known to end a sentence.
+
+        With `whole`, reported speech stays in one piece with its "he said", for a model that has seen much of it.
+        """
+        self.text, self.spans, self._whole = text, spans, whole
         self._language = primary(language)
         self._starts = [span.start for span in spans]
         # The outline is the text as the splitter should see it, character for character.
@@ -52,7 +58,8 @@ class Splitter:
             for sentence in sentencex.segment(self._language, text) if _SEVERAL.search(text) else [text]:
                 start = text.index(sentence.strip(), position)
                 position = start + len(sentence.strip())
-                yield from self._outside_quotes(line.start() + start, line.start() + position)
+                part = self._with_quotes if self._whole else self._outside_quotes
+                yield from part(line.start() + start, line.start() + position)
 
     def spans_in(self, start: int, end: int) -> Sequence[Span]:
         return self.spans[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
@@ -91,6 +98,23 @@ class Splitter:
             first, last = self._trim(before + 1, after)
             if first < last:
                 yield first, last
+
+    def _with_quotes(self, start: int, end: int) -> Iterator[Range]:
+        """A sentence keeps the marks at its ends that pair with one inside it. Those around it all stay outside."""
+        start, end = self._trim(start, end)
+        unclosed = 0
+        for mark in _ENCLOSING.finditer(self._outline, start, end):
+            before, after = self._outline[mark.start() - 1], self._outline[mark.end() : mark.end() + 1]
+            if mark[0] in "([「„" or (mark[0] not in ")]」" and not before.isalnum() and after.isalnum()):
+                unclosed += 1
+            elif unclosed:
+                unclosed -= 1
+            elif opener := _OPENER.match(self._outline, 0, start):
+                start = opener.start()
+        while unclosed and (closer := _CLOSER.match(self._outline, end)):
+            end, unclosed = closer.end(), unclosed - 1
+        if start < end:
+            yield start, end
 
     def _has_words(self, start: int, end: int) -> bool:
         """Whether there is anything to translate: a letter outside the spans."""

@@ -1,21 +1,26 @@
 """The parts of a text that must come through translation untouched."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 import regex
 
 from dragoman.text.habits import Habits, script
-from dragoman.text.names import find_names
+from dragoman.text.names import find_names, find_unspellable_names
 from dragoman.text.patterns import Form, find_forms
 from dragoman.text.words import Range
 
-SLOTS = "".join(chr(0xE000 + index) for index in range(6))
-"""Private-use characters that stand for a sentence's spans, in order, in front of the model."""
+SLOTS = "".join(chr(0xE000 + index) for index in range(24))
+"""Private-use characters that stand for a sentence's spans, in order."""
+TAUGHT_SLOTS = SLOTS[:6]  # those that our own models have a token for
 SLOT = regex.compile(f"[{SLOTS}]")
 
 TAG = "\ufffc"  # holds the place of an inline tag that reads as a word
+
+_WORDS_AND_NUMBERS = regex.compile(
+    r"(?=.*\d)(?=.*\p{L}{2})(?=.*-)(?:(?:(\p{L}\p{Ll}+)|[\d,.]+(?:s|st|nd|rd|th)?)(?:-|$))+"
+)
 
 Kind = Form | Literal["foreign", "name", "term", "memory"]
 
@@ -27,10 +32,17 @@ class Span(NamedTuple):
     fill: str  # what the translation holds in its place: the same text, except for a term or a memory
 
 
-def find_spans(text: str, habits: Habits, terms: Sequence[Span] = ()) -> list[Span]:
-    """In order and without overlap. Neighbours of one kind, such as a first and a last name, make one span."""
+def find_spans(
+    text: str, habits: Habits, terms: Sequence[Span] = (), can_copy: Callable[[str], bool] | None = None
+) -> list[Span]:
+    """In order and without overlap. Neighbours of one kind, such as a first and a last name, make one span.
+
+    A name is also protected if it has a letter that the model lacks, which `can_copy` tells.
+    """
+    forms = (form for form in find_forms(text) if form[2] != "symbol" or text[form[0]] not in habits.symbols)
     found: list[tuple[int, int, Kind]] = [
-        *(form for form in find_forms(text) if form[2] != "symbol" or text[form[0]] not in habits.symbols),
+        *(form for form in forms if form[2] != "code" or not _is_prose(text[form[0] : form[1]], habits)),
+        *((start, end, "name") for start, end in (find_unspellable_names(text, can_copy) if can_copy else ())),
         *((start, end, "foreign") for start, end in _foreign(text, habits)),
         *((start, end, "name") for start, end in find_names(_blank(text, terms), habits)),
     ]
@@ -41,7 +53,7 @@ def find_spans(text: str, habits: Habits, terms: Sequence[Span] = ()) -> list[Sp
         if last and span.start < last.end:
             if span.end > last.end and span.kind not in ("term", "name"):  # Its tail must be kept too.
                 spans[-1] = last._replace(end=span.end, fill=last.fill + text[last.end : span.end])
-        elif last and _belong_together(last, span, gap := text[last.end : span.start]):
+        elif last and _belong_together(last, span, gap := text[last.end : span.start], habits):
             spans[-1] = last._replace(end=span.end, fill=last.fill + gap + span.fill)
         else:
             spans.append(span)
@@ -55,6 +67,12 @@ def mask(text: str, spans: Iterable[Span], start: int = 0, end: int | None = Non
         parts += [text[start : span.start], slot]
         start = span.end
     return "".join(parts) + text[start:end]
+
+
+def _is_prose(code: str, habits: Habits) -> bool:
+    """mid-1990s and under-21 only look like identifiers. Their numbers are found by themselves."""
+    parts = habits.knows_names and _WORDS_AND_NUMBERS.fullmatch(code)
+    return bool(parts and all(habits.usual(word).islower() and habits.knows(word) for word in parts.captures(1)))
 
 
 def _blank(text: str, terms: Sequence[Span]) -> str:
@@ -71,11 +89,13 @@ def _reading_order(span: Span) -> tuple[int, int]:
     return span.start, -span.end
 
 
-def _belong_together(first: Span, second: Span, gap: str) -> bool:
+def _belong_together(first: Span, second: Span, gap: str, habits: Habits) -> bool:
     if TAG in (first.fill, second.fill) or "term" in (first.kind, second.kind):
         return False
     if "symbol" in (first.kind, second.kind) and first.kind != second.kind:
         return False
+    if habits.knows_names and gap and first.kind == "number" and not regex.match(r"\d{3}\b", second.fill):
+        return False  # "In 2010 25 came" has two numbers, which a model that sees them will part.
     return not gap or (first.kind == second.kind != "code" and gap in (" ", "-", "\u00a0", "\u202f"))
 
 

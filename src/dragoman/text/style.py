@@ -11,6 +11,7 @@ from dragoman.text.habits import Habits
 from dragoman.text.words import LETTERS, WORD
 
 _STRAIGHT = str.maketrans("‘’“”„", '\'\'"""', "\u00ad\u200b")
+_GUILLEMET = regex.compile(r"(?<!\S)« | »(?!\w)|[«»]")
 _CLOSED = regex.compile(r"""[\p{Sentence_Terminal}…][\s"')\]»」]*$""")
 _ENDING = regex.compile(r"""\s*[\p{Sentence_Terminal}…,;:、]+(?=[\s"')\]»”」]*$)""")
 _FIRST_WORD = regex.compile(r"^([^\p{L}\p{Co}]*)(\p{L}[\p{L}\p{M}]*)")
@@ -61,6 +62,11 @@ def straighten(text: str) -> str:
     return text if text.isascii() else text.translate(_STRAIGHT)
 
 
+def straighten_all(text: str) -> str:
+    """Guillemets too, with the spaces that French puts inside them."""
+    return text if text.isascii() else straighten(_GUILLEMET.sub('"', text))
+
+
 def to_plain(text: str, habits: Habits, knows_fragments: bool, curly: bool) -> tuple[str, Style]:
     """The sentence as the corpus would have written it, and the style that it had."""
     text = " ".join(straighten(unicodedata.normalize("NFC", text)).split())
@@ -76,7 +82,7 @@ def to_plain(text: str, habits: Habits, knows_fragments: bool, curly: bool) -> t
     lone_word = open_ended and knows_fragments and len(WORD.findall(text)) == 1
     if not habits.opens_with_capital:
         text = _change_first_word(text, habits.usual)
-    elif not (lone_word and case == "lower"):
+    elif not ((lone_word or habits.knows_names) and case == "lower"):
         text = _change_first_word(text, capitalise)
     if open_ended and not lone_word:
         text += habits.full_stop

@@ -11,6 +11,8 @@ from dragoman.languages import UNSPACED
 from dragoman.text.markup import Passage, Tag
 from dragoman.text.words import Range
 
+ENOUGH = 0.55  # of a word's links, for it to belong inside a pair of tags
+
 _BOUNDARY = regex.compile(rf"\s(?=[^\s?!:;»])|[{UNSPACED}、]\p{{M}}*(?=[{UNSPACED}])")
 
 
@@ -80,6 +82,20 @@ def same_structure(before: Passage, after: Passage) -> bool:
     return describe(before) == describe(after)
 
 
+def best_run(shares: Sequence[float], weights: Sequence[float] | None = None) -> tuple[float, int, int]:
+    """Given how much of each word comes from a phrase: the merit, first word and last word of the phrase's best place.
+
+    It is a maximum-sum subarray, where a word counts against a run unless enough of it comes from the phrase.
+    """
+    runs, total, first = [], 0.0, 0
+    for index, share in enumerate(shares):
+        if total <= 0:
+            total, first = 0.0, index
+        total += (weights[index] if weights else 1) * (share - ENOUGH)
+        runs.append((total, first, index))
+    return max(runs, key=lambda run: run[0])
+
+
 class _Placer:
     def __init__(self, alignment: Alignment) -> None:
         self.alignment = alignment
@@ -145,19 +161,14 @@ class _Placer:
         return None
 
     def _best_run(self, node: _Node, free: list[Range], within: Range) -> tuple[float, Range] | None:
-        """The run of output words that most clearly comes from the node's words: a maximum-sum subarray."""
+        """The run of output words that most clearly comes from the node's words."""
         runs = []
         for low, high in free:
             low, high = max(low, within[0]), min(high, within[1])
-            total, start = 0.0, low
-            for word in self._words_from(low, high):
-                if word.output[1] > high:
-                    break
-                if total <= 0:
-                    total, start = 0.0, word.output[0]
-                inside = sum(share for offset, share in word.origins if node.start <= offset < node.end)
-                total += word.weight * (inside - 0.4)
-                runs.append((total, (start, word.output[1])))
+            if words := [word for word in self._words_from(low, high) if word.output[1] <= high]:
+                inside = [sum(share for at, share in word.origins if node.start <= at < node.end) for word in words]
+                total, first, last = best_run(inside, [word.weight for word in words])
+                runs.append((total, (words[first].output[0], words[last].output[1])))
         return max(runs, key=lambda run: run[0], default=None)
 
     def _point(self, offset: int, block: Block) -> int:

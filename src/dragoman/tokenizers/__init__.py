@@ -4,20 +4,28 @@ import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
 from dragoman.config import Settings
 from dragoman.files import write_bytes
 from dragoman.tokenizers.base import END, PAD, START, UNKNOWN, Tokenizer
-from dragoman.tokenizers.marian import MarianPieces
+from dragoman.tokenizers.published import PublishedPieces
 from dragoman.tokenizers.subwords import Subwords
 from dragoman.tokenizers.words import Words
 
-__all__ = ["END", "FILES", "PAD", "START", "UNKNOWN", "Tokenizer", "Vocabulary"]
+__all__ = ["END", "FILES", "PAD", "PIECE_LISTS", "START", "UNKNOWN", "Prompt", "Tokenizer", "Vocabulary"]
 
 SUBWORDS, SOURCE_WORDS, TARGET_WORDS = "subwords.model", "source-words.json", "target-words.json"
 SOURCE_PIECES, TARGET_PIECES, PIECE_LISTS = "source.spm", "target.spm", "pieces.json"
 FILES = SUBWORDS, SOURCE_WORDS, TARGET_WORDS, SOURCE_PIECES, TARGET_PIECES, PIECE_LISTS
+
+
+class Prompt(NamedTuple):
+    """How an engine asks a model for a direction."""
+
+    source: tuple[int, ...] = ()  # Each source opens with these tokens,
+    target: tuple[int, ...] = ()  # and each target with these.
+    never_written: tuple[int, ...] = (PAD, UNKNOWN, START)
 
 
 @dataclass(frozen=True)
@@ -47,24 +55,45 @@ class Vocabulary:
     def load(cls, folder: Path, settings: Settings) -> Self:
         if settings.tokenizer == "words":
             return cls(Words((folder / SOURCE_WORDS).read_bytes()), Words((folder / TARGET_WORDS).read_bytes()))
-        if settings.tokenizer == "marian":
+        if settings.is_published:
             lists = json.loads((folder / PIECE_LISTS).read_bytes())
-            source = MarianPieces((folder / SOURCE_PIECES).read_bytes(), lists["source"], lists["prefix"])
-            return cls(source, MarianPieces((folder / TARGET_PIECES).read_bytes(), lists["target"]))
+            tags = lists["tags"] if "tags" in lists else [lists["prefix"]]  # Format 1 has the second.
+            source = PublishedPieces((folder / SOURCE_PIECES).read_bytes(), lists["source"], tags)
+            if "target" not in lists:
+                return cls(source, source)
+            return cls(source, PublishedPieces((folder / TARGET_PIECES).read_bytes(), lists["target"], tags))
         joint = Subwords((folder / SUBWORDS).read_bytes())
         return cls(joint, joint)
 
     def save(self, folder: Path) -> None:
-        if self.source is self.target:
-            write_bytes(folder / SUBWORDS, self.source.to_bytes())
-        elif isinstance(self.source, MarianPieces):
-            lists = {"source": self.source.pieces, "target": self.target.pieces, "prefix": self.source.prefix}
-            write_bytes(folder / PIECE_LISTS, json.dumps(lists, ensure_ascii=False).encode())
+        if isinstance(self.source, PublishedPieces):
+            lists = {"source": self.source.pieces, "tags": sorted(self.source.tags)}
             write_bytes(folder / SOURCE_PIECES, self.source.to_bytes())
-            write_bytes(folder / TARGET_PIECES, self.target.to_bytes())
+            if self.target is not self.source:
+                lists["target"] = self.target.pieces
+                write_bytes(folder / TARGET_PIECES, self.target.to_bytes())
+            write_bytes(folder / PIECE_LISTS, json.dumps(lists, ensure_ascii=False).encode())
+        elif self.source is self.target:
+            write_bytes(folder / SUBWORDS, self.source.to_bytes())
         else:
             write_bytes(folder / SOURCE_WORDS, self.source.to_bytes())
             write_bytes(folder / TARGET_WORDS, self.target.to_bytes())
+
+    def prompt(self, source_prefix: str, target_tag: str) -> Prompt:
+        def ids(side: Tokenizer, text: str) -> tuple[int, ...]:
+            if not text:
+                return ()
+            return tuple(side.encode_prompt(text) if isinstance(side, PublishedPieces) else side.encode([text])[0])
+
+        return Prompt(ids(self.source, source_prefix), ids(self.target, target_tag))
+
+    def can_read(self, text: str) -> bool:
+        return UNKNOWN not in self.source.encode([text])[0]
+
+    def can_copy(self, text: str) -> bool:
+        """Whether the model has the pieces both to read the text and to write it again, character for character."""
+        sides = [self.source] if self.source is self.target else [self.source, self.target]
+        return all(side.decode(side.encode([text])[0]) == text for side in sides)
 
     @property
     def sizes(self) -> tuple[int, int]:

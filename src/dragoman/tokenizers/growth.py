@@ -11,7 +11,7 @@ from sentencepiece import SentencePieceProcessor
 from sentencepiece.sentencepiece_model_pb2 import ModelProto, TrainerSpec  # type: ignore[attr-defined]
 
 from dragoman.tokenizers import Vocabulary
-from dragoman.tokenizers.marian import MarianPieces
+from dragoman.tokenizers.published import PublishedPieces
 from dragoman.tokenizers.subwords import Subwords
 from dragoman.tokenizers.words import Words
 
@@ -30,7 +30,15 @@ def grow(
     source, target = old.source, old.target
     if isinstance(source, Words) and isinstance(target, Words):
         return Vocabulary(_more_words(source, *sides[0], most), _more_words(target, *sides[1], most))
-    if isinstance(source, MarianPieces) and isinstance(target, MarianPieces):
+    if isinstance(source, PublishedPieces) and source is target:
+        everything = [text for texts, *_ in sides for text in texts]
+        new = [text for texts, _, is_new in sides if is_new for text in texts]
+        proto = _more_subwords(source.to_bytes(), everything, 0)
+        proto = _more_subwords(proto, new, most) if new else proto
+        added = ModelProto.FromString(proto).pieces[len(ModelProto.FromString(source.to_bytes()).pieces) :]
+        pieces = list(dict.fromkeys([*source.pieces, *(entry.piece for entry in added)]))
+        return Vocabulary(grown := PublishedPieces(proto, pieces, source.tags), grown)
+    if isinstance(source, PublishedPieces) and isinstance(target, PublishedPieces):
         data = [
             _more_subwords(side.to_bytes(), texts, most * is_new)
             for side, (texts, _, is_new) in zip((source, target), sides, strict=True)
@@ -40,7 +48,7 @@ def grow(
             {p for cutter, (texts, *_) in cutters for row in cutter.encode(list(texts), out_type=str) for p in row}
         )
         lists = [list(dict.fromkeys([*side.pieces, *seen])) for side in (source, target)]
-        return Vocabulary(MarianPieces(data[0], lists[0], source.prefix), MarianPieces(data[1], lists[1]))
+        return Vocabulary(*(PublishedPieces(own, listed, source.tags) for own, listed in zip(data, lists, strict=True)))
     if not any(changed):
         return old  # It spells an unseen character in bytes.
     joint = Subwords(

@@ -13,7 +13,7 @@ from torch import Tensor
 
 from dragoman.config import Settings
 from dragoman.files import atomic_write
-from dragoman.tokenizers import END, PAD, START, UNKNOWN, Vocabulary
+from dragoman.tokenizers import END, PAD, START, UNKNOWN, Prompt, Vocabulary
 
 Encoded = tuple[list[int], list[int]]
 
@@ -23,7 +23,7 @@ SHORTEST = 6  # Single words count as this long, or all of them would fall into 
 
 
 def encode(
-    pairs: Iterable[tuple[str, str]], vocabulary: Vocabulary, settings: Settings, dropped: Counter[str]
+    pairs: Iterable[tuple[str, str]], vocabulary: Vocabulary, prompt: Prompt, settings: Settings, dropped: Counter[str]
 ) -> Iterator[Encoded]:
     pairs = iter(pairs)
     while chunk := list(islice(pairs, CHUNK)):
@@ -36,7 +36,7 @@ def encode(
             elif settings.drop_unknown and (UNKNOWN in source or UNKNOWN in target):
                 dropped["a word outside the vocabulary"] += 1
             else:
-                yield source, target
+                yield [*prompt.source, *source], [*prompt.target, *target]
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from dragoman.bundle import CT2, WEIGHTS, Bundle, read_metrics, write_metrics
 from dragoman.engines import open_engine
 from dragoman.evaluation.sampling import MOST_SENTENCES, translate_sample
 from dragoman.evaluation.scores import score
-from dragoman.files import write_bytes
+from dragoman.files import atomic_path
 from dragoman.training.keeper import record_of_keeping
 from dragoman.training.request import Request
 from dragoman.training.tuning import open_copy
@@ -29,9 +29,8 @@ def judge(
     """Its scores on a fair sample of the validation pairs: the same sample, given the same `most`."""
     began = time.monotonic()
     translator = TextTranslator([model], open_engine([model], None, request.device, request.threads))
-    _, references, outputs = zip(
-        *translate_sample(translator, valid, JUDGED_AT_ONCE, began + seconds, most), strict=True
-    )
+    at_once = JUDGED_AT_ONCE // (5 if model.settings.is_published else 1)
+    _, references, outputs = zip(*translate_sample(translator, valid, at_once, began + seconds, most), strict=True)
     scores = score(outputs, references, request.target_lang)
     return {"bleu": scores.bleu, "chrf": scores.chrf, "sentences": len(outputs), "seconds": time.monotonic() - began}
 
@@ -44,7 +43,8 @@ def keep_the_better(model: Bundle, before: Mapping[str, float], request: Request
         return model
     say("That is no gain, so the model keeps the base's weights. More pairs or a longer --time may help.")
     shutil.rmtree(model.folder / CT2, ignore_errors=True)
-    write_bytes(model.folder / WEIGHTS, (base.folder / WEIGHTS).read_bytes())
+    with atomic_path(model.folder / WEIGHTS) as partial:
+        shutil.copyfile(base.folder / WEIGHTS, partial)
     lengths = base.manifest.model_dump(include={"longest_source", "length_ratio"})
     replace(base, folder=model.folder, manifest=model.manifest.model_copy(update=lengths)).save()
     if (base.folder / CT2).exists():

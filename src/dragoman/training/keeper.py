@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from safetensors.torch import save
 from torch import Tensor
 
 from dragoman import models
 from dragoman.bundle import TRAINING, WEIGHTS, Bundle
-from dragoman.files import write_bytes
+from dragoman.engines.torch_engine import save_weights
 from dragoman.training import checkpoints
 from dragoman.training.data import Pairs
 from dragoman.training.learner import Learner
+from dragoman.training.low_rank import merged_weights
 
 Record = Mapping[str, Any]  # a line of the metrics file, with a validation in it
 
@@ -41,7 +41,9 @@ class Keeper:
 
     def publish_if_best(self, now: Record, earlier: Sequence[Record]) -> None:
         if self.ranked([*earlier, now])[0] is now:
-            self._publish(models.get_weights(self.learner.network))
+            self._publish()
+        elif self.settings.rank:  # Nothing has been published yet.
+            self._publish(checkpoints.mean_of_snapshots(self.folder, [self.ranked(earlier)[0]["step"]]))
 
     def note(self, validations: Sequence[Record]) -> None:
         """The network is as it was at the last of the validations. Keep a snapshot of it if it may be wanted."""
@@ -49,7 +51,8 @@ class Keeper:
         wanted = {record["step"] for record in (self.ranked(validations)[0], *self._to_average(validations))}
         if now["step"] in wanted:
             checkpoints.save_snapshot(self.folder, now["step"], models.get_weights(self.learner.network))
-        self.publish_if_best(now, validations[:-1])
+        if not self.settings.rank:  # Low-rank updates can be merged only once, when the learning stops.
+            self.publish_if_best(now, validations[:-1])
         checkpoints.drop_snapshots(self.folder, wanted)
 
     def settle(self, validations: Sequence[Record]) -> dict[str, Any]:
@@ -65,7 +68,7 @@ class Keeper:
             averaged = record_of_keeping(steps, self.measure())
             if self._badness(averaged) <= self._badness(kept):
                 kept, weights = averaged, mean
-        if weights:
+        if weights or self.settings.rank:
             self._publish(weights)
         return kept
 
@@ -76,5 +79,8 @@ class Keeper:
     def _badness(self, record: Record) -> float:
         return float(record["valid_loss"] if self.settings.keep_by == "loss" else -record["valid_accuracy"])
 
-    def _publish(self, weights: dict[str, Tensor]) -> None:
-        write_bytes(self.bundle.folder / WEIGHTS, save(weights))
+    def _publish(self, weights: dict[str, Tensor] | None = None) -> None:
+        """Those of a snapshot, or else the network's own."""
+        if weights:
+            models.set_weights(self.learner.network, weights)
+        save_weights(merged_weights(self.learner.network), self.bundle.folder / WEIGHTS)

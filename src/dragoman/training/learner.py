@@ -14,7 +14,7 @@ from dragoman.config import Settings
 from dragoman.models.layers import Network
 from dragoman.tokenizers import PAD
 from dragoman.training.data import Batch, Pairs, plan_batches
-from dragoman.training.loss import smoothed_loss
+from dragoman.training.loss import rows_at_once, smoothed_loss
 from dragoman.training.optimizer import Optimizer
 from dragoman.training.parallel import Team
 
@@ -109,10 +109,12 @@ class Learner:
         for rows in plan_batches(pairs.lengths, max(64, self.settings.batch_tokens // self.pieces), None, [0]):
             batch = pairs.batch(rows, self.team.device)
             real = batch.target[:, 1:] != PAD
-            logits = self.network.output(self.network(batch.source, batch.target[:, :-1])[real])
-            labels = batch.target[:, 1:][real]
-            loss += float(F.cross_entropy(logits, labels, reduction="sum"))
-            right += int((logits.argmax(-1) == labels).sum())
-            tokens += len(labels)
+            hidden = self.network(batch.source, batch.target[:, :-1])[real]
+            at_once = rows_at_once(self.network.output.out_features) if hidden.is_cpu else len(hidden)
+            for part, labels in zip(hidden.split(at_once), batch.target[:, 1:][real].split(at_once), strict=True):
+                logits = self.network.output(part)
+                loss += float(F.cross_entropy(logits, labels, reduction="sum"))
+                right += int((logits.argmax(-1) == labels).sum())
+                tokens += len(labels)
         self.network.train()
         return Quality(loss / tokens, right / tokens)

@@ -8,10 +8,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors.torch import load_file
 
 from dragoman import models
-from dragoman.bundle import SAMPLES, TRAINING, WEIGHTS, Bundle, write_metrics
+from dragoman.bundle import SAMPLES, TRAINING, Bundle, write_metrics
 from dragoman.engines.torch_engine import TorchEngine
 from dragoman.errors import DragomanError
 from dragoman.files import write_bytes
@@ -41,13 +40,17 @@ class Loop:
         self.is_helper = request.is_helper
         self.pairs = Pairs.open(self.folder)
         torch.manual_seed(run.seed)
-        self.learner = Learner(models.build(self.settings, *bundle.vocabulary.sizes), self.settings, team)
+        base = tuning.open_copy(bundle.folder)
+        network = (
+            tuning.network_from(base, self.settings) if base else models.build(self.settings, *bundle.vocabulary.sizes)
+        )
+        self.learner = Learner(network, self.settings, team)
         self.keeper = Keeper(bundle, self.learner, validation_pairs(bundle))
         self.at = checkpoints.restore_checkpoint(self.folder, self.learner, display.say)
         if not self.at.step:
             self.at.seconds = run.spent
-            if base := tuning.open_copy(bundle.folder):
-                self._start_from(base)
+            if base:
+                self._measure_base()
         self.epoch_steps = len(self._plan(0))
         self.chances = None
         if size := self.settings.shortlist:
@@ -87,9 +90,8 @@ class Loop:
         if signals and self.is_helper:  # It came too late to stop this run, but the one around it must stop.
             raise Interrupted(signals[0])
 
-    def _start_from(self, base: Bundle) -> None:
+    def _measure_base(self) -> None:
         """The base is step 0, and stands as a candidate like any later step."""
-        models.set_weights(self.learner.network, load_file(base.folder / WEIGHTS))
         self.at.records.append({"step": 0, "epoch": 0, "progress": 0, **self.keeper.measure()})
         if self.team.leads:
             self.keeper.note(self._validations())
@@ -158,8 +160,12 @@ class Loop:
 
     def _translate_samples(self) -> None:
         """The user's own are shown. With none, a few validation sentences are noted for the report."""
+        if self.settings.is_published and not self.run.samples:
+            return  # They would cost as much as a step each, and hardly change.
         sources = self.run.samples or [source for source, _ in self.bundle.valid_pairs()[:3]]
-        engine = TorchEngine(self.learner.network.eval(), self.team.device, self.settings.length_penalty)
+        engine = TorchEngine(
+            self.learner.network.eval(), self.team.device, self.settings.length_penalty, self.bundle.prompt
+        )
         translations = TextTranslator([self.bundle], engine).translate(sources, beam=1)
         self.learner.network.train()
         self.at.samples.append({"step": self.at.step, "translations": dict(zip(sources, translations, strict=True))})
@@ -176,7 +182,7 @@ class Loop:
         return self.clock.elapsed() >= self.next_checkpoint
 
     def _checkpoint(self) -> None:
-        self._require_finite(sum(float(weight.detach().sum()) for weight in self.learner.network.parameters()))
+        self._require_finite(sum(float(weight.detach().sum()) for weight in self.learner.optimizer.weights))
         self.at.seconds = self.clock.elapsed()
         checkpoints.save_checkpoint(self.folder, self.learner, self.at)
         # However large the model, checkpoints take no more than 2% of the time.

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 LOGITS_AT_ONCE = 1 << 20  # few enough to stay in a CPU's cache
+MOST_LOGITS = 1 << 24
 
 
 def smoothed_loss(
@@ -27,6 +28,11 @@ def smoothed_loss(
     bias = -chances[drawn].log() + (0 if output.bias is None else output.bias[drawn])
     weight = output.weight.index_select(0, drawn.nonzero()[:, 0])
     return _SmoothedLoss.apply(hidden, weight, bias, drawn.cumsum(0)[labels] - 1, smoothing)
+
+
+def rows_at_once(vocabulary_size: int) -> int:
+    """Enough for a fast product, unless the vocabulary is so large that their logits would fill the memory."""
+    return max(LOGITS_AT_ONCE // vocabulary_size, min(256, MOST_LOGITS // vocabulary_size))
 
 
 def shortlist_chances(counts: Tensor, size: int) -> Tensor:
@@ -51,9 +57,10 @@ class _SmoothedLoss(torch.autograd.Function):
     ) -> tuple[Tensor, Tensor]:
         V = len(weight)
         other, true = smoothing / V, 1 - smoothing + smoothing / V
-        d_hidden, d_weight, d_bias = torch.empty_like(hidden), torch.zeros_like(weight), weight.new_zeros(V)
+        d_hidden, d_bias = torch.empty_like(hidden), weight.new_zeros(V)
+        d_weight = torch.zeros_like(weight) if ctx.needs_input_grad[1] else None
         log_normalisers, true_logits = weight.new_zeros(()), weight.new_zeros(())
-        rows = max(256, LOGITS_AT_ONCE // V) if hidden.is_cpu else 4096
+        rows = rows_at_once(V) if hidden.is_cpu else 4096
         for h, label, d_h in zip(hidden.split(rows), labels[:, None].split(rows), d_hidden.split(rows), strict=True):
             logits = nn.functional.linear(h, weight, bias)
             predicted = logits.softmax(-1)
@@ -65,7 +72,8 @@ class _SmoothedLoss(torch.autograd.Function):
                 d_bias += d_logits.sum(0)
             d_logits = d_logits.to(logits.dtype)  # A GPU's softmax gives float32, whatever it is given.
             d_h.copy_(d_logits @ weight)
-            d_weight += d_logits.T @ h
+            if d_weight is not None:
+                d_weight += d_logits.T @ h
         ctx.gradients = d_hidden, d_weight, None if bias is None else d_bias
 
         all_logits = (hidden.sum(0) * weight.sum(0)).sum() + (0 if bias is None else len(hidden) * bias.sum())

@@ -78,7 +78,7 @@ class Optimizer:
         self.settings = settings
         tables = {module.weight for module in network.modules() if isinstance(module, nn.Embedding)}
         tables.add(network.output.weight)
-        self.weights = list(network.parameters())
+        self.weights = [weight for weight in network.parameters() if weight.requires_grad]
         hidden = [w for w in self.weights if w.dim() == 2 and min(w.shape) > 1 and w not in tables]
         by_muon = set(hidden if settings.optimizer == "muon" else [])
         groups: list[dict[str, Any]] = [

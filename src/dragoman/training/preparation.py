@@ -13,10 +13,11 @@ import numpy as np
 from dragoman.bundle import TRAINING, VALID, Bundle, Manifest
 from dragoman.config import Settings
 from dragoman.corpus import Pair
+from dragoman.directions import Direction, DirectionSet
 from dragoman.errors import DragomanError
 from dragoman.files import write_bytes
 from dragoman.text.habits import learn_habits, merge_habits
-from dragoman.text.spans import SLOTS
+from dragoman.text.spans import TAUGHT_SLOTS
 from dragoman.tokenizers import START, Vocabulary
 from dragoman.tokenizers.growth import grow
 from dragoman.training import tuning
@@ -44,10 +45,12 @@ def prepare(
     every = 1 if settings.tokenizer == "words" else min(corpus.text_bytes, SAMPLE_BYTES) // SUBWORD_BYTES + 1
     languages, base = (request.source_lang, request.target_lang), request.base
     if base is None:
-        if settings.tokenizer == "marian":
-            raise DragomanError("tokenizer=marian comes only with an OPUS-MT --base; choose bpe, unigram or words")
+        if settings.is_published:
+            raise DragomanError(
+                f"tokenizer={settings.tokenizer} comes only with a published --base; choose bpe, unigram or words"
+            )
         known = sample[::every] + [("", sentence) for sentence in _thin(text, SUBWORD_BYTES // 200)]
-        vocabulary = Vocabulary.learn(known, languages, settings, SLOTS, request.threads)
+        vocabulary = Vocabulary.learn(known, languages, settings, TAUGHT_SLOTS, request.threads)
     else:
         changed = tuning.changed_languages(request, base)
         vocabulary = grow(
@@ -59,25 +62,26 @@ def prepare(
             habits[1] if changed[1] else merge_habits(base.target_habits, habits[1]),
         )
 
+    direction = tuning.direction_from(base, *languages) if base else Direction(*languages)
+    prompt = vocabulary.prompt(direction.source_prefix, direction.target_tag)
     count = min(corpus.pairs, settings.max_pairs or corpus.pairs)
     filtered: Counter[str] = Counter()
-    encoded = encode(corpus.training_pairs(count), vocabulary, settings, filtered)
+    encoded = encode(corpus.training_pairs(count), vocabulary, prompt, settings, filtered)
     if settings.teach and not (text or request.teacher):  # else `replace_pairs` will draw them from the final pairs
         lessons = Lessons(sample, *habits).drawn_from(corpus.training_pairs(count), count)
-        encoded = chain(encoded, encode(lessons, vocabulary, settings, Counter()))
+        encoded = chain(encoded, encode(lessons, vocabulary, prompt, settings, Counter()))
     Pairs.write(encoded, folder / TRAINING)
     dropped += filtered
     if filtered.total() == count:
         raise DragomanError(f"no pair is left to train on ({describe(dropped)}); loosen those settings")
 
-    lengths = Pairs.open(folder / TRAINING).lengths
+    lengths = Pairs.open(folder / TRAINING).lengths - [len(prompt.source), len(prompt.target)]
     longest = min(int(lengths[:, 0].max()), int(1.3 * np.quantile(lengths[:, 0], 0.998)))
     if base:  # A little training teaches new words sooner than it teaches the longest sentences.
         longest = max(base.manifest.longest_source, int(np.quantile(lengths[:, 0], 0.85)))
     credits = (model.manifest.credit for model in (base, request.teacher) if model)
     manifest = Manifest(
-        source_lang=request.source_lang,
-        target_lang=request.target_lang,
+        directions=[DirectionSet.of(direction)],
         pairs=count - filtered.total(),
         longest_source=max(20, longest),
         length_ratio=round(lengths[:, 1].sum() / lengths[:, 0].sum(), 3),
@@ -85,7 +89,7 @@ def prepare(
         settings=settings,
     )
     write_bytes(folder / TRAINING / VALID, json.dumps(_thin(corpus.valid, 5000), ensure_ascii=False).encode())
-    Bundle(folder, manifest, vocabulary, *habits).save()
+    Bundle(folder, manifest, vocabulary, *habits, direction).save()
     return manifest
 
 
@@ -95,7 +99,7 @@ def replace_pairs(bundle: Bundle, pairs: Sequence[Pair], back_translated: Sequen
 
     def encoded(part: Sequence[Pair]) -> Iterator[Encoded]:
         taught = chain(part, lessons.drawn_from(part, len(part)) if bundle.settings.teach else ())
-        return encode(taught, bundle.vocabulary, bundle.settings, Counter())
+        return encode(taught, bundle.vocabulary, bundle.prompt, bundle.settings, Counter())
 
     tagged = (([START, *source], target) for source, target in encoded(back_translated))
     real = [*pairs] * repeats(len(pairs), len(back_translated))
@@ -106,7 +110,7 @@ def validation_pairs(bundle: Bundle) -> Pairs:
     """Filtered as the training pairs were, unless that leaves none."""
     valid, settings = bundle.valid_pairs(), bundle.settings
     for rules in (settings, settings.model_copy(update={"max_length": 1000, "drop_unknown": False})):
-        if encoded := list(encode(valid, bundle.vocabulary, rules, Counter())):
+        if encoded := list(encode(valid, bundle.vocabulary, bundle.prompt, rules, Counter())):
             return Pairs.in_memory(_thin(encoded, settings.valid_pairs))
     raise DragomanError("no validation pair has words on both sides; give others with --valid")
 

@@ -17,6 +17,10 @@ REFERENCE_WORK = 2e13  # operations; about seven minutes of two cores
 GPU_FLOPS = 3e12  # small models cannot keep a GPU busy, whatever its peak
 EMBEDDING_RATE = 2.0  # as a multiple of the layers', where a language is new to the model
 
+RANK, LOW_RANK_RATE = 32, 0.005
+WHOLLY_TRAINED = 100e6  # weights; more, with their gradients and Adam's state, would not fit in 4 GB
+ACTIVATIONS = 5e6  # a batch's tokens times layers times width; the backward pass keeps about 200 bytes for each
+
 
 class Restraint(NamedTuple):
     """On the rate of a model that has been trained before, so that it does not forget what it knows."""
@@ -32,6 +36,20 @@ class Restraint(NamedTuple):
             return cls(0.7, 3 * base.learning_rate, EMBEDDING_RATE)
         share = min(0.2, max(0.1, 0.2 * math.sqrt(pairs / 10_000)))
         return cls(share, base.learning_rate, round(0.2 / share, 2))
+
+
+def for_published(base: Settings, transfer: bool, choices: Mapping[str, Any]) -> dict[str, Any]:
+    """A laptop gives a large model a few hundred steps, and has no room for the gradients of all its weights."""
+    depth = base.encoder_layers + base.decoder_layers
+    size = base.vocab_size * base.width + depth * base.width * (6 * base.width + 2 * base.feed_forward)
+    # A new language needs its embeddings to learn, which low-rank updates leave alone.
+    rank = choices.get("rank", None if transfer and size < WHOLLY_TRAINED else RANK)
+    automatic: dict[str, Any] = {"rank": rank, "label_smoothing": 0.0, "valid_pairs": 100, "validations": 3}
+    if not choices.get("batch_sentences"):
+        automatic["batch_tokens"] = _round(ACTIVATIONS / (depth * base.width), 64, 192, 384)
+    if rank:
+        automatic["learning_rate"] = LOW_RANK_RATE
+    return automatic | dict(choices)
 
 
 def choose(
@@ -116,9 +134,9 @@ def choose(
 def worth_showing(settings: Settings, choices: Mapping[str, Any]) -> dict[str, Any]:
     """The main choices and the user's own. The manifest holds them all."""
     main = ["architecture", "tokenizer", "vocab_size", "width", "encoder_layers", "decoder_layers"]
-    main += ["heads", "feed_forward"] if settings.architecture == "transformer" else ["cell", "attention"]
+    main += ["heads", "feed_forward"] if settings.architecture != "recurrent" else ["cell", "attention"]
     main += ["dropout", "batch_sentences" if settings.batch_sentences else "batch_tokens", "optimizer", "learning_rate"]
-    main += ["schedule", "warmup_steps", "shortlist", "precision", "max_pairs"]
+    main += ["rank", "schedule", "warmup_steps", "shortlist", "precision", "max_pairs"]
     return {key: value for key in [*main, *choices] if (value := getattr(settings, key)) is not None}
 
 

@@ -58,8 +58,8 @@ def check_same_request(request: Request, run: Run, stored: Bundle, processes: in
     """Whatever the user says again must be what they said before."""
     manifest = stored.manifest
     comparisons = [
-        ("--from", manifest.source_lang, request.source_lang),
-        ("--to", manifest.target_lang, request.target_lang),
+        ("--from", stored.direction.source, request.source_lang),
+        ("--to", stored.direction.target, request.target_lang),
         ("--seed", run.seed, run.seed if request.seed is None else request.seed),
         ("the number of processes", run.processes, processes),
         ("--time", run.seconds, request.seconds or run.seconds),

@@ -119,17 +119,19 @@ def _train(request: Request, team: Team, display: Display) -> None:
     if not team.leads:
         return
     deadline = loop.clock.started + run.seconds - EXIT_SECONDS if run.seconds else None
+    clock, steps_taken = loop.clock, loop.at.step
+    del loop  # A large model must leave the memory before it is loaded again.
     report = _finish(request, run, bundle, deadline, display)
     if report is None:
         return
     kept = read_metrics(request.out)[-1]
-    if bundle.settings.schedule == "inverse-sqrt" and loop.at.step < bundle.settings.warmup_steps:
+    if bundle.settings.schedule == "inverse-sqrt" and steps_taken < bundle.settings.warmup_steps:
         display.say(f"The run ended before its {bundle.settings.warmup_steps:,} warmup_steps did; set fewer.")
     steps = ", ".join(f"{step:,}" for step in kept["kept_steps"])
     which = (
         f"the mean of the weights at steps {steps}" if len(kept["kept_steps"]) > 1 else f"the weights of step {steps}"
     )
-    display.say(f"Done in {duration(loop.clock.elapsed())}. Kept {which}: validation loss {kept['valid_loss']:.2f}.")
+    display.say(f"Done in {duration(clock.elapsed())}. Kept {which}: validation loss {kept['valid_loss']:.2f}.")
     display.say(f"Report: {report}\nTranslate with: dragoman translate -m {request.out} TEXT")
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from dragoman.bundle import Bundle
 from dragoman.config import Settings
+from dragoman.directions import describe_directions
 from dragoman.errors import DragomanError
 from dragoman.training import folder, judging, recipe, resuming, synthesis, tuning
 from dragoman.training.display import Display, duration
@@ -26,9 +27,8 @@ def set_up(request: Request, stage: Path, team: Team, display: Display) -> None:
     elif request.resume and not request.is_helper:
         display.say(f"{request.out} holds no run to resume, so this one starts anew, with the flags given now.")
     if request.teacher and any(tuning.changed_languages(request, request.teacher)):
-        taught = request.teacher.manifest
         raise DragomanError(
-            f"the --teacher translates {taught.source_lang} to {taught.target_lang}; "
+            f"the --teacher translates {describe_directions(request.teacher.manifest.directions)}; "
             f"give one from {request.source_lang} to {request.target_lang}"
         )
     corpus = survey(request, stage / "pairs.tsv", display.say)
@@ -72,6 +72,10 @@ def _choose(request: Request, corpus: Survey, text: list[str], machine: Machine)
         choices = tuning.with_shape_of(request.base.settings, choices)
         transfer = any(tuning.changed_languages(request, request.base))
         restraint = recipe.Restraint.of(request.base.settings, transfer, corpus.pairs + len(text))
+        if request.base.settings.is_published:
+            choices = recipe.for_published(request.base.settings, transfer, choices)
+    elif choices.get("rank"):
+        raise DragomanError("the setting rank has no effect without --base")
     if request.teacher:
         # A student grows surer than any human's translation warrants, and its loss on those rises as it gets better.
         choices = {"keep_by": "accuracy", **choices}

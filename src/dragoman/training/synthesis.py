@@ -143,7 +143,7 @@ class Workshop:
         """Each text with its translation, unless that needed a repair."""
         translator = TextTranslator([model], open_engine([model], None, self.device, self.request.threads), retry=False)
         outputs: list[str | None] = []
-        spent, size = 0.0, 64
+        spent, size = 0.0, 8 if model.settings.is_published else 64
         with self.display.bar():
             for number in count():
                 if len(outputs) == len(texts) or spent >= seconds:

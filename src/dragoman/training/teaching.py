@@ -9,7 +9,7 @@ import regex
 
 from dragoman.languages import UNSPACED
 from dragoman.text.habits import Habits
-from dragoman.text.spans import SLOTS, Span, find_spans, mask
+from dragoman.text.spans import TAUGHT_SLOTS, Span, find_spans, mask
 from dragoman.text.style import capitalise
 
 Pair = tuple[str, str]
@@ -61,12 +61,12 @@ class Lessons:
         }
         if not matches:
             return None
-        count = min(len(matches), self.random.choice((1, 1, 1, 2, 2, 3, 4, len(SLOTS))))
+        count = min(len(matches), self.random.choice((1, 1, 1, 2, 2, 3, 4, len(TAUGHT_SLOTS))))
         chosen = sorted(self.random.sample(list(matches), count), key=matches.__getitem__)
         styles = [self.random.choices(("{1}", "{0} {1}", "{1} {0}"), (8, 1, 2))[0] for _ in chosen]
 
         def replace(text: str, places: list[tuple[int, int]]) -> str:
-            for (start, end), slot, style in sorted(zip(places, SLOTS, styles, strict=False), reverse=True):
+            for (start, end), slot, style in sorted(zip(places, TAUGHT_SLOTS, styles, strict=False), reverse=True):
                 text = text[:start] + style.format(text[start:end], slot) + text[end:]
             return text
 
@@ -119,8 +119,8 @@ def _mask_both(source: str, target: str, spans: Sequence[Span]) -> Pair | None:
     """Slots for those spans that the target also has, if there are any."""
     shared: list[Span] = []
     for span in spans:
-        if span.kind != "symbol" and len(shared) < len(SLOTS) and (at := _find_whole(span, target)) >= 0:
-            target = target[:at] + SLOTS[len(shared)] + target[at + len(span.fill) :]
+        if span.kind != "symbol" and len(shared) < len(TAUGHT_SLOTS) and (at := _find_whole(span, target)) >= 0:
+            target = target[:at] + TAUGHT_SLOTS[len(shared)] + target[at + len(span.fill) :]
             shared.append(span)
     return (mask(source, shared), target) if shared else None
 

@@ -1,39 +1,51 @@
 """Starting from a model that exists: `--base`. A copy of it waits inside the run's folder until the run is judged."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any, cast
+from unicodedata import normalize
 
 import torch
-from safetensors.torch import save
+from safetensors.torch import load_file
 from torch import Tensor
 
 from dragoman import models
 from dragoman.bundle import CT2, TRAINING, WEIGHTS, Bundle
 from dragoman.config import Settings
-from dragoman.engines.torch_engine import load_network
+from dragoman.directions import Direction
+from dragoman.engines.torch_engine import load_network, save_weights
 from dragoman.errors import DragomanError
-from dragoman.files import write_bytes
 from dragoman.interop import ct2
-from dragoman.languages import closeness
+from dragoman.languages import closest
+from dragoman.models.layers import Network
 from dragoman.models.transformer import Transformer
-from dragoman.tokenizers import Vocabulary
+from dragoman.tokenizers import END, START, UNKNOWN, Vocabulary
+from dragoman.training.low_rank import add_low_rank
 from dragoman.training.request import Request
 
 BASE = "base"  # inside TRAINING
+APART = 0.4  # how far a new character starts from the unknown token
 
 # The weights fit only these settings.
 FIXED = """tokenizer vocab_size lowercase word_split architecture width encoder_layers decoder_layers heads feed_forward
 activation gated norm final_norm positions bias tie_embeddings cell bidirectional attention reverse_source
-embedding_relu teach"""
+embedding_relu teach head_width position_buckets position_distance"""
 INHERITED = "optimizer beam length_penalty max_output"  # unless the user says otherwise
 
 
 def changed_languages(request: Request, base: Bundle) -> tuple[bool, bool]:
     """Whether the source, and the target, is another than the base's. Either makes the run transfer learning."""
-    old = base.manifest
-    return not closeness(old.source_lang, request.source_lang), not closeness(old.target_lang, request.target_lang)
+    return not closest([base.direction.source], request.source_lang), not closest(
+        [base.direction.target], request.target_lang
+    )
+
+
+def direction_from(base: Bundle, source: str, target: str) -> Direction:
+    """The run asks as its base is asked. A new language takes over the prompt of the base's direction."""
+    return base.direction._replace(source=source, target=target)
 
 
 def with_shape_of(base: Settings, choices: Mapping[str, Any]) -> dict[str, Any]:
@@ -48,16 +60,19 @@ def with_shape_of(base: Settings, choices: Mapping[str, Any]) -> dict[str, Any]:
 
 def copy_base(base: Bundle, vocabulary: Vocabulary, out: Path) -> None:
     """The base as the run starts from it, with a row for each new piece."""
-    copy = replace(base, folder=out / TRAINING / BASE, vocabulary=vocabulary)
+    copy = replace(base.only(base.direction), folder=out / TRAINING / BASE, vocabulary=vocabulary)
     copy.folder.mkdir()
     copy.save()
-    weights = models.get_weights(load_network(base))
+    weights = {name: weight.detach() for name, weight in load_network(base).named_parameters()}
     for name, weight in weights.items():
         if name.startswith(("source_embedding", "target_embedding", "output")):
             pieces = (vocabulary.source if name.startswith("source") else vocabulary.target).pieces
-            weights[name] = _with_new_rows(weight, pieces)
-    write_bytes(copy.folder / WEIGHTS, save(weights))
-    if ct2.can_convert(copy.settings):
+            weights[name] = _with_new_rows(weight, pieces, base.settings.is_published)
+    save_weights(weights, copy.folder / WEIGHTS)
+    del weights, weight
+    if vocabulary.sizes == base.vocabulary.sizes and (base.folder / CT2).is_dir():
+        shutil.copytree(base.folder / CT2, copy.folder / CT2, copy_function=shutil.copyfile)
+    elif ct2.can_convert(copy.settings):
         ct2.convert(cast(Transformer, load_network(copy)), copy, copy.folder / CT2)
 
 
@@ -65,15 +80,52 @@ def open_copy(out: Path) -> Bundle | None:
     return Bundle.open(out / TRAINING / BASE) if (out / TRAINING / BASE).is_dir() else None
 
 
-def _with_new_rows(weight: Tensor, pieces: Sequence[str]) -> Tensor:
-    """A new piece starts as the mean of the old pieces that spell it, or else as the mean of them all."""
+def network_from(base: Bundle, settings: Settings) -> Network:
+    """The base's weights, ready to learn by the run's settings."""
+    weights = load_file(base.folder / WEIGHTS)
+    if not settings.rank:  # They will all change, and no longer be the file's.
+        weights = {name: weight.clone() for name, weight in weights.items()}
+    network = models.build_from(settings, base.vocabulary.sizes, weights)
+    if settings.rank:
+        add_low_rank(network, settings.rank)
+    elif settings.is_published:
+        _keep_exportable(network)
+    return network
+
+
+def _keep_exportable(network: Network) -> None:
+    """In its own layout a model may have one row for START and END, and no output bias. So those do not learn."""
+    for name, weight in network.named_parameters():
+        if name.startswith(("source_embedding", "target_embedding", "output")):
+            still = slice(None) if name == "output.bias" else slice(START, END + 1)
+            weight.register_post_accumulate_grad_hook(partial(_zero_gradient, rows=still))
+
+
+def _zero_gradient(weight: Tensor, rows: slice) -> None:
+    cast(Tensor, weight.grad)[rows] = 0
+
+
+def _with_new_rows(weight: Tensor, pieces: Sequence[str], has_unknown: bool) -> Tensor:
+    """A new piece starts as the mean of the old pieces that spell it, or else as the mean of them all.
+
+    A model that `has_unknown` tokens in its training read and wrote a new character as that. So the character starts
+    from there, moved towards its nearest old one or at random: enough to be told apart even if its row never learns.
+    """
+    if len(pieces) == len(weight):
+        return weight
     old = {piece: index for index, piece in enumerate(pieces[: len(weight)])}
-    rows, mean = [weight], weight.mean(0, keepdim=True)
-    for rest in pieces[len(weight) :]:
-        parts = []
+    rows, mean, spread = [weight], weight.mean(0, keepdim=True), weight[:1000].std(0, keepdim=True)
+    noise = torch.Generator().manual_seed(0)
+    for piece in pieces[len(weight) :]:
+        parts, rest = [], piece
         while rest:
             length = next((n for n in range(len(rest), 0, -1) if rest[:n] in old), 0)
             parts += [old[rest[:length]]] if length else []
             rest = rest[length or 1 :]
-        rows.append(weight[parts].mean(0, keepdim=True) if parts else mean)
+        if has_unknown and len(piece) == 1:
+            near = old.get(piece.lower(), old.get(normalize("NFD", piece)[0]))
+            away = spread * torch.randn(spread.shape, generator=noise) if near is None else weight[[near]] - mean
+            rows.append(weight[[UNKNOWN]] + APART * away)
+        else:
+            rows.append(weight[parts].mean(0, keepdim=True) if parts else mean)
     return torch.cat(rows)

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, cast
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, cast, get_args
 
 from dragoman.bundle import Bundle
 from dragoman.config import MAX_BEAM
@@ -15,15 +15,18 @@ from dragoman.text.memory import Memory
 from dragoman.text.spans import TAG, Span
 from dragoman.text.tags import Alignment, place_tags, same_structure
 from dragoman.translator.draft import Draft
-from dragoman.translator.explanation import Explanation, explain
+from dragoman.translator.explanation import Explanation, explain_sentences
 from dragoman.translator.origins import Origin, find_origins
-from dragoman.translator.sentence import SentenceTranslator
-from dragoman.translator.words import link_words, restore_emphasis
+from dragoman.translator.restoring import restore_emphasis, restore_quotes
+from dragoman.translator.sentence import Sentence, SentenceTranslator
+from dragoman.translator.words import Phrases, link_words
 
 if TYPE_CHECKING:
     from dragoman.engines.torch_engine import TorchEngine
 
 Tagged = tuple[str, Sequence[tuple[int, Tag]]]  # a text, and its tags with their offsets
+
+Numbers = Literal["keep", "local"]  # whether a number stays as it is written, or takes the target language's form
 
 MAX_CHARACTERS = 1_000_000  # in one text
 
@@ -59,6 +62,9 @@ class Order(NamedTuple):
     tags: Sequence[tuple[int, Tag]] = ()
 
 
+Result = tuple[Translation, list[Origin]]
+
+
 class TextTranslator:
     """Keeps no state between calls, so threads may share it."""
 
@@ -69,11 +75,16 @@ class TextTranslator:
         glossary: Iterable[tuple[str, str]] = (),
         memory: Iterable[tuple[str, str]] = (),
         retry: bool = True,
+        numbers: Numbers | None = None,
     ) -> None:
         """Without `retry`, a faulty sentence is mended at once, and not first searched again with a wider beam."""
+        if numbers not in (None, *get_args(Numbers)):
+            raise DragomanError(f"--numbers {numbers} is not known; choose keep or local")
         self.bundle, self.engine = bundles[0], engine
+        self._local_numbers = numbers == "local" or (numbers is None and self.bundle.settings.is_published)
         self._glossary, self._memory = Glossary(glossary), Memory(memory)
-        self._sentences = SentenceTranslator(self.bundle, engine, all(b.settings.teach for b in bundles), retry)
+        taught = all(bundle.settings.teach for bundle in bundles)
+        self._sentences = SentenceTranslator(self.bundle, engine, taught, retry, self._local_numbers)
 
     def on_engine(self, engine: Engine) -> Self:
         """The same translator, running on another engine for the same model."""
@@ -82,28 +93,26 @@ class TextTranslator:
         other.engine = other._sentences.engine = engine
         return other
 
-    def translate(self, texts: Iterable[str], beam: int | None = None, n_best: int = 1) -> list[Translation]:
-        return [self._finish(draft, n_best) for draft in self._draft(map(Order, texts), beam, n_best)]
+    def translate(self, texts: Iterable[str], beam: int | None = None, explain: bool = False) -> list[Translation]:
+        return [translation for translation, _ in self.translate_orders(list(map(Order, texts)), 1, beam, explain)]
 
-    def translate_orders(self, orders: Sequence[Order], n_best: int = 1) -> list[tuple[Translation, list[Origin]]]:
-        """Each translation, with the origins of its words if the order asks for them."""
-        drafts = list(zip(orders, self._draft(orders, None, n_best), strict=True))
+    def translate_orders(
+        self, orders: Sequence[Order], n_best: int = 1, beam: int | None = None, explain: bool = False
+    ) -> list[Result]:
+        """Each translation, with the origins of its words if the order asks for them. `explain` needs torch."""
+        drafts = list(zip(orders, self._draft(orders, beam, n_best), strict=True))
         wanted = [sentence for order, draft in drafts if order.align for sentence in draft.sentences]
         links = link_words(wanted, self.bundle, self.engine)
-        return [
+        results = [
             (self._finish(draft, n_best), find_origins(draft.text, draft.assemble(links=links)) if order.align else [])
             for order, draft in drafts
         ]
-
-    def explain(self, texts: Iterable[str], beam: int | None = None, n_best: int = 1) -> list[Translation]:
-        """Needs the torch engine."""
-        drafts = self._draft(map(Order, texts), beam, n_best)
-        sentences = [sentence for draft in drafts for sentence in draft.sentences]
-        explanations = iter(explain(sentences, self.bundle.vocabulary, cast("TorchEngine", self.engine)))
-        translations = [self._finish(draft, n_best) for draft in drafts]
-        for draft, translation in zip(drafts, translations, strict=True):
-            translation.explanation = [next(explanations) for _ in draft.sentences]
-        return translations
+        if explain:
+            sentences = [sentence for _, draft in drafts for sentence in draft.sentences]
+            explanations = iter(explain_sentences(sentences, self.bundle.vocabulary, cast("TorchEngine", self.engine)))
+            for (_, draft), (translation, _) in zip(drafts, results, strict=True):
+                translation.explanation = [next(explanations) for _ in draft.sentences]
+        return results
 
     def translate_passages(
         self,
@@ -115,10 +124,12 @@ class TextTranslator:
         """Translate each passage whole, without its tags, and then put them back. See `TranslatePassages`."""
         flat = [_flatten(passage) for passage in passages]
         drafts = self._draft((Order(text, glossary, tags=tags) for text, tags in flat), beam, 1)
-        tagged = [
-            draft for draft, (_, tags) in zip(drafts, flat, strict=True) if any(t.kind != "word" for _, t in tags)
-        ]
-        links = link_words([sentence for draft in tagged for sentence in draft.sentences], self.bundle, self.engine)
+        phrases: dict[Sentence, Phrases] = {}
+        for draft, (_, tags) in zip(drafts, flat, strict=True):
+            own = draft.phrases([offset for offset, tag in tags if tag.kind in ("open", "close")])
+            has_marks = any(tag.kind == "mark" for _, tag in tags)
+            phrases |= {sentence: runs for sentence, runs in own.items() if has_marks or len(runs) > 1}
+        links = link_words(list(phrases), self.bundle, self.engine, phrases)
         results = []
         for passage, (_, tags), draft in zip(passages, flat, drafts, strict=True):
             result = _restore(draft.assemble(links=links), tags)
@@ -139,9 +150,13 @@ class TextTranslator:
                 raise DragomanError(f"{flag} {value} is out of range; give 1 to {MAX_BEAM}")
         if beam is not None and n_best > beam:
             raise DragomanError(f"--n-best {n_best} needs a beam at least as wide; raise --beam {beam} or leave it out")
-        drafts = [Draft(checked_text(o.text), self.bundle, self._find_terms(o), self._memory, o.tags) for o in orders]
+        drafts = [
+            Draft(checked_text(o.text), self.bundle, self._find_terms(o), self._memory, o.tags, self._local_numbers)
+            for o in orders
+        ]
         sentences = [sentence for draft in drafts for sentence in draft.sentences]
         self._sentences.translate(sentences, beam or max(self.bundle.settings.beam, n_best), n_best)
+        restore_quotes(sentences, self.bundle, self.engine)
         restore_emphasis(sentences, self.bundle, self.engine)
         return drafts
 

@@ -1,7 +1,7 @@
 """A text taken apart into sentences and what lies between them, and put together again once they are translated."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -11,13 +11,13 @@ from dragoman.bundle import Bundle
 from dragoman.languages import UNSPACED
 from dragoman.text.markup import Tag
 from dragoman.text.memory import Memory
+from dragoman.text.numbers import as_quantities
 from dragoman.text.sentences import CUT_AT_CLAUSES, LINE, Splitter
-from dragoman.text.spans import SLOT, SLOTS, Span, find_spans, mask
+from dragoman.text.spans import SLOT, SLOTS, TAUGHT_SLOTS, Span, find_spans, mask
 from dragoman.text.tags import Alignment, Block, Word
-from dragoman.text.words import LETTERS, WORD, Range
+from dragoman.text.words import LETTERS, WORD, Range, phrases_between
 from dragoman.translator.sentence import Sentence
-
-Links = Sequence[Sequence[float]]  # a row for each word of a translation, a column for each word of its source
+from dragoman.translator.words import Links, Phrases
 
 SPAN_WEIGHT = 10.0  # A span's place in the output is known, so it outvotes any guess at the words around it.
 
@@ -35,13 +35,21 @@ class Part(NamedTuple):
 
 class Draft:
     def __init__(
-        self, text: str, bundle: Bundle, terms: Sequence[Span], memory: Memory, tags: Sequence[tuple[int, Tag]] = ()
+        self,
+        text: str,
+        bundle: Bundle,
+        terms: Sequence[Span],
+        memory: Memory,
+        tags: Sequence[tuple[int, Tag]] = (),
+        local_numbers: bool = False,
     ) -> None:
         self.text, self._bundle = text, bundle
         self.warnings: list[str] = []
         self.parts: list[Part] = []
         tags_at = {offset for offset, _ in tags}
-        spans = [_less_footnote(span, tags_at) for span in find_spans(text, bundle.source_habits, terms)]
+        is_published = bundle.settings.is_published
+        spans = find_spans(text, bundle.source_habits, terms, bundle.vocabulary.can_copy if is_published else None)
+        spans = [_less_footnote(span, tags_at) for span in (as_quantities(spans, text) if local_numbers else spans)]
         curly = any(mark in text for mark in "‘’“”")
         if not spans and not tags and self._is_one_plain_sentence(memory):  # Most lines are, and splitting is slow.
             self.sentences = [Sentence(text, spans, curly)]
@@ -49,7 +57,7 @@ class Draft:
             return
 
         breaks = [offset - 1 for offset, tag in tags if tag.kind == "mark" and self._opens_sentence(offset)]
-        split = partial(Splitter, text, language=bundle.manifest.source_lang, breaks=breaks)
+        split = partial(Splitter, text, language=bundle.direction.source, breaks=breaks, whole=is_published)
         self._splitter = split(spans)
         for whole_lines in (True, False):
             ranges = (line.span() for line in LINE.finditer(text)) if whole_lines else self._splitter.sentences()
@@ -60,7 +68,11 @@ class Draft:
         position = 0
         for sentence in self._splitter.sentences():
             clauses = list(self._splitter.cut(*sentence, self._load))
-            if not clauses and [span.kind for span in self._splitter.spans_in(*sentence)] == ["name"]:
+            if (
+                not clauses
+                and not is_published
+                and [span.kind for span in self._splitter.spans_in(*sentence)] == ["name"]
+            ):
                 self.warnings.append(f"the model does not know {text[slice(*sentence)]!r}; copied it, as a name")
             if len(clauses) > 1:
                 self.warnings.append(
@@ -81,18 +93,19 @@ class Draft:
         length, abutting = 0, False
         for (start, end), sentence, spans in self.parts:
             if sentence is None:
+                fills: Sequence[str] = [span.fill for span in spans]
                 text, places = self._fill_copy(start, end, spans)
             else:
-                masked = sentence.candidates[min(rank, len(sentence.candidates) - 1)].text
+                masked, _, _, fills = sentence.candidates[min(rank, len(sentence.candidates) - 1)]
                 if abutting and _OPENS_SPACED.match(masked):  # The source's script has no spaces, and this one has.
                     pieces.append(" ")
                     length += 1
-                text, places = _fill_slots(masked, spans)
+                text, places = _fill_slots(masked, fills)
                 if links is not None:
-                    done.words += _link_words(sentence, masked, links.get(sentence), start, length)
-            for span, at in zip(spans, places, strict=True):
-                output = length + at, length + at + len(span.fill)
-                done.spans.append(Block((span.start, span.end), output, span.fill == self.text[span.start : span.end]))
+                    done.words += _link_words(sentence, masked, fills, links.get(sentence), start, length)
+            for span, fill, at in zip(spans, fills, places, strict=True):
+                output = length + at, length + at + len(fill)
+                done.spans.append(Block((span.start, span.end), output, fill == self.text[span.start : span.end]))
                 done.words.append(Word(output, [(span.start, 1.0)], SPAN_WEIGHT))
             done.blocks.append(Block((start, end), (length, length + len(text)), text == self.text[start:end]))
             pieces.append(text)
@@ -100,6 +113,14 @@ class Draft:
         done.text = "".join(pieces)
         done.words.sort()
         return done
+
+    def phrases(self, edges: Sequence[int]) -> dict[Sentence, Phrases]:
+        """Each sentence's words, in the runs that lie between those offsets of the text."""
+        return {
+            sentence: phrases_between([start for _, (start, _) in _source_words(sentence, source[0])], edges)
+            for source, sentence, _ in self.parts
+            if sentence
+        }
 
     def _is_one_plain_sentence(self, memory: Memory) -> bool:
         return (
@@ -120,7 +141,8 @@ class Draft:
 
     def _load(self, start: int, end: int) -> float:
         spans = self._splitter.spans_in(start, end)
-        return math.inf if len(spans) > len(SLOTS) else self._load_of(mask(self.text, spans, start, end))
+        most = len(SLOTS if self._bundle.settings.is_published else TAUGHT_SLOTS)
+        return math.inf if len(spans) > most else self._load_of(mask(self.text, spans, start, end))
 
     def _load_of(self, masked: str) -> float:
         """The stretch's length, as a share of the most that the model can take."""
@@ -150,27 +172,18 @@ def _less_footnote(span: Span, tags_at: set[int]) -> Span:
     return span
 
 
-def _fill_slots(masked: str, spans: Sequence[Span]) -> tuple[str, list[int]]:
+def _fill_slots(masked: str, fills: Sequence[str]) -> tuple[str, list[int]]:
     """The text with its spans, and where each of them starts."""
-    fills = {slot: span.fill for slot, span in zip(SLOTS, spans, strict=False)}
-    table = str.maketrans(fills)
-    return masked.translate(table), [len(masked[: masked.index(slot)].translate(table)) for slot in fills]
+    table = str.maketrans(dict(zip(SLOTS, fills, strict=False)))
+    return masked.translate(table), [len(masked[: masked.index(slot)].translate(table)) for slot in SLOTS[: len(fills)]]
 
 
-def _link_words(sentence: Sentence, masked: str, links: Links | None, source_at: int, output_at: int) -> list[Word]:
+def _link_words(
+    sentence: Sentence, masked: str, fills: Sequence[str], links: Links | None, source_at: int, output_at: int
+) -> list[Word]:
     """The translation's words, slots apart, each with the offsets of the source words that it is linked to."""
-
-    def offsets(text: str, lengths: dict[str, int], at: int) -> list[tuple[str, Range]]:
-        found = []
-        for word in WORD.finditer(text):
-            found.append((word[0], (at + word.start(), at + word.start() + lengths.get(word[0], len(word[0])))))
-            at += lengths.get(word[0], 1) - 1
-        return found
-
-    slots = list(zip(SLOTS, sentence.spans, strict=False))
-    sources = offsets(sentence.masked, {slot: span.end - span.start for slot, span in slots}, source_at)
-    outputs = offsets(masked, {slot: len(span.fill) for slot, span in slots}, output_at)
-    if links is None or len(links) != len(outputs) or any(len(row) != len(sources) for row in links):
+    sources, outputs = _source_words(sentence, source_at), _placed_words(masked, map(len, fills), output_at)
+    if links is None:
         # With nothing to go on, take the words to keep their order.
         nearest = [(2 * row + 1) * len(sources) // (2 * len(outputs)) for row in range(len(outputs))]
         links = [[float(column == own) for column in range(len(sources))] for own in nearest]
@@ -179,3 +192,16 @@ def _link_words(sentence: Sentence, masked: str, links: Links | None, source_at:
         for (word, place), row in zip(outputs, links, strict=True)
         if not SLOT.match(word)
     ]
+
+
+def _source_words(sentence: Sentence, at: int) -> list[tuple[str, Range]]:
+    return _placed_words(sentence.masked, (span.end - span.start for span in sentence.spans), at)
+
+
+def _placed_words(masked: str, lengths: Iterable[int], at: int) -> list[tuple[str, Range]]:
+    """Each word with its place in a text where the masked one stands `at`, and its slots have these lengths."""
+    filled, found = dict(zip(SLOTS, lengths, strict=False)), []
+    for word in WORD.finditer(masked):
+        found.append((word[0], (at + word.start(), at + word.start() + filled.get(word[0], len(word[0])))))
+        at += filled.get(word[0], 1) - 1
+    return found

@@ -34,7 +34,9 @@ class Explanation:
     tokens: list[ExplainedToken]
 
 
-def explain(sentences: Sequence[Sentence], vocabulary: Vocabulary, engine: "TorchEngine") -> list[Explanation]:
+def explain_sentences(
+    sentences: Sequence[Sentence], vocabulary: Vocabulary, engine: "TorchEngine"
+) -> list[Explanation]:
     traces = engine.trace([s.tokens for s in sentences], [s.candidates[0].tokens for s in sentences])
     explanations = []
     for sentence, trace in zip(sentences, traces, strict=True):
@@ -45,7 +47,8 @@ def explain(sentences: Sequence[Sentence], vocabulary: Vocabulary, engine: "Torc
         pieces = vocabulary.target.pieces
         words, belongs = words_of(sentence.tokens, vocabulary.source)
         tokens = []
-        for token, (probability, likeliest, attention) in zip(sentence.candidates[0].tokens, trace, strict=True):
+        for token, choice in zip(sentence.candidates[0].tokens, trace, strict=True):
+            probability, likeliest, attention = choice.probability, choice.likeliest, choice.attention
             rivals = [(pieces[other].translate(fills), chance) for other, chance in likeliest if other != token]
             shares = np.zeros(0) if attention is None else np.array(attention) @ belongs
             order = np.argsort(-shares)[:3]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from statistics import fmean
 from typing import NamedTuple
 
 import regex
@@ -13,10 +14,14 @@ from dragoman.languages import UNSPACED
 from dragoman.text import faults
 from dragoman.text.sentences import QUOTES
 from dragoman.text.spans import SLOT, SLOTS, Span
-from dragoman.text.style import Style, to_plain
+from dragoman.text.style import Style, straighten_all, to_plain
 from dragoman.text.words import LETTERS
+from dragoman.translator.spelling import fill_in_letters
+from dragoman.translator.stand_ins import Slots, StandIns
 
 RETRY_BEAM = 12
+STAND_IN_ROUNDS = 2
+SHORT = 12  # tokens
 SLACK = 3  # tokens; the length of a short sentence's translation says little
 
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cn}\ufffc\ufffd]|(?![\ue000-\ue005])\p{Co}")  # what stray byte pieces spell
@@ -29,6 +34,10 @@ class Candidate(NamedTuple):
     text: str  # with slots for the spans
     score: float
     tokens: list[int]  # as the model wrote it; none after a repair
+    fills: Sequence[str]  # for the slots; a number may have taken another form
+
+
+NOTHING = Candidate("", 0.0, [], [])
 
 
 @dataclass(eq=False)
@@ -39,118 +48,144 @@ class Sentence:
     tokens: list[int] = field(default_factory=list)  # as the model read it
     candidates: list[Candidate] = field(default_factory=list)  # the best first
     warnings: list[str] = field(default_factory=list)
+    lacks_quotes: bool = False  # whether they are still to be put into its only candidate
+
+
+@dataclass
+class _Case:
+    """A sentence on its way through the searches."""
+
+    sentence: Sentence
+    plain: str  # with slots
+    style: Style
+    slots: Slots
+    fault: str | None = None  # of the first search's likeliest hypothesis
+    first: Candidate = NOTHING  # that hypothesis
+    lost: list[int] = field(default_factory=list)  # the spans that the likeliest of each search lacked or repeated
 
 
 class SentenceTranslator:
-    def __init__(self, bundle: Bundle, engine: Engine, taught: bool, retry: bool) -> None:
+    def __init__(self, bundle: Bundle, engine: Engine, taught: bool, retry: bool, local_numbers: bool = False) -> None:
         self.bundle, self.engine, self.taught, self.retry = bundle, engine, taught, retry
+        self.local_numbers = local_numbers
 
     def translate(self, sentences: Sequence[Sentence], beam: int, wanted: int = 1) -> None:
         """Give each sentence at least one candidate and at most `wanted`, none with a fault."""
         if not sentences:
             return
-        plain = [to_plain(s.masked, self.bundle.source_habits, self.taught, s.curly) for s in sentences]
-        texts = [self._show_spans(text, sentence.spans) for sentence, (text, _) in zip(sentences, plain, strict=True)]
-        for sentence, tokens in zip(sentences, self.bundle.vocabulary.source.encode(texts), strict=True):
-            sentence.tokens = tokens
+        cases = []
+        for sentence in sentences:
+            plain, style = to_plain(sentence.masked, self.bundle.source_habits, self.taught, sentence.curly)
+            cases.append(_Case(sentence, plain, style, self._slots(sentence)))
+        failed = self._attempt(cases, beam, wanted, "used another hypothesis")
 
-        failed = []
-        for sentence, (_, style), hypotheses in zip(sentences, plain, self._search(sentences, beam), strict=True):
-            fault, first = self._accept(sentence, style, hypotheses, wanted)
-            if not sentence.candidates:
-                failed.append((sentence, style, fault, first))
-            elif fault:
-                sentence.warnings.append(f"{fault}; used another hypothesis")
+        if self.retry and self.bundle.settings.is_published:
+            self._try_stand_ins(failed, beam, wanted)
+        again = [case for case in failed if not case.sentence.candidates and self._worth_retrying(case, beam)]
+        self._attempt(again, RETRY_BEAM, wanted, "used a hypothesis from a wider search")
 
-        again = [case for case in failed if self._worth_retrying(case[0], case[2], beam)]
-        retried = self._search([sentence for sentence, *_ in again], RETRY_BEAM)
-        for (sentence, style, fault, _), hypotheses in zip(again, retried, strict=True):
-            self._accept(sentence, style, hypotheses, wanted)
-            if sentence.candidates:
-                sentence.warnings.append(f"{fault}; used a hypothesis from a wider search")
-
-        failed = [case for case in failed if not case[0].candidates]
-        self._translate_around(
-            [
-                (s, fault)
-                for s, _, fault, _ in failed
-                if s.spans or (fault != faults.REPEATED and _DIVIDER.search(s.masked))
-            ],
-            beam,
-        )
-        for sentence, _, fault, first in failed:
-            if not sentence.candidates:
-                mended = faults.mend(sentence.masked, first.text)
-                sentence.candidates = [Candidate(mended or sentence.masked, first.score, [])]
-                done = "found nothing better" if mended == first.text else "removed the excess"
-                sentence.warnings.append(f"{fault}; {done if mended else 'left the text untranslated'}")
+        failed = [case for case in failed if not case.sentence.candidates]
+        self._translate_around([case for case in failed if _can_be_divided(case)], beam)
+        for case in failed:
+            if not (sentence := case.sentence).candidates:
+                mended = faults.mend(sentence.masked, case.first.text)
+                sentence.candidates = [Candidate(mended or sentence.masked, case.first.score, [], [])]
+                done = "found nothing better" if mended == case.first.text else "removed the excess"
+                sentence.warnings.append(f"{case.fault}; {done if mended else 'left the text untranslated'}")
 
     def limit(self, source_tokens: int) -> int:
         """The most tokens that a translation may have. Rounded, so that many sentences share each limit."""
         generous = max(2.0, 1.5 * self.bundle.manifest.length_ratio) * source_tokens + 8
-        return min(16 * math.ceil(generous / 16), self.bundle.settings.max_output)
+        unit = 64 if self.bundle.settings.is_published else 16  # It seldom runs on, and needs fuller batches.
+        return min(unit * math.ceil(generous / unit), self.bundle.settings.max_output)
 
-    def _worth_retrying(self, sentence: Sentence, fault: str | None, beam: int) -> bool:
+    def _slots(self, sentence: Sentence, lost: Sequence[int] = ()) -> Slots:
+        if self.taught:
+            return Slots(sentence.spans, self.bundle, self.local_numbers)
+        return StandIns(sentence.masked, sentence.spans, self.bundle, self.local_numbers, lost)
+
+    def _worth_retrying(self, case: _Case, beam: int) -> bool:
         if not self.retry or beam >= RETRY_BEAM:
             return False
-        if fault == faults.REPEATED and not sentence.spans:
+        if case.fault == faults.REPEATED and not case.sentence.spans:
             return beam < RETRY_BEAM // 3  # Where a fair beam loops, a wider one does too, and cutting it out is cheap.
-        return self.taught or not sentence.spans  # A model that was never taught slots will not learn them now.
+        if self.bundle.settings.is_published and len(case.sentence.tokens) > SHORT:
+            return False  # It seldom changes its mind, and the search would cost as much as ten sentences.
+        return self.taught or not case.sentence.spans  # A model that was never taught slots will not learn them now.
 
-    def _search(self, sentences: Sequence[Sentence], beam: int) -> list[list[Hypothesis]]:
-        sources = [sentence.tokens for sentence in sentences]
-        return self.engine.search(sources, [self.limit(len(source)) for source in sources], beam) if sources else []
+    def _try_stand_ins(self, failed: Sequence[_Case], beam: int, wanted: int) -> None:
+        for _ in range(STAND_IN_ROUNDS):
+            again = [case for case in failed if case.lost and not case.sentence.candidates]
+            for case in again:
+                case.slots = self._slots(case.sentence, case.lost)
+            self._attempt(again, beam, wanted, "showed the model a stand-in for it")
 
-    def _accept(
-        self, sentence: Sentence, style: Style, hypotheses: Sequence[Hypothesis], wanted: int
-    ) -> tuple[str | None, Candidate]:
-        """Take the sound hypotheses as candidates. Gives the fault of the likeliest, if it has one, and that one."""
-        verdicts = []
+    def _attempt(self, cases: Sequence[_Case], beam: int, wanted: int, repair: str) -> list[_Case]:
+        """One search for each. Gives those that still have no candidate; the others are told of the `repair`."""
+        if not cases:
+            return []
+        sources = self.bundle.vocabulary.source.encode([case.slots.show(case.plain) for case in cases])
+        found = self.engine.search(sources, [self.limit(len(source)) for source in sources], beam)
+        for case, source, hypotheses in zip(cases, sources, found, strict=True):
+            case.sentence.tokens = source
+            self._accept(case, hypotheses, wanted)
+            if case.sentence.candidates and case.fault:
+                done = "put the marks back" if case.sentence.lacks_quotes else repair
+                case.sentence.warnings.append(f"{case.fault}; {done}")
+        return [case for case in cases if not case.sentence.candidates]
+
+    def _accept(self, case: _Case, hypotheses: Sequence[Hypothesis], wanted: int) -> None:
+        """Take the sound hypotheses as candidates, and note what was wrong with the likeliest."""
+        sentence = case.sentence
         usual_length = self.bundle.manifest.length_ratio * len(sentence.tokens) + SLACK
         has_numbers = any(character.isdigit() for span in sentence.spans for character in span.fill)
-        for tokens, score in hypotheses:
-            text = " ".join(_UNPRINTABLE.sub(" ", self.bundle.vocabulary.target.decode(tokens)).split())
-            text = style.apply(self._hide_spans(text, sentence.spans), self.bundle.target_habits)
+        if not hypotheses:
+            case.fault = case.fault or faults.NO_WORDS
+        misquoted: list[Candidate] = []
+        for rank, (tokens, score) in enumerate(hypotheses):
+            text, fills = case.slots.hide(self._spell(sentence.tokens, tokens))
+            text = case.style.apply(text, self.bundle.target_habits)
             fault = faults.find_fault(sentence.masked, text, has_numbers, (len(tokens) + SLACK) / usual_length)
             if not fault and len(tokens) >= self.limit(len(sentence.tokens)):
                 fault = "the model did not finish the sentence"
-            candidate = Candidate(
-                _set_apart(text, sentence.masked) if sentence.spans and not fault else text, score, tokens
-            )
-            verdicts.append((fault, candidate))
-            if not fault and all(candidate.text != other.text for other in sentence.candidates):
+            text = _set_apart(text, sentence.masked) if self.taught and sentence.spans and not fault else text
+            candidate = Candidate(text, score, tokens, fills)
+            if rank == 0:
+                case.lost += _lost_spans(sentence.spans, text, fault)
+                if case.fault is None:
+                    case.fault, case.first = fault, candidate
+            if not fault and all((text, fills) != (other.text, other.fills) for other in sentence.candidates):
                 sentence.candidates.append(candidate)
             if len(sentence.candidates) == wanted:
                 break
-        return verdicts[0] if verdicts else ("the model wrote no words", Candidate("", 0.0, []))
+            misquoted += [candidate] * (fault == faults.MISQUOTED)
+        # A published model's words can be trusted without their quotation marks, which its links then put back.
+        can_requote = self.bundle.settings.is_published and faults.has_paired_quotes(sentence.masked)
+        if misquoted and can_requote and not sentence.candidates:
+            sentence.candidates = [misquoted[0]._replace(text=faults.without_quotes(misquoted[0].text))]
+            sentence.lacks_quotes = True
 
-    def _show_spans(self, text: str, spans: Sequence[Span]) -> str:
-        """A model that was not taught slots is shown the spans themselves, in the hope that it copies them."""
-        return (
-            text if self.taught else text.translate({ord(s): span.fill for s, span in zip(SLOTS, spans, strict=False)})
-        )
+    def _spell(self, source: Sequence[int], tokens: Sequence[int]) -> str:
+        text = self.bundle.vocabulary.target.decode(tokens)
+        if self.bundle.lacking_letters:
+            text = fill_in_letters(source, text, self.bundle, self.engine)
+        if self.bundle.manifest.pairs == 0:  # Its corpora had every kind of quotation mark, and it mixes them.
+            text = straighten_all(text)
+        return " ".join(_UNPRINTABLE.sub(" ", text).split())
 
-    def _hide_spans(self, text: str, spans: Sequence[Span]) -> str:
-        if self.taught or not spans:
-            return text
-        slots = sorted(zip(SLOTS, spans, strict=False), key=lambda pair: -len(pair[1].fill))
-        for slot, span in slots:
-            text = regex.sub(rf"(?<![^\W{UNSPACED}]){regex.escape(span.fill)}(?![^\W{UNSPACED}])", slot, text, count=1)
-        return "" if any(span.fill in text for span in spans) else text
-
-    def _translate_around(self, failed: Sequence[tuple[Sentence, str | None]], beam: int) -> None:
+    def _translate_around(self, failed: Sequence[_Case], beam: int) -> None:
         """The repair that cannot fail: translate each stretch between spans, quotation marks and commas alone."""
-        plans = [[_CORE.fullmatch(part) or part for part in _DIVIDER.split(sentence.masked)] for sentence, _ in failed]
+        plans = [[_CORE.fullmatch(part) or part for part in _DIVIDER.split(case.sentence.masked)] for case in failed]
         stretches = [
-            Sentence(part[2], (), sentence.curly)
-            for (sentence, _), plan in zip(failed, plans, strict=True)
+            Sentence(part[2], (), case.sentence.curly)
+            for case, plan in zip(failed, plans, strict=True)
             for part in plan
             if not isinstance(part, str)
         ]
         self.translate(stretches, beam)
         done = iter(stretches)
-        for (sentence, fault), plan in zip(failed, plans, strict=True):
-            text, scores = "", []
+        for case, plan in zip(failed, plans, strict=True):
+            sentence, text, scores = case.sentence, "", []
             for part in plan:
                 if isinstance(part, str):
                     text += part
@@ -159,8 +194,19 @@ class SentenceTranslator:
                 words = regex.sub(r"\p{N}", "", stretch.candidates[0].text)
                 text += part[1] + (words if LETTERS.search(words) else part[2]) + part[3]
                 scores.append(stretch.candidates[0].score)
-            sentence.candidates = [Candidate(_set_apart(text, sentence.masked), sum(scores) / len(scores), [])]
-            sentence.warnings.append(f"{fault}; translated {'around it' if sentence.spans else 'it piece by piece'}")
+            sentence.candidates = [Candidate(_set_apart(text, sentence.masked), fmean(scores), [], case.slots.fills)]
+            how = "around it" if sentence.spans else "it piece by piece"
+            sentence.warnings.append(f"{case.fault}; translated {how}")
+
+
+def _lost_spans(spans: Sequence[Span], output: str, fault: str | None) -> list[int]:
+    if fault == faults.MADE_UP_DIGITS:  # "14 thousand" as "14 000" is right, but only a stand-in lets that be checked.
+        return [index for index, span in enumerate(spans) if span.kind == "number"] * 2
+    return [index for index in range(len(spans)) if output.count(SLOTS[index]) != 1]
+
+
+def _can_be_divided(case: _Case) -> bool:
+    return bool(case.sentence.spans or (case.fault != faults.REPEATED and _DIVIDER.search(case.sentence.masked)))
 
 
 def _set_apart(output: str, source: str) -> str:

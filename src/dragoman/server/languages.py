@@ -4,35 +4,40 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from dragoman.errors import DragomanError
-from dragoman.languages import ARGOS_CODES, closeness, name_of, parse
-from dragoman.server.chain import Chain
+from dragoman.languages import ARGOS_CODES, Tag, closeness, closest, name_of, parse
 from dragoman.translator import TextTranslator
+from dragoman.translator.chain import Chain
 
 
-class Catalogue:
+class ServedLanguages:
     def __init__(self, models: Sequence[TextTranslator]) -> None:
-        self.codes: list[str] = []
+        # Models may spell one language differently, as `fr` and `FRA`. The first spelling stands for all.
+        spellings: dict[Tag, str] = {}
         direct: dict[tuple[str, str], Chain] = {}
         for model in models:
-            pair = self._enrol(model.bundle.manifest.source_lang), self._enrol(model.bundle.manifest.target_lang)
-            if pair in direct:
-                rivals = f"{direct[pair].models[0].bundle.folder} and {model.bundle.folder}"
+            source, target = (spellings.setdefault(parse(code), code) for code in model.bundle.direction[:2])
+            if (pair := (source, target)) in direct:
+                rivals = f"{direct[pair].models[0].bundle.name} and {model.bundle.name}"
                 raise DragomanError(f"{rivals} both translate {pair[0]} into {pair[1]}; serve only one of them")
             direct[pair] = Chain(*pair, (model,))
-        self.chains = dict(direct)
-        for first, second in permutations(direct.values(), 2):
-            if first.target == second.source and first.source != second.target:
-                pair = first.source, second.target
-                self.chains.setdefault(pair, Chain(*pair, first.models + second.models))
+        self.codes, self.chains = list(spellings.values()), dict(direct)
+        for source, target in permutations(self.codes, 2):
+            ways = (code for code in self.codes if (source, code) in direct and (code, target) in direct)
+            if (source, target) not in direct and (middle := next(ways, None)):
+                steps = direct[source, middle].models + direct[middle, target].models
+                self.chains[source, target] = Chain(source, target, steps)
+        self._targets: dict[str, list[str]] = {code: [] for code in self.codes}
+        for source, target in self.chains:
+            self._targets[source].append(target)
 
     def targets(self, source: str) -> list[str]:
-        return [target for start, target in self.chains if start == source]
+        return self._targets[source]
 
     def meanings(self, asked: str) -> list[str]:
         """The served languages that a client may mean by a code, the closest first: `fr-CA` may mean `fr`."""
         wanted = asked if asked.lower() in map(str.lower, self.codes) else ARGOS_CODES.get(asked.lower(), asked)
         fits = {code: fit for code in self.codes if (fit := closeness(code, wanted))}
-        if not fits:
+        if not (fits := fits or dict.fromkeys(closest(self.codes, wanted), 1)):
             raise DragomanError(f"{asked} is not supported")
         return sorted(fits, key=lambda code: -fits[code])
 
@@ -47,13 +52,6 @@ class Catalogue:
             f"{display_name(targets[0])} ({targets[0]}) is not available as a target language "
             f"from {display_name(sources[0])} ({sources[0]})"
         )
-
-    def _enrol(self, code: str) -> str:
-        """Models may spell one language differently, as `fr` and `FRA`. The first spelling stands for all."""
-        known = next((other for other in self.codes if parse(other) == parse(code)), None)
-        if known is None:
-            self.codes.append(code)
-        return known or code
 
 
 def display_name(code: str) -> str:

@@ -4,14 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
+from dragoman.engines.base import Engine
 from dragoman.languages import name_of
-from dragoman.server.queued_engine import QueuedEngine, Ticket
 from dragoman.text.glossary import Glossary
 from dragoman.text.markup import Passage
-from dragoman.translator import Order, TextTranslator, Translation
-from dragoman.translator.origins import Origin, chain_origins
-
-Result = tuple[Translation, list[Origin]]
+from dragoman.translator import Order, Result, TextTranslator, Translation
+from dragoman.translator.origins import chain_origins
 
 
 @dataclass(frozen=True)
@@ -23,37 +21,44 @@ class Chain:
     @property
     def notes(self) -> list[str]:
         """What its user should be told about every translation."""
-        between = (name_of(model.bundle.manifest.source_lang) for model in self.models[1:])
+        between = (name_of(model.bundle.direction.source) for model in self.models[1:])
         return [f"no model is direct; translated by way of {language}" for language in between]
 
-    def queued(self, ticket: Ticket) -> Self:
-        return replace(self, models=tuple(model.on_engine(QueuedEngine(model.engine, ticket)) for model in self.models))
+    def on_engines(self, wrap: Callable[[Engine], Engine]) -> Self:
+        return replace(self, models=tuple(model.on_engine(wrap(model.engine)) for model in self.models))
 
-    def translate(self, orders: Sequence[Order], n_best: int) -> list[Result]:
+    def translate_orders(
+        self, orders: Sequence[Order], n_best: int = 1, beam: int | None = None, explain: bool = False
+    ) -> list[Result]:
         if not self.models:
             return [(Translation(order.text), []) for order in orders]
         if len(self.models) == 1:
-            return self.models[0].translate_orders(orders, n_best)
-        halfway = self.models[0].translate_orders(orders)
+            return self.models[0].translate_orders(orders, n_best, beam, explain)
+        halfway = self.models[0].translate_orders(orders, 1, beam, explain)
         onward = [
             Order(middle.text, _settled(order.glossary, [order.text]), order.align)
             for order, (middle, _) in zip(orders, halfway, strict=True)
         ]
         results = []
         for (middle, first), (final, second) in zip(
-            halfway, self.models[1].translate_orders(onward, n_best), strict=True
+            halfway, self.models[1].translate_orders(onward, n_best, beam, explain), strict=True
         ):
-            final.warnings = self.notes + middle.warnings + final.warnings
+            final.warnings = middle.warnings + final.warnings
+            final.explanation = middle.explanation + final.explanation
             results.append((final, chain_origins(first, second)))
         return results
 
     def translate_passages(
-        self, passages: Sequence[Passage], glossary: Glossary | None, warn: Callable[[str], None]
+        self,
+        passages: Sequence[Passage],
+        beam: int | None = None,
+        warn: Callable[[str], None] | None = None,
+        glossary: Glossary | None = None,
     ) -> list[Passage]:
         texts = ("".join(piece for piece in passage if isinstance(piece, str)) for passage in passages)
         done = list(passages)
         for step, model in enumerate(self.models):
-            done = model.translate_passages(done, warn=warn, glossary=_settled(glossary, texts) if step else glossary)
+            done = model.translate_passages(done, beam, warn, _settled(glossary, texts) if step else glossary)
         return done
 
 

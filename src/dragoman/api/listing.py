@@ -1,0 +1,33 @@
+"""What `dragoman models` shows: the models that are installed, and those on offer."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from dragoman.api import catalogue, importing
+from dragoman.api.catalogue import Offer
+
+
+def list_models(source: str | None, target: str | None) -> list[dict[str, Any]]:
+    """The installed come first. Given both languages, `default` marks what a command without -m would try first."""
+    routes = catalogue.routes(source, target) if source and target else []
+    chosen = [leg.offer for leg in routes[0]] if routes else []
+    fitting = [offer for offer in [*catalogue.offers(), *_installed_by_name()] if offer.fits(source, target)]
+    installed = {model.name for model in importing.installed()}
+    rows = [
+        {"model": offer.name}
+        | {field: getattr(offer, field) for field in Offer._fields[1:]}
+        | {"installed": offer.is_starter or offer.name in installed, "default": offer in chosen}
+        for offer in [*fitting, *(offer for offer in chosen if offer not in fitting)]
+    ]
+    return sorted(rows, key=lambda row: not row["installed"])
+
+
+def _installed_by_name() -> Iterator[Offer]:
+    """Those that the catalogue does not have."""
+    listed = {offer.name for offer in catalogue.offers()}
+    for name, folder, licence, manifest in importing.installed():
+        if name not in listed:
+            sources = dict.fromkeys(code for group in manifest.directions for code in group.sources)
+            targets = dict.fromkeys(code for group in manifest.directions for code in group.targets)
+            size = sum(path.stat().st_size for path in folder.glob("*.safetensors"))
+            yield Offer(name, list(sources), list(targets), round(size / 1e6), licence)

@@ -1,0 +1,79 @@
+"""What the families share: the renaming of weights, the reordering of tokens, and the reading of language tags."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from torch import Tensor
+
+from dragoman.config import Settings
+from dragoman.directions import DirectionSet
+from dragoman.languages import parse
+from dragoman.tokenizers import Vocabulary
+from dragoman.tokenizers.base import SPECIAL_PIECES
+
+NEVER = -100.0  # as a bias, it leaves a token no probability
+
+# Hugging Face's name for an activation: ours
+ACTIVATIONS = {"relu": "relu", "gelu": "gelu", "gelu_new": "gelu-tanh", "silu": "swish", "swish": "swish"}
+
+# Tags that CLDR does not know, or that it takes for a neighbour with a tag of its own
+_TAGS = {"pob": "pt-BR", "ns": "nso", "pbt": "ps", "quy": "qu", "fuv": "ff"}
+_NO_ALIASES = {"hbs", "cnr", "prs", "twi", "ajp"}
+
+
+class Imported(NamedTuple):
+    settings: Settings
+    vocabulary: Vocabulary
+    directions: list[DirectionSet]
+    weights: dict[str, Tensor]
+    positions: int  # the most tokens that it can take
+
+
+class Exported(NamedTuple):
+    files: dict[str, bytes | Mapping[str, Any]]  # A mapping is written as JSON.
+    weights: dict[str, Tensor]
+
+
+def published_settings(**shape: Any) -> Settings:
+    # Training it further starts from these: it was trained by Adam or the like, and a large model wants small steps.
+    return Settings(beam=4, optimizer="adam", learning_rate=1e-4, **shape)
+
+
+def renamed(weights: Mapping[str, Tensor], names: Iterable[tuple[str, str]]) -> dict[str, Tensor]:
+    """Those whose name opens with the first of a pair, by the second. A # in both stands for a layer's number."""
+    patterns = [(re.compile(re.escape(old).replace(r"\#", r"(\d+)") + r"(?=\.)"), new) for old, new in names]
+    return {
+        found.expand(new.replace("#", r"\1")) + key[found.end() :]: tensor
+        for key, tensor in weights.items()
+        for pattern, new in patterns
+        if (found := pattern.match(key))
+    }
+
+
+def first_stored(stored: Mapping[str, Tensor], *keys: str) -> Tensor:
+    """Of tied matrices a file may hold just one, under any of their names."""
+    return stored[next((key for key in keys if key in stored), keys[0])]
+
+
+def in_our_order(ids: Mapping[str, int], special: Sequence[int]) -> tuple[list[str], list[int]]:
+    """The pieces by our ids, and their own id for each. `special` has theirs for PAD, UNKNOWN, START and END.
+
+    These models start from their padding or their END, so that row stands twice.
+    """
+    rest = sorted((row, piece) for piece, row in ids.items() if row not in special and piece not in SPECIAL_PIECES)
+    return SPECIAL_PIECES + [piece for _, piece in rest], [*special, *(row for row, _ in rest)]
+
+
+def by_code(tags: Iterable[str]) -> dict[str, str]:
+    """A model's own names for languages, such as `deu_Latn`, by the codes that users know, such as `de`."""
+    meanings = {tag: parse(_TAGS.get(tag, _TAGS.get(tag.partition("_")[0], tag))) for tag in tags}
+    languages = [meaning.language for meaning in meanings.values()]
+    codes: dict[str, str] = {}
+    for tag, (language, script, region) in meanings.items():
+        if tag.partition("_")[0] in _NO_ALIASES:
+            code = f"x-{tag}".replace("_", "-")  # for private use, so that it stands for no other
+        else:
+            code = "-".join(filter(None, [language, script if languages.count(language) > 1 else "", region]))
+        codes[f"x-{tag}".replace("_", "-") if code in codes else code] = tag
+    return codes

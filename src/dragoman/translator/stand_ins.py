@@ -1,0 +1,124 @@
+"""What a model is shown in the place of a sentence's slots, and how those are found again in what it writes.
+
+A model that was taught slots sees them. One that was not sees the spans themselves where it can copy them, since a
+number or a name shapes the words around it. For the rest, a published model sees short names that it copies reliably.
+"""
+
+import unicodedata
+from collections.abc import Iterator, Sequence
+from itertools import chain, count
+
+import regex
+
+from dragoman.bundle import Bundle
+from dragoman.languages import UNSPACED
+from dragoman.text.numbers import Number
+from dragoman.text.spans import SLOTS, Span
+
+NAMES = "Zorik", "Belmar", "Kandor", "Tavik", "Morvan", "Darko"  # for a model that has just lost an X1
+
+_LETTER = rf"[^\W{UNSPACED}]"
+_WORDLIKE = regex.compile(r"(?=.{1,24}$)[\p{L}\d]+(?:[-.][\p{L}\d]+)?")  # G20, iPhone, example.org
+_COUNT = regex.compile(r"%(?:\(\w+\)|\d+\$)?\d*l*[diu]|\W+(?i:n|\w*(?:count|num|number|total)\b)\W+")  # %d, {count}
+_UNACCENTED = str.maketrans("øØłŁđĐðıæÆœŒ", "oOlLdDdiaAoO")
+
+
+class Slots:
+    """For a model that copies the slots themselves."""
+
+    def __init__(self, spans: Sequence[Span], bundle: Bundle, local_numbers: bool) -> None:
+        languages = bundle.direction[:2]
+        self.numbers = {
+            i: Number(s.fill, *languages) for i, s in enumerate(spans) if local_numbers and s.kind == "number"
+        }
+        self.fills = [self.numbers[i].localised() if i in self.numbers else span.fill for i, span in enumerate(spans)]
+
+    def show(self, masked: str) -> str:
+        return masked
+
+    def hide(self, output: str) -> tuple[str, list[str]]:
+        """The output with slots, and what is to fill them."""
+        return output, self.fills
+
+
+class StandIns(Slots):
+    def __init__(
+        self, masked: str, spans: Sequence[Span], bundle: Bundle, local_numbers: bool, lost: Sequence[int] = ()
+    ) -> None:
+        """`lost` are the spans that the model failed to copy before, each as often as it did."""
+        super().__init__(spans, bundle, local_numbers)
+        self._spans, self._vocabulary, self._is_published = spans, bundle.vocabulary, bundle.settings.is_published
+        taken = " ".join([masked, *(span.fill for span in spans)])
+
+        def unused(candidates: Iterator[str]) -> Iterator[str]:
+            return (candidate for candidate in candidates if candidate not in taken)
+
+        codes, quantities = unused(f"X{n}" for n in count(1)), unused(str(n) for n in count(47, 11))
+        names = chain(unused(iter(NAMES)), codes)
+        self.shown: list[str] = []
+        self._glued: dict[int, tuple[bool, bool]] = {}  # whether a letter touched the slot, on each side
+        for index, span in enumerate(spans):
+            itself = self._as_itself(span)
+            if index in self.numbers and self.numbers[index].is_half_day and lost.count(index) == 1:
+                itself, self.numbers[index] = self.fills[index], Number(self.fills[index], *bundle.direction[:2])
+            elif itself is None or index in lost:
+                self.numbers.pop(index, None)
+                is_quantity = (span.kind == "number" and span.fill.isascii()) or _COUNT.fullmatch(span.fill)
+                is_quantity = is_quantity and lost.count(index) <= (itself is not None) and span.fill != "1"
+                itself = next(quantities if is_quantity else names if index in lost or span.kind == "name" else codes)
+                if not (is_quantity and span.kind == "number"):  # The th of 4th is to be translated with it.
+                    before, _, after = masked.partition(SLOTS[index])
+                    self._glued[index] = _is_wordy(before[-1:]), _is_wordy(after[:1])
+            self.shown.append(itself)
+
+    def show(self, masked: str) -> str:
+        shown = {ord(slot): text for slot, text in zip(SLOTS, self.shown, strict=False)}
+        for index, (before, after) in self._glued.items():
+            # Read as a noun, an emoji would become the sentence's subject.
+            text = f"({self.shown[index]})" if self._spans[index].kind == "emoji" else self.shown[index]
+            shown[ord(SLOTS[index])] = " " * before + text + " " * after
+        text = masked.translate(shown)
+        return text if text.isascii() or not self._is_published else regex.sub(r"\p{L}", self._readable, text)
+
+    def hide(self, output: str) -> tuple[str, list[str]]:
+        """A span that the model wrote too often leaves as many slots."""
+        fills = list(self.fills)
+        order = sorted(range(len(self.shown)), key=lambda index: -len(self.shown[index]))
+        for index in order:
+            if number := self.numbers.get(index):
+                if found := number.find(output):
+                    output, fills[index] = output[: found[0]] + SLOTS[index] + output[found[1] :], found[2]
+            else:
+                output = regex.sub(self._pattern(index), SLOTS[index], output, count=1)
+        for index in order:
+            if index not in self.numbers and self._spans[index].kind != "name":
+                output = regex.sub(self._pattern(index), SLOTS[index], output)
+        return output, fills
+
+    def _as_itself(self, span: Span) -> str | None:
+        """None if it needs a stand-in from the start."""
+        if not self._is_published:
+            return span.fill  # A small model copies no stand-in either.
+        text = regex.sub(r"\p{L}", self._readable, span.fill) if span.kind == "name" else span.fill
+        is_plain = span.kind in ("number", "name", "term") or (span.kind == "code" and _WORDLIKE.fullmatch(text))
+        return text if is_plain and self._vocabulary.can_copy(text) else None
+
+    def _pattern(self, index: int) -> str:
+        shown, kind = self.shown[index], self._spans[index].kind
+        before, after = self._glued.get(index, (False, False))
+        if shown[-1].isdigit() and index not in self._glued:  # It may take an ending, but no more digits.
+            return rf"(?<!{_LETTER}|\d[.,]){regex.escape(shown)}(?![.,]?\d)"
+        core = rf"(?<!{_LETTER}){regex.escape(shown)}(?!(?!s\b){_LETTER})"  # It may be a German genitive.
+        if kind == "emoji" and index in self._glued:
+            core = rf"(?:\( ?{core} ?\)|{core})"
+        return rf"{' ?' * before}{core}{' ?' * after}"
+
+    def _readable(self, letter: regex.Match[str]) -> str:
+        """Muñoz as Munoz, for a model without an ñ."""
+        if letter[0].isascii() or self._vocabulary.can_read(letter[0]):
+            return str(letter[0])
+        return unicodedata.normalize("NFD", letter[0])[0].translate(_UNACCENTED)
+
+
+def _is_wordy(character: str) -> bool:
+    return bool(regex.match(rf"{_LETTER}|[{SLOTS}]", character))
