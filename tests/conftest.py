@@ -22,10 +22,15 @@ def empty_cache(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def once(tmp_path_factory, worker_id):
+def shared_folder(tmp_path_factory, worker_id):
+    """The same for every test process."""
+    return tmp_path_factory.getbasetemp() if worker_id == "master" else tmp_path_factory.getbasetemp().parent
+
+
+@pytest.fixture(scope="session")
+def once(shared_folder):
     """Makes a model once, however many test processes ask for it."""
-    root = tmp_path_factory.getbasetemp()
-    root = root if worker_id == "master" else root.parent
+    root = shared_folder
 
     def make(name, train):
         with FileLock(root / f"{name}.lock"):

@@ -1,7 +1,8 @@
 from functools import partial
+from types import SimpleNamespace
 
 import pytest
-from interop import marian_models
+from interop import random_models
 
 
 @pytest.fixture(autouse=True)
@@ -12,4 +13,31 @@ def cache(tmp_path, monkeypatch):
 
 @pytest.fixture
 def save_marian(tmp_path):
-    return partial(marian_models.save_marian, tmp_path)
+    return partial(random_models.save_marian, tmp_path)
+
+
+@pytest.fixture
+def save_t5(tmp_path):
+    return partial(random_models.save_t5, tmp_path)
+
+
+@pytest.fixture
+def hub(tmp_path, monkeypatch):
+    """Stands for the real one. It has the folders in `models`, and notes each repository that it is `asked` for."""
+    from huggingface_hub import errors
+
+    hub = SimpleNamespace(models={}, asked=[], reachable=True)
+
+    def download(repository, file, dry_run=False, **_):
+        hub.asked.append(repository)
+        if not hub.reachable:
+            raise errors.LocalEntryNotFoundError("no network")
+        if repository not in hub.models:
+            raise errors.RepositoryNotFoundError.__new__(errors.RepositoryNotFoundError)
+        if not (path := hub.models[repository] / file).exists():
+            raise errors.RemoteEntryNotFoundError.__new__(errors.RemoteEntryNotFoundError)
+        return SimpleNamespace(file_size=3e8) if dry_run else path
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
+    return hub

@@ -90,13 +90,13 @@ def _http_surface():
 
 def probabilities(model):
     """Of each token of a toy pair: any change to how the weights are read shows here."""
-    bundle, (source, target) = open_model(str(model)), TOY_PAIRS[0]
+    bundle, (source, target) = open_model(str(model)).for_pair("en", "fr"), TOY_PAIRS[0]
     ids = bundle.vocabulary.source.encode([source]), bundle.vocabulary.target.encode([target])
     return [choice.probability for choice in TorchEngine.open([bundle], "cpu", None).trace(*ids)[0]]
 
 
 def make_models(folder, scratch):
-    from interop.marian_models import save_marian
+    from interop.random_models import save_m2m100, save_marian, save_t5
 
     expected = {}
     for name, settings in KINDS.items():
@@ -104,9 +104,12 @@ def make_models(folder, scratch):
         model = dragoman.train(corpus, "en", "fr", folder / name, steps=700, settings=settings)
         shutil.rmtree(model / "training")
         expected[name] = {"translations": dict(zip(SOURCES, dragoman.load(model).translate(SOURCES), strict=True))}
-    with patch.dict("os.environ", DRAGOMAN_CACHE=str(scratch)):
-        shutil.copytree(open_model(str(save_marian(scratch, d_model=8)[0])).folder, folder / "opus-mt")
-    expected["opus-mt"] = {"translations": {}}
+    families = {"opus-mt": save_marian, "t5": save_t5, "m2m-100": save_m2m100}
+    for name, save in families.items():
+        (scratch / name).mkdir()
+        with patch.dict("os.environ", DRAGOMAN_CACHE=str(scratch)):
+            shutil.copytree(open_model(str(save(scratch / name, d_model=8).folder)).folder, folder / name)
+        expected[name] = {"translations": {}}
     for name, facts in expected.items():
         facts["probabilities"] = probabilities(folder / name)
 

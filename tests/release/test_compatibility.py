@@ -14,9 +14,15 @@ EXPECTED = {path.parent: json.loads(path.read_bytes()) for path in sorted(HERE.g
 MODELS = {f"{folder.name}/{name}": facts for folder in EXPECTED for name, facts in EXPECTED[folder]["models"].items()}
 
 
+def _is_optional(required, lines):
+    stem = required.removesuffix("required")
+    return any(line.startswith((f"{stem}optional", f"{stem}= ")) for line in lines)
+
+
 def test_the_public_surface_is_as_pinned():
     pinned, now = set(json.loads((HERE / "surface.json").read_bytes())), set(surface())
-    assert not pinned - now, "these were released, and must keep working"
+    now_optional = {line for line in pinned if line.endswith(" required") and _is_optional(line, now)}
+    assert not pinned - now - now_optional, "these were released, and must keep working"
     assert not now - pinned, "these are new; if they are meant to last, run: python tests/release/make.py surface"
 
 
@@ -29,7 +35,7 @@ def test_a_stored_model_gives_its_expected_output(name):
     assert probabilities(HERE / name) == pytest.approx(MODELS[name]["probabilities"], rel=1e-3)
     expected = MODELS[name]["translations"]
     for engine in ("torch", None):
-        translator = dragoman.load(HERE / name, engine=engine)
+        translator = dragoman.load(HERE / name, source="en", target="fr", engine=engine)
         assert translator.translate(expected) == list(expected.values())
         assert "a@example.org" in translator.translate("Write to a@example.org.")
 

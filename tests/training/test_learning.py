@@ -15,7 +15,7 @@ from dragoman import models
 from dragoman.bundle import Bundle
 from dragoman.config import Settings, gather_choices, preset_names
 from dragoman.engines.torch_engine import TorchEngine
-from dragoman.tokenizers import UNKNOWN
+from dragoman.tokenizers import UNKNOWN, Prompt
 from dragoman.training.data import Pairs, plan_batches
 from dragoman.training.learner import Learner, Objective
 from dragoman.training.optimizer import rate_factor
@@ -41,7 +41,7 @@ def test_a_task_is_learnt(architecture, task):
     for step in range(steps):
         rate = 0.02 * rate_factor(student.settings, step + 1, step / steps)
         student.learn(pairs, np.array(rng.sample(range(len(pairs)), 32)), rate)
-    found = TorchEngine(student.network.eval(), CPU, 1.0).search(unseen, [8] * 50, 2)
+    found = TorchEngine(student.network.eval(), CPU, 1.0, Prompt()).search(unseen, [8] * 50, 2)
     assert sum(best.tokens == task(list(row)) for row, (best, _) in zip(unseen, found, strict=True)) >= 46
 
 

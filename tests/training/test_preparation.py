@@ -16,7 +16,7 @@ from dragoman.bundle import Bundle
 from dragoman.config import Settings, gather_choices, make_settings, parse_duration
 from dragoman.text.habits import learn_habits, merge_habits
 from dragoman.text.spans import SLOTS, TAUGHT_SLOTS
-from dragoman.tokenizers import UNKNOWN, Vocabulary
+from dragoman.tokenizers import UNKNOWN, Prompt, Vocabulary
 from dragoman.tokenizers.subwords import Subwords
 from dragoman.tokenizers.words import Words
 from dragoman.training import recipe
@@ -152,7 +152,9 @@ def test_filters_count_what_they_drop():
     pairs = [("a b", "x"), ("a b a b", "x"), ("a c", "x"), ("?", "x")]
     settings = make_settings(gather_choices("gru-basic", None, {"vocab_size": 2, "max_length": 5}))
     dropped = Counter()
-    assert len(list(encode(pairs, Vocabulary.learn(pairs, ("en", "fr"), settings, ""), settings, dropped))) == 1
+    assert (
+        len(list(encode(pairs, Vocabulary.learn(pairs, ("en", "fr"), settings, ""), Prompt(), settings, dropped))) == 1
+    )
     assert dropped == {"over max_length=5 tokens": 1, "a word outside the vocabulary": 1, "no words": 1}
 
 

@@ -46,14 +46,16 @@ def load_network(bundle: Bundle) -> Network:
         raise damaged(bundle.folder, error) from error
 
 
-def save_weights(weights: Mapping[str, torch.Tensor], path: Path) -> None:
+def save_weights(weights: Mapping[str, torch.Tensor], path: Path, notes: Mapping[str, str] | None = None) -> None:
     """Straight from the tensors, of which a large model has no room for a copy."""
     try:
         with atomic_path(path) as partial:
             partial.touch()
             mode = partial.stat().st_mode  # The library's own file is for its owner alone.
             save_file(
-                {name: weight.detach().contiguous() for name, weight in weights.items()}, partial, {"format": "pt"}
+                {name: weight.detach().contiguous() for name, weight in weights.items()},
+                partial,
+                dict(notes or {"format": "pt"}),
             )
             partial.chmod(mode)
     except (OSError, SafetensorError) as error:

@@ -63,7 +63,8 @@ def _as_sentencepiece(described: dict[str, Any]) -> bytes:
     special = {token["content"]: kinds.USER_DEFINED for token in described.get("added_tokens", [])}
     special |= {"<unk>": kinds.UNKNOWN} | dict.fromkeys(("<pad>", "<s>", "</s>"), kinds.CONTROL)
     for piece, score in scored:
-        proto.pieces.add(piece=piece, score=score, type=special.get(piece, kinds.NORMAL))
+        if model["type"] != "BPE" or special.get(piece) != kinds.USER_DEFINED:  # NLLB's tags are no part of its model.
+            proto.pieces.add(piece=piece, score=score, type=special.get(piece, kinds.NORMAL))
     normalizer = described.get("normalizer") or {}
     for step in normalizer.get("normalizers", [normalizer]):
         if step.get("precompiled_charsmap"):

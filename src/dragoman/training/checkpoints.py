@@ -9,11 +9,10 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
 from torch import Tensor
 
 from dragoman import models
-from dragoman.files import write_bytes
+from dragoman.engines.torch_engine import save_weights
 from dragoman.training.learner import Learner
 
 KEPT = 2  # The one before the last stands in if the last is torn.
@@ -88,7 +87,7 @@ def _step(path: Path) -> int:
 
 def _write(path: Path, tensors: Mapping[str, Tensor], facts: dict[str, Any]) -> None:
     text = json.dumps(facts)
-    write_bytes(path, save(dict(tensors), {"facts": text, "crc32": _checksum(tensors, text)}))
+    save_weights(tensors, path, {"facts": text, "crc32": _checksum(tensors, text)})
 
 
 def _read(path: Path) -> tuple[dict[str, Tensor], dict[str, Any]] | None:

@@ -17,7 +17,7 @@ REFERENCE_WORK = 2e13  # operations; about seven minutes of two cores
 GPU_FLOPS = 3e12  # small models cannot keep a GPU busy, whatever its peak
 EMBEDDING_RATE = 2.0  # as a multiple of the layers', where a language is new to the model
 
-RANK, LOW_RANK_RATE = 32, 0.005
+RANK, LOW_RANK_RATES = 32, {"muon": 0.015, "adam": 0.005}
 WHOLLY_TRAINED = 100e6  # weights; more, with their gradients and Adam's state, would not fit in 4 GB
 ACTIVATIONS = 5e6  # a batch's tokens times layers times width; the backward pass keeps about 200 bytes for each
 
@@ -48,7 +48,7 @@ def for_published(base: Settings, transfer: bool, choices: Mapping[str, Any]) ->
     if not choices.get("batch_sentences"):
         automatic["batch_tokens"] = _round(ACTIVATIONS / (depth * base.width), 64, 192, 384)
     if rank:
-        automatic["learning_rate"] = LOW_RANK_RATE
+        automatic |= {"optimizer": "muon", "learning_rate": LOW_RANK_RATES[choices.get("optimizer", "muon")]}
     return automatic | dict(choices)
 
 

@@ -69,11 +69,11 @@ def _choose(request: Request, corpus: Survey, text: list[str], machine: Machine)
     """The recipe, for the corpus as it will be once other models have written their pairs."""
     choices, restraint, share = request.choices, None, 1.0
     if request.base:
-        choices = tuning.with_shape_of(request.base.settings, choices)
         transfer = any(tuning.changed_languages(request, request.base))
         restraint = recipe.Restraint.of(request.base.settings, transfer, corpus.pairs + len(text))
         if request.base.settings.is_published:
             choices = recipe.for_published(request.base.settings, transfer, choices)
+        choices = tuning.with_shape_of(request.base.settings, choices)
     elif choices.get("rank"):
         raise DragomanError("the setting rank has no effect without --base")
     if request.teacher:

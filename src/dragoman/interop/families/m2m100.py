@@ -24,13 +24,24 @@ from dragoman.tokenizers.published import PublishedPieces
 CUTTER = "sentencepiece.bpe.model"
 
 _THEIR_SPECIALS = [START, PAD, END, UNKNOWN]  # <s>, <pad>, </s> and <unk>. It starts from </s>, and never uses <s>.
-_M2M_TAG, _NLLB_TAG = re.compile(r"__\w+__"), re.compile(r"[a-z]{3}_[A-Z][a-z]{3}")
+_NLLB_TAG = re.compile(r"[a-z]{3}_[A-Z][a-z]{3}")
+
+# M2M-100's files name only which of these lists it has. The tags follow its vocabulary, in this order.
+_LANGUAGES = {
+    "m2m100": """af am ar ast az ba be bg bn br bs ca ceb cs cy da de el en es et fa ff fi fr fy ga gd gl gu ha he hi hr
+    ht hu hy id ig ilo is it ja jv ka kk km kn ko lb lg ln lo lt lv mg mk ml mn mr ms my ne nl no ns oc or pa pl ps pt
+    ro ru sd si sk sl so sq sr ss su sv sw ta th tl tn tr uk ur uz vi wo xh yi yo zh zu""",
+    "wmt21": "en ha is ja cs ru zh de",
+}
 
 
 def read(repository: Repository, config: Mapping[str, Any]) -> Imported:
-    data, tags = repository.sentencepiece(CUTTER), _tags(repository)
-    is_nllb = not _M2M_TAG.fullmatch(next(iter(tags)))
-    ids = _nllb_ids(data) if is_nllb else repository.json("vocab.json")
+    data, described = repository.sentencepiece(CUTTER), repository.json("tokenizer_config.json")
+    if is_nllb := described.get("tokenizer_class", "").startswith("Nllb"):
+        ids, tags = _nllb_ids(data), _nllb_tags(repository)
+    else:
+        codes = _LANGUAGES[described.get("language_codes", "m2m100")].split()
+        ids, tags = repository.json("vocab.json"), {f"__{code}__": None for code in codes}
     after = max(row for piece, row in ids.items() if piece not in tags) + 1
     ids |= {tag: after + place if row is None else row for place, (tag, row) in enumerate(tags.items())}
     special = [config["pad_token_id"], ids["<unk>"], config["decoder_start_token_id"], config["eos_token_id"]]
@@ -65,7 +76,7 @@ def write(bundle: Bundle, weights: Mapping[str, Tensor]) -> Exported:
     joint, direction = cast(PublishedPieces, bundle.vocabulary.source), bundle.direction
     ours = {piece: index for index, piece in enumerate(joint.pieces)}
     tags = [piece for piece in joint.pieces if piece in joint.tags]
-    is_nllb = not _M2M_TAG.fullmatch(tags[0])
+    is_nllb = bool(_NLLB_TAG.fullmatch(tags[0]))
     listed = _nllb_ids(joint.to_bytes()) if is_nllb else ours
     plain = [piece for piece in listed if piece not in joint.tags and piece not in SPECIAL_PIECES]
     rows = [*_THEIR_SPECIALS, *(ours[piece] for piece in [*plain, *tags])]
@@ -78,13 +89,16 @@ def write(bundle: Bundle, weights: Mapping[str, Tensor]) -> Exported:
         stored["lm_head.weight"] = weights["output.weight"][rows]
     tokens = {"bos_token_id": 0, "pad_token_id": 1, "eos_token_id": 2, "decoder_start_token_id": 2}
     kind = {"model_type": "m2m_100", "architectures": ["M2M100ForConditionalGeneration"], "vocab_size": len(rows)}
-    tokenizer = {
+    tokenizer: dict[str, Any] = {
         "tokenizer_class": "NllbTokenizer" if is_nllb else "M2M100Tokenizer",
-        "additional_special_tokens": tags,
-        "added_tokens_decoder": {ids[tag]: {"content": tag, "special": True} for tag in tags},
         "src_lang": direction.source_prefix.strip("_"),
         "tgt_lang": direction.target_tag.strip("_"),
     }
+    if is_nllb:
+        added = {ids[tag]: {"content": tag, "special": True} for tag in tags}
+        tokenizer |= {"additional_special_tokens": tags, "added_tokens_decoder": added}
+    else:
+        tokenizer["language_codes"] = next(key for key, codes in _LANGUAGES.items() if len(codes.split()) == len(tags))
     generation = {"forced_bos_token_id": ids[direction.target_tag], "suppress_tokens": [0, 1, 3]}
     files: dict[str, bytes | Mapping[str, Any]] = {
         "config.json": kind | fairseq_layers.write_shape(bundle.settings) | tokens,
@@ -103,7 +117,7 @@ def _nllb_ids(data: bytes) -> dict[str, int]:
     return {piece: index for index, piece in enumerate(dict.fromkeys(pieces))}
 
 
-def _tags(repository: Repository) -> dict[str, int | None]:
+def _nllb_tags(repository: Repository) -> dict[str, int | None]:
     """Each with its id where the files state one. The others follow the vocabulary, in this order."""
     for file in ("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json"):
         described = repository.json(file, needed=False)
@@ -112,6 +126,6 @@ def _tags(repository: Repository) -> dict[str, int | None]:
         listed = described.get("additional_special_tokens") or described.get("extra_special_tokens") or []
         found: dict[str, int | None] = {t if isinstance(t, str) else t["content"]: None for t in listed}
         found |= {token["content"]: row for row, token in added.items()}
-        if tags := {tag: row for tag, row in found.items() if _M2M_TAG.fullmatch(tag) or _NLLB_TAG.fullmatch(tag)}:
+        if tags := {tag: row for tag, row in found.items() if _NLLB_TAG.fullmatch(tag)}:
             return tags
     raise DragomanError(f"{repository.name} lists no language tags; give a folder with all of its tokenizer's files")

@@ -1,0 +1,144 @@
+"""Choosing a model by its languages, and `dragoman models`, against a hub of small random models."""
+
+import json
+
+import pytest
+from interop import random_models
+from support import TOY_PAIRS, cli, write_pairs
+
+import dragoman
+from dragoman.api import catalogue
+from dragoman.languages import is_known
+from dragoman.server.languages import ServedLanguages
+from dragoman.server.models import choose_models, open_models
+
+T5, OPUS = "google-t5/t5-small", "Helsinki-NLP/opus-mt-"
+EN_FR = "--from", "en", "--to", "fr"
+
+
+@pytest.fixture
+def publish(hub, tmp_path):
+    def publish(name, *languages):
+        (place := tmp_path / name.replace("/", "-")).mkdir()
+        hub.models[name] = folder = (random_models.save_marian if languages else random_models.save_t5)(place).folder
+        if languages:
+            described = json.loads((folder / "tokenizer_config.json").read_bytes())
+            described |= dict(zip(("source_lang", "target_lang"), languages, strict=True))
+            (folder / "tokenizer_config.json").write_text(json.dumps(described))
+
+    return publish
+
+
+def first_choice(source, target):
+    return [leg.offer.name.rpartition("/")[2] for leg in catalogue.routes(source, target)[0]]
+
+
+def test_every_offer_is_complete():
+    for offer in catalogue.offers():
+        assert offer.megabytes > 0
+        assert offer.licence
+        assert bool(offer.bleu) == bool(offer.test_set)
+        assert len(offer.sources) > 1 or all(map(is_known, offer.sources + offer.targets))
+
+
+def test_opus_comes_first_then_a_pivot_then_a_multilingual_model():
+    assert first_choice("en", "de") == first_choice("EN-gb", "deu") == ["opus-mt-en-de"]
+    assert first_choice("en", "no") == ["opus-mt-en-gmq"]
+    assert first_choice("ja", "de") == ["opus-mt-ja-en", "opus-mt-en-de"]
+    assert first_choice("sw", "ja") == ["m2m100_418M"]
+    assert catalogue.routes("en", "de")[-1][0].offer.name == "en-de"
+
+
+def test_a_non_commercial_model_is_never_chosen_unasked(hub):
+    with pytest.raises(dragoman.DragomanError, match=r"only hf:facebook/nllb.*forbids commercial use"):
+        dragoman.load(source="en", target="dyu")
+    assert hub.asked == []
+
+
+def test_a_download_is_announced_falls_back_and_then_needs_no_network(hub, publish):
+    publish(T5)
+    first = cli("translate", *EN_FR, "--json", "I see 12 cats.")
+    assert json.loads(first.out)["model"] == f"hf:{T5}"
+    assert f"no public model {OPUS}en-fr; trying hf:{T5}" in first.err
+    assert f"Downloading {T5}: 300 MB, licence: cc-by-4.0." in first.err
+    hub.asked.clear()
+    assert cli("translate", *EN_FR, "--json", "I see 12 cats.").out == first.out
+    assert hub.asked == []
+
+
+def test_without_a_network_it_asks_once_and_takes_the_starter(hub):
+    hub.reachable = False
+    result = cli("translate", *EN_FR, "I have a cat.")
+    assert ("chat" in result.out, "cannot be reached; trying en-fr" in result.err, len(hub.asked)) == (True, True, 1)
+    result = cli("translate", "--from", "en", "--to", "es", "I have a cat.")
+    assert (result.status, result.err.count("\n"), "cannot be reached" in result.err) == (2, 1, True)
+
+
+def test_two_steps_keep_the_terms_and_the_memory(publish):
+    publish(f"{OPUS}ja-en", "ja", "en")
+    publish(f"{OPUS}en-fr", "en", "fr")
+    translator = dragoman.load(source="ja", target="fr", glossary={"cat": "matou"}, memory={"a dog": "un toutou"})
+    assert (translator.model, translator.target_lang) == (f"hf:{OPUS}ja-en, then hf:{OPUS}en-fr", "fr")
+    term, remembered = translator.translate(["We see a cat.", "a dog"], beam=1)
+    assert (term.count("matou"), remembered) == (1, "un toutou")
+
+
+def test_models_lists_downloads_and_removes(publish, cache):
+    def installed():
+        return {row["model"] for row in json.loads(cli("models", "--json").out) if row["installed"]}
+
+    publish(T5)
+    publish("Owner/opus-mt-en-xx", "en", "xx")
+    assert installed() == {"en-fr", "en-de"}
+    assert cli("models", "download", "t5-small", "hf:Owner/opus-mt-en-xx").status == 0
+    assert installed() == {"en-fr", "en-de", f"hf:{T5}", "hf:Owner/opus-mt-en-xx"}
+    (row,) = (line.split() for line in cli("models", *EN_FR).out.splitlines() if "default" in line)
+    assert row[:5] == [f"hf:{T5}", "en", "fr", "242", "apache-2.0"]
+    assert cli("models", "remove", f"hf:{T5}", "Owner/opus-mt-en-xx").status == 0
+    assert installed() == {"en-fr", "en-de"}
+    assert not any(path.is_dir() for path in (cache / "models").iterdir())
+    for mistake in (["remove", "t5-small"], ["remove", "en-fr"], ["remove"], ["download"], ["remove", "hf:../.."]):
+        assert cli("models", *mistake).status == 2
+
+
+@pytest.mark.parametrize(
+    ("flags", "cure"),
+    [
+        ([], "give both --from and --to"),
+        (["--to", "de"], "give both --from and --to"),
+        (["--from", "English", "--to", "de"], "give en"),
+        (["--from", "de", "--to", "deu"], "two languages"),
+        (["--from", "en", "--to", "elvish"], "train one"),
+        (["-m", "en-fr", "--to", "de"], "it offers en to fr"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_no_download(hub, flags, cure):
+    result = cli("translate", *flags, "Hello.")
+    assert (result.status, result.err.count("\n"), cure in result.err, hub.asked) == (2, 1, True, [])
+
+
+def test_evaluate_and_train_take_the_best_model_too(publish, tmp_path):
+    publish(T5)
+    corpus = write_pairs(tmp_path / "pairs.tsv", TOY_PAIRS[:8])
+    scores = json.loads(cli("evaluate", corpus, *EN_FR, "--beam", 1, "--json", "--compare", f"hf:{T5}").out)
+    assert (scores["model"], scores["bleu"]) == (f"hf:{T5}", scores["comparison"]["bleu"])
+    assert f"Built on {T5}" in cli("train", corpus, *EN_FR, "--base", "auto", "--steps", 1, "--out", tmp_path / "m").err
+
+
+def test_the_server_offers_every_direction_on_one_copy_of_the_weights(publish, hub, tmp_path):
+    def served(*names, source=None, target=None):
+        chosen = choose_models(names, source, target, print)
+        chains = ServedLanguages(open_models(chosen, [], [], "cpu", 1, print)).chains
+        return {"-".join(pair): chain.models[0] for pair, chain in chains.items()}
+
+    assert (list(served()), hub.asked) == (["en-fr", "en-de"], [])
+    publish(T5)
+    publish(f"{OPUS}en-es", "en", "es")
+    german, french = served(f"hf:{T5}").values()
+    assert german.engine._model is french.engine._model
+    assert german.engine._prompt != french.engine._prompt
+    assert [model.bundle.name for model in served(f"hf:{T5}", "en-fr").values()] == ["en-fr", f"hf:{T5}"]
+    assert list(served(source="en", target="es")) == ["en-es"]
+    names = {pair: model.bundle.name for pair, model in served().items()}
+    assert names == {"en-fr": "en-fr", "en-de": "en-de", "en-es": f"hf:{OPUS}en-es"}
+    assert len(served(str(random_models.save_m2m100(tmp_path).folder))) == 100 * 99

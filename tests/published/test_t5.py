@@ -1,0 +1,131 @@
+"""t5-small and flan-t5-small with their real weights. The sentences are model-written."""
+
+import json
+import re
+
+import pytest
+from documents.generated import KINDS
+from documents.test_contract import MODULES, SUFFIXES, sample
+from documents.translators import run
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from interop.comparing import assert_same_as_transformers
+from support import ROOT, cli
+
+import dragoman
+from dragoman.api.finding import open_model
+from dragoman.engines import open_engine
+
+CASES = [json.loads(line) for line in (ROOT / "tests/translator/real-text.jsonl").read_text("utf-8").splitlines()]
+SOURCES = ["The house is small.", "Prices rose by 3.5% in May, the ministry said.", "Where is the station?"]
+TARGETS = ["Das Haus ist klein.", "Die Preise stiegen im Mai um 3,5 %, sagte das Ministerium.", "Wo ist der Bahnhof?"]
+SPANS = [
+    "https://example.org/a_b?x=1&y=2#top", "o'hara+news@mail.example.org", "KX0088801017", "snake_case_name",
+    "C:\\Users\\me\\a.txt", "👨‍👩‍👧", "{x}", "{{ user.name }}", "%s", "%(who)s", "%1$s", "${HOME}", "東京", "Москва",
+    "Łukasz", "Muñoz", "©", "\ue000", "<b>", "X1",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("repository", ["google-t5/t5-small", "google/flan-t5-small"])
+def test_tokens_logits_and_greedy_output_are_those_of_transformers(download, repository):
+    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+    bundle = open_model(download(repository)).for_pair("en", "de")
+    theirs, tokenizer = (kind.from_pretrained(repository) for kind in (AutoModelForSeq2SeqLM, AutoTokenizer))
+    assert_same_as_transformers(bundle, theirs, tokenizer, SOURCES, TARGETS)
+
+
+def test_eight_bits_change_the_probabilities_little(t5):
+    bundle = open_model(t5).for_pair("en", "de")
+    pairs = bundle.vocabulary.source.encode(SOURCES), bundle.vocabulary.target.encode(TARGETS)
+    fast, slow = (open_engine([bundle], name, "cpu", 1) for name in ("ct2", "torch"))
+    fast.search(pairs[0], [16] * 3, 1)  # Its shortlist must not outlast the search.
+    errors = [
+        abs(a - b)
+        for rows in zip(fast.score(*pairs), slow.score(*pairs), strict=True)
+        for a, b in zip(*rows, strict=True)
+    ]
+    assert sum(errors) / len(errors) < 0.03
+
+
+def test_each_direction_writes_its_language_whatever_its_batch(t5, german):
+    outputs = [dragoman.load(t5, target=code).translate("The house is small.") for code in ("de", "fr", "ro")]
+    assert [output.split()[-1][:3] for output in outputs] == ["kle", "pet", "mic"]
+    texts = [*SOURCES, "She speaks French and Romanian."]
+    assert german.translate(texts) == [german.translate(text) for text in texts]
+
+
+def test_the_shared_cases_hold(french):
+    for case, output in zip(CASES, french.translate([case["text"] for case in CASES]), strict=True):
+        assert all(output.count(text) == 1 for text in case.get("once", [])), output
+        assert any(text in output for text in case.get("any", [""])), output
+        assert output == case.get("equals", output)
+        assert len(output.split()) <= case.get("max_words", 1000)
+        assert not case.get("digits") or re.findall(r"\d", output) == re.findall(r"\d", case["text"])
+
+
+def test_every_span_comes_out_once_and_the_sentence_stays_whole(german):
+    outputs = german.translate([f"Yesterday I sent {span} to the teacher." for span in SPANS])
+    for span, output in zip(SPANS, outputs, strict=True):
+        assert (output.count(span), "Lehrer" in output, output.warnings) == (1, True, []), output
+
+
+@pytest.mark.parametrize(
+    ("text", "pattern"),
+    [
+        ("The shop closes at 5 pm.", r"17(:00|\.00)? Uhr"),
+        ("The car costs $21,250.50.", r"21[. ]250,50"),
+        ("Sales rose by 3.5% in the mid-1990s.", r"3,5 ?%.*Mitte der 1990er|Mitte der 1990er.*3,5 ?%"),
+        ("It takes 4-5 days.", r"4(-| bis )5 Tage"),
+        ("We now need Python 3.11.", r"Python 3\.11"),
+        ("The room has 50 m² and two windows.", r"50 m²"),
+        ("Open the file in Austria.", r"^Öffnen .* Österreich"),
+        ('"We are ready," she said.', r'^"Wir sind bereit", sagte sie\.$'),
+        ("Delete %d files?", r"%d Dateien"),
+    ],
+)
+def test_real_text(german, text, pattern):
+    assert re.search(pattern, german.translate(text))
+
+
+def test_numbers_can_be_kept(t5):
+    text = "The car costs 21,250.50 euros and weighs 1.5 tonnes."
+    assert re.search(r"21,250\.50 .* 1\.5 ", cli("translate", "-m", t5, "--to", "de", "--numbers", "keep", text).out)
+
+
+def test_terms_appear_in_a_whole_sentence(t5):
+    terms = {"dashboard": "Übersichtsseite", "sign in": "anmelden", "Sky": "", "widget": "Bauſtein™"}
+    translate = dragoman.load(t5, target="de", glossary=terms).translate
+    output = translate("After you sign in to Sky, the dashboard shows a new widget.")
+    assert [output.count(term) for term in ("Übersichtsseite", "anmelden", "Sky", "Bauſtein™")] == [1] * 4
+    assert not any("around" in warning for warning in output.warnings)
+
+
+@pytest.mark.parametrize(
+    ("page", "expected"),
+    [
+        (
+            'The <b>black</b> <i>cat</i> sees <a href="x">a white house</a> today.',
+            ["<b>schwarze</b>", "<i>Katze</i>", '<a href="x">ein weißes Haus</a>'],
+        ),
+        ("Do <b>not</b> open the door with <code>ls</code>.", ["<b>nicht</b>", "<code>ls</code>"]),
+        ("Prices rose by <b>3.5%</b> because of <i>the war</i>.", ["<b>3,5", "%</b>", "Krieges</i>"]),
+    ],
+)
+def test_tags_follow_their_words(german, page, expected):
+    output = run(".html", f"<p>{page}</p>", german._fast.translate_passages, target_lang="de")
+    assert all(part in output for part in expected), output
+
+
+@pytest.mark.parametrize("suffix", SUFFIXES.values())
+@settings(max_examples=3)
+@given(data=st.data())
+def test_the_structure_of_every_format_survives(french, suffix, data):
+    kind = KINDS[MODULES[suffix]]
+    document = data.draw(kind.documents)
+    assert kind.structure(run(suffix, document, french._fast.translate_passages)) == kind.structure(document)
+
+
+@pytest.mark.parametrize("suffix", [suffix for suffix in SUFFIXES.values() if suffix != ".docx"])
+def test_every_format_is_translated(french, suffix):
+    assert "café est ouvert".encode() in run(suffix, sample(suffix), french._fast.translate_passages)
