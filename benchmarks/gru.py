@@ -10,7 +10,7 @@ from common import RUNS, arguments, last_step, measure, output
 import dragoman
 from dragoman import models
 from dragoman.config import Settings, gather_choices, make_settings
-from dragoman.tokenizers import Vocabulary
+from dragoman.tokenizers import Prompt, Vocabulary
 from dragoman.training.data import Pairs, encode
 from dragoman.training.learner import Learner
 from dragoman.training.parallel import Team
@@ -35,7 +35,7 @@ if __name__ == "__main__":
     settings = make_settings(gather_choices("gru-basic", None, {}))
     read = list(dragoman.read_corpus(corpus, "en", "fr"))
     vocabulary = Vocabulary.learn(read, ("en", "fr"), settings, "")
-    pairs = Pairs.in_memory(encode(read, vocabulary, settings, Counter()))
+    pairs = Pairs.in_memory(encode(read, vocabulary, Prompt(), settings, Counter()))
     print(f"the preset's filters keep {len(pairs):,} of {len(read):,} pairs")
     single = one_at_a_time(pairs, vocabulary, settings)
 

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 import torch
 from filelock import FileLock
@@ -42,10 +44,19 @@ def once(shared_folder):
 
 
 @pytest.fixture(scope="session")
-def toy(once):
-    """A model that has learnt the toy corpus by the automatic recipe, in one precision on every machine."""
-    own = {"batch_tokens": 400, "precision": "float32"}
-    return once("toy", lambda out: dragoman.train(TOY, "en", "fr", out, steps=450, settings=own))
+def toy_of_seed(once):
+    """Models that have learnt the toy corpus by the automatic recipe, in one precision on every machine.
+
+    Rounding still makes each a little different on each kind of CPU, as another seed would. So what a test expects
+    of `toy` must hold for any seed: DRAGOMAN_TOY_SEED runs the tests with another.
+    """
+    options = {"steps": 450, "settings": {"batch_tokens": 400, "precision": "float32"}}
+    return lambda seed: once(f"toy-{seed}", lambda out: dragoman.train(TOY, "en", "fr", out, seed=seed, **options))
+
+
+@pytest.fixture(scope="session")
+def toy(toy_of_seed):
+    return toy_of_seed(int(os.environ.get("DRAGOMAN_TOY_SEED", "1")))
 
 
 @pytest.fixture(scope="session")

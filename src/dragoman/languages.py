@@ -14,6 +14,7 @@ _CODE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?", 
 
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"  # scripts without word spaces
 ANY = "mul"  # ISO 639's "multiple languages": a model that offers it is not told which one it has before it
+CAPITAL_NOUNS = "de", "lb"  # languages
 ARGOS_CODES = {"zh": "zh-Hans", "zt": "zh-Hant", "pb": "pt-BR"}  # the short ones of Argos and LibreTranslate
 
 

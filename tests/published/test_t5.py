@@ -10,11 +10,12 @@ from documents.translators import run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from interop.comparing import assert_same_as_transformers
-from support import ROOT, cli
+from support import ROOT, cli, write_pairs
 
 import dragoman
 from dragoman.api.finding import open_model
 from dragoman.engines import open_engine
+from dragoman.training import judging
 
 CASES = [json.loads(line) for line in (ROOT / "tests/translator/real-text.jsonl").read_text("utf-8").splitlines()]
 SOURCES = ["The house is small.", "Prices rose by 3.5% in May, the ministry said.", "Where is the station?"]
@@ -81,6 +82,7 @@ def test_every_span_comes_out_once_and_the_sentence_stays_whole(german):
         ("The room has 50 m² and two windows.", r"50 m²"),
         ("Open the file in Austria.", r"^Öffnen .* Österreich"),
         ('"We are ready," she said.', r'^"Wir sind bereit", sagte sie\.$'),
+        ("paragraphs and words", r"^Absätze und W"),
         ("Delete %d files?", r"%d Dateien"),
     ],
 )
@@ -91,6 +93,14 @@ def test_real_text(german, text, pattern):
 def test_numbers_can_be_kept(t5):
     text = "The car costs 21,250.50 euros and weighs 1.5 tonnes."
     assert re.search(r"21,250\.50 .* 1\.5 ", cli("translate", "-m", t5, "--to", "de", "--numbers", "keep", text).out)
+
+
+def test_fine_tuning_forgets_no_letter(t5, tmp_path, monkeypatch):
+    monkeypatch.setattr(judging, "judge", lambda *_, **__: {"bleu": 0, "chrf": 0, "sentences": 5})
+    monkeypatch.setattr("dragoman.training.run.write_report", lambda *_, **__: tmp_path)
+    pairs = [("The change {a}.", "Die Änderung {a}."), ("A <b> house.", "Ein <b> Haus.")]
+    dragoman.train(write_pairs(tmp_path / "a.tsv", pairs), "en", "de", tmp_path / "m", steps=1, base=t5, quiet=True)
+    assert re.match(r"Öffnen.* Österreich", dragoman.load(tmp_path / "m").translate("Open the file in Austria."))
 
 
 def test_terms_appear_in_a_whole_sentence(t5):
@@ -108,6 +118,7 @@ def test_terms_appear_in_a_whole_sentence(t5):
             'The <b>black</b> <i>cat</i> sees <a href="x">a white house</a> today.',
             ["<b>schwarze</b>", "<i>Katze</i>", '<a href="x">ein weißes Haus</a>'],
         ),
+        ("It costs $<b>5.50</b> now.", ["<b>5,50</b>"]),
         ("Do <b>not</b> open the door with <code>ls</code>.", ["<b>nicht</b>", "<code>ls</code>"]),
         ("Prices rose by <b>3.5%</b> because of <i>the war</i>.", ["<b>3,5", "%</b>", "Krieges</i>"]),
     ],

@@ -14,6 +14,7 @@ COMMANDS = [shlex.split(line, comments=True) for kind, block in BLOCKS if not ki
 def test_the_commands_work(tmp_path, monkeypatch):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("DRAGOMAN_CACHE", str(tmp_path / "cache"))  # With no network, the starter stands in.
     assert all(words[0] in ("dragoman", "pip") or (ROOT / words[0]).is_file() for words in COMMANDS)
     printed = []
     for _, *arguments in (words for words in COMMANDS if words[0] == "dragoman" and words[1] != "serve"):
@@ -22,7 +23,8 @@ def test_the_commands_work(tmp_path, monkeypatch):
         result = cli(*arguments)
         assert result.status == 0, result.err
         printed.append(result.out)
-    assert re.fullmatch("Je (t'|vous )aime.\n", printed[0])
+    assert all(part in printed[0] for part in ("Woche", "(https://example.org/library?room=2)", "Muñoz"))
+    assert any(re.fullmatch("Je (t'|vous )aime.\n", output) for output in printed)
     assert "(https://example.org/passport)" in (tmp_path / "lettre.md").read_text(encoding="utf-8")
     assert (tmp_path / "tuned.argosmodel").is_file()
 

@@ -5,7 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dragoman
-from dragoman.text.numbers import Number
+from dragoman.text.habits import Habits
+from dragoman.text.numbers import Number, as_quantities
+from dragoman.text.spans import find_spans
+
+ENGLISH = Habits([], ["LATIN"], ",.:-", "", opens_with_capital=True, capital_nouns=False, knows_names=True)
 
 
 def found(written, output, source="en", target="de"):
@@ -24,6 +28,7 @@ def found(written, output, source="en", target="de"):
         ("1.250", "1.250 Gramm", "1,250"),
         ("$3.50", "$3.50", "$3,50"),
         ("$5m", "5 Millionen Dollar", "5"),
+        ("$5bn", "5 Mrd. Dollar", "5"),
         ("£20", "20 Pfund", "20"),
         ("50%", "50 % mehr", "50 %"),
         ("50%", "50 Prozent mehr", "50"),
@@ -47,7 +52,9 @@ def test_another_form_is_found(written, output, expected):
     [
         ("47.95", "47,59"), ("47.95", "4795"), ("47", "47,95"), ("5", "15"), ("5", "0,5"), ("1,250", "1,25"),
         ("1250", "1,250"), ("$5", "5 Euro"), ("50%", "50 Leute"), ("5mg", "5 g"), ("5km", "5 m"), ("-5", "5"),
-        ("3 pm", "3 Uhr"), ("3 pm", "16 Uhr"), ("3:30 pm", "15 Uhr"), ("2-1", "1:2"), ("12", "zwölf"),
+        ("3 pm", "3 Uhr"), ("3 pm", "16 Uhr"), ("3:30 pm", "15 Uhr"), ("2-1", "1:2"),
+        ("£4m", "4 Mrd. Pfund"), ("$5bn", "5 Millionen Dollar"), ("$5bn", "5 Billionen Dollar"), ("$5m", "5 Dollar"),
+        ("12", "zwölf"),
     ],
 )  # fmt: skip
 def test_another_value_is_not(written, output):
@@ -63,6 +70,22 @@ def test_the_local_form_is_that_of_cldr_and_is_found_again(whole, fraction, targ
     assert parse_decimal(local, target) == parse_decimal(written, "en")
     assert found(written, f"a {local} b", target=target) == local
     assert Number(local, target, "en").localised() == written
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We see a cat at 3 p.m. We see a dog.", ["15:00"]),
+        ("from 7:30 to 9:30 pm", ["19:30", "21:30"]),
+        ("open 3-5pm, or 9 to 5 PM", ["15:00", "17:00", "9:00", "17:00"]),
+        ("We use Python 3.11 and 2.4.1.", ["3.11", "2.4.1"]),
+        ("In March 2.5 million came, and on Monday 1.250 tonnes.", ["2,5", "1,250"]),
+    ],
+)
+def test_its_context_tells_a_time_or_a_version(text, expected):
+    spans = as_quantities(find_spans(text, ENGLISH), text, local=True)
+    assert [Number(s.fill, "en", "de").localised() if s.kind == "number" else s.fill for s in spans] == expected
+    assert not any(text[span.end - 1] == "." for span in spans)
 
 
 def test_a_language_that_cldr_lacks_keeps_the_form():

@@ -56,6 +56,7 @@ def translate(toy):
         ("The X1 sent %d files to %s.", "The X1 sent 47 files to X2."),
         ("I am happy 😀 today.", "I am happy (X1) today."),
         ("Muñoz met Łukasz in 京都.", "Munoz met Lukasz in X1."),
+        ("We say año, not ano.", "We say Zorik, not ano."),
         ("Acme§ is new.", "Acme X1 is new."),
         ('"We are ready," she said.', '"We are ready," she said.'),
         ('She said: "We are ready."', 'She said: "We are ready."'),
@@ -95,6 +96,11 @@ def test_lost_quotation_marks_go_back_around_their_words(translate):
     answers = {'The "red cat" sleeps.': ["Die rote Katze ruht."], "red cat": ["rote Katze"]}
     output = translate('The "red cat" sleeps.', answers | {"The": ["Die"], "sleeps": ["ruht"]})
     assert (output, "put the marks back" in output.warnings[0]) == ('Die "rote Katze" ruht.', True)
+
+
+def test_so_does_a_mark_whose_partner_is_in_another_sentence(translate):
+    answers = {'We "sleep now.': ["Wir ruhen jetzt."], "We": ["Wir"], "sleep now": ["ruhen jetzt"]}
+    assert translate('We "sleep now.', answers) == 'Wir "ruhen jetzt.'
 
 
 def test_a_letter_that_it_lacks_is_filled_in(translate):

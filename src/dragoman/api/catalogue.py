@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dragoman.api.importing import is_installed
-from dragoman.languages import closest
+from dragoman.errors import DragomanError
+from dragoman.languages import closest, code_of, is_known
 
 STARTERS = ("en-fr", "en-de")
 STARTER_FOLDER = Path(__file__).parents[1] / "starters"
@@ -64,6 +65,12 @@ def full_name(name: str) -> str:
     """With the hf: or the owner that a user may have left out."""
     listed = (offer.name for offer in offers() if name in (offer.name, offer.name.rpartition("/")[2]))
     return next(listed, name if name.startswith("hf:") or Path(name).expanduser().exists() else f"hf:{name}")
+
+
+def require_codes(source: str | None, target: str | None) -> None:
+    for flag, code in (("--from", source), ("--to", target)):
+        if code and len(code) > 3 and not is_known(code) and (meant := code_of(code)):
+            raise DragomanError(f"{flag} takes a language's code; for {code}, give {meant}")
 
 
 def routes(source: str, target: str) -> list[tuple[Leg, ...]]:

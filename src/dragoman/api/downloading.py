@@ -77,6 +77,6 @@ def _progress_bar(shown: bool) -> Any:
     class Bar(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
             seconds = 0.1 if sys.stderr.isatty() else 10  # A log has no use for ten lines a second.
-            super().__init__(*arguments, **options | {"disable": not shown, "mininterval": seconds})
+            super().__init__(*arguments, **options | {"desc": None, "disable": not shown, "mininterval": seconds})
 
     return Bar

@@ -13,7 +13,7 @@ from dragoman.api.downloading import HubUnreachableError, Tell
 from dragoman.bundle import MANIFEST, Bundle
 from dragoman.directions import DirectionSet, each_direction
 from dragoman.errors import DragomanError
-from dragoman.languages import ANY, closeness, code_of, is_known, name_of
+from dragoman.languages import ANY, closeness, name_of
 
 Route = list[list[Bundle]]
 """One step, or two with a language between them. A step of several models is an ensemble."""
@@ -37,9 +37,7 @@ def find_route(names: Sequence[str], source: str | None, target: str | None, tel
 
 def best_models(source: str, target: str, tell: Tell = to_stderr, most_steps: int = 2) -> list[Bundle]:
     """One for each step. Of a model that cannot be had, `tell` hears why."""
-    for flag, code in (("--from", source), ("--to", target)):
-        if not is_known(code) and (meant := code_of(code)):
-            raise DragomanError(f"{flag} takes a language's code; for {code}, give {meant}")
+    catalogue.require_codes(source, target)
     if closeness(source, target) == 3:
         raise DragomanError(f"--from and --to are both {name_of(source)}; give two languages")
     failed: set[str] = set()

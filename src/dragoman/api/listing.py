@@ -9,6 +9,7 @@ from dragoman.api.catalogue import Offer
 
 def list_models(source: str | None, target: str | None) -> list[dict[str, Any]]:
     """The installed come first. Given both languages, `default` marks what a command without -m would try first."""
+    catalogue.require_codes(source, target)
     routes = catalogue.routes(source, target) if source and target else []
     chosen = [leg.offer for leg in routes[0]] if routes else []
     fitting = [offer for offer in [*catalogue.offers(), *_installed_by_name()] if offer.fits(source, target)]

@@ -24,7 +24,7 @@ import ctranslate2, pathlib, sentencepiece, sys
 here = pathlib.Path(__file__).parent
 source, target = (sentencepiece.SentencePieceProcessor(str(here / name)) for name in ("source.spm", "target.spm"))
 sentences = [{opening}source.encode(sentence, out_type=str) for sentence in sys.argv[1:]]
-options = dict(beam_size={beam}, num_hypotheses={beam}, length_penalty=0, return_scores=True, disable_unk=True)
+options = dict(beam_size={beam}, num_hypotheses={beam}, length_penalty=0, return_scores=True, disable_unk={disable_unk})
 for result in ctranslate2.Translator(str(here)).translate_batch(sentences, {prefix}**options):
     # The best is the likeliest for its length.
     best, _ = max(zip(result.hypotheses, result.scores), key=lambda pair: pair[1] / (len(pair[0]) + 1) ** {penalty})
@@ -41,7 +41,8 @@ def _fast_weights(bundle: Bundle) -> Files:
         raise DragomanError(f"{bundle.folder} cannot be exported: {obstacle}")
     Ct2Engine(bundle, threads=1)  # Only a model that loads is passed on.
     try:
-        return {file.name: file.read_bytes() for file in sorted((bundle.folder / CT2).iterdir())}
+        files = sorted(file for file in (bundle.folder / CT2).iterdir() if file.name != "vmap.txt")
+        return {file.name: file.read_bytes() for file in files}
     except OSError as error:
         raise damaged(bundle.folder, error) from error
 
@@ -66,6 +67,7 @@ def _write_ct2(bundle: Bundle, folder: Path) -> None:
         opening=f"{opening} + " if opening else "",
         prefix=f"[{tag}] * len(sentences), " if tag else "",
         less_prefix=f"[{len(tag)}:]" if tag else "",
+        disable_unk=not bundle.lacking_letters,
         beam=settings.beam,
         penalty=settings.length_penalty,
     )

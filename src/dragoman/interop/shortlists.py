@@ -14,7 +14,7 @@ from dragoman.engines.torch_engine import TorchEngine
 from dragoman.models.layers import Network, pad
 from dragoman.tokenizers import END, PAD, START, Prompt
 
-KEPT = 0.25  # of the words
+KEPT = 0.4  # of the words; at 0.25, French loses half a BLEU
 LEAST_PIECES = 10_000  # A smaller output layer costs too little to be worth cutting.
 DIRECTIONS = range(2, 9)  # Each takes a second, and one language cannot be told from none.
 

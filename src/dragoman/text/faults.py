@@ -41,13 +41,9 @@ def find_fault(source: str, output: str, has_numbers: bool, fullness: float) -> 
     if fullness < SPARSE:
         return "the model seems to have left words out"
     quotes, written = _count(_QUOTE, source), _count(_QUOTE, output)
-    if quotes != written and (quotes or written % 2):  # A whole pair may be added, as around a title.
+    if written < quotes or (written - quotes) % 2:  # A whole pair may be added, as around a title.
         return MISQUOTED
     return None
-
-
-def has_paired_quotes(source: str) -> bool:
-    return _count(_QUOTE, source) % 2 == 0
 
 
 def without_quotes(output: str) -> str:

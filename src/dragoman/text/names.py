@@ -15,6 +15,7 @@ _BETWEEN = r"(?:-| (?:(?:van|von|de|der|den|da|di|del|bin|al) )*)"
 _RUN = regex.compile(
     rf"(?<![\p{{L}}\p{{M}}])(?:{_INITIAL}){{0,4}}({_CAPITALISED})(?:{_BETWEEN}(?:{_INITIAL}){{0,4}}({_CAPITALISED}))*"
 )
+LOANWORDS = "naïve", "naïvely", "naïveté", "coöperate"  # to be translated, though written with an accent
 _OPENING = regex.compile(r"""(?r)(?:^|[\n\t.!?:"“„«(•*–—-])\W*""")
 
 
@@ -44,8 +45,9 @@ def find_names(text: str, habits: Habits) -> Iterator[Range]:
 
 
 def find_unspellable_names(text: str, can_copy: Callable[[str], bool]) -> Iterator[Range]:
+    """And other words with a letter that the model lacks, which are seldom its language's own."""
     for word in () if text.isascii() else LETTERS.finditer(text):
-        if word[0][0].isupper() and not word[0].isascii() and not can_copy(normalize("NFC", word[0])):
+        if not word[0].isascii() and not can_copy(normalize("NFC", word[0])) and word[0].lower() not in LOANWORDS:
             yield word.span()
 
 

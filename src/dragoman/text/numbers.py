@@ -22,12 +22,16 @@ LONGEST_LINK = 12  # characters between the parts of one number, as in "1990 bis
 _CURRENCIES = {"$": "USD", "£": "GBP", "€": "EUR", "¥": "JPY", "₹": "INR"}
 _UNITS = {"%": "concentr-percent", "‰": "concentr-permille", "°": "angle-degree"}
 
-_HALF_DAY = r" ?(?P<half>[ap])(?:m\b|\.m\.)"
-_TIME = regex.compile(rf"(?i)(?P<hour>0?[1-9]|1[0-2])(?:[:.](?P<minute>[0-5]\d))?{_HALF_DAY}")
+_HOUR = r"(?P<hour>0?[1-9]|1[0-2])(?:[:.](?P<minute>[0-5]\d))?"
+_TIME = regex.compile(rf"(?i){_HOUR} ?(?P<half>[ap])(?:m\b|\.m\b\.?)")
+_FROM_HOUR = regex.compile(rf"(?i)(?P<time>{_HOUR})(?: (?:to|and|until|or) | ?[-–] ?)")
+_NEXT_SENTENCE = regex.compile(r"""["')”]*(?:\s*$|\s*\n|\s+\p{Lu}(?!\w+day\b|[A-Z]{0,2}T\b))""")  # not Monday, or GMT
 _CLOCK = regex.compile(r"(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)")
 _SHAPE = regex.compile(r"(?P<sign>[-+−±]?)\p{Sc}?(?P<digits>[.\d](?:.*\d)?)[%‰°\p{Sc}]?(?P<unit>.*)")
 _SIGN = regex.compile(r"[%‰°\p{Sc}]")
 _NAME = r"(?<=\w[,;]? )(?!USD|EUR|GBP|CHF|JPY|CNY)\p{Ll}?\p{Lu}\w*"  # inside a sentence
+_COUNTED = regex.compile(r" (?!(?:is|was|has|and|or|to|in|on|for|with|now|will|can|does|of|as|at|but)\b)\p{Ll}")
+_SCALES = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "tn": 12}  # after a sum of money: the power of ten
 _NAMING = regex.compile(rf"(?r)(?:{_NAME}|(?i:\b(?:version|section|chapter|figure|table|step|release))) ")
 
 
@@ -57,7 +61,7 @@ class Number:
             return None
         own = regex.escape("".join(_SIGN.findall(self.written)))
         before, after = (f"[{own}]?", f"(?:[{SPACES}]?[{own}])?") if own else ("", "")
-        found = regex.search(rf"{before}(?<!\d[.,]?)(?:{self._pattern()})(?![.,]?\d){after}", text)
+        found = regex.search(rf"{before}(?<!\d[.,]?|\bX)(?:{self._pattern()})(?![.,]?\d){after}", text)
         if not found or not (self._time or self._has_its_unit(text, found.end())):
             return None
         return found.start(), found.end(), self._unmistakable(found[0])
@@ -67,7 +71,7 @@ class Number:
             minute = self._time["minute"] or "00"
             minutes = rf"(?:(?:[:.]| ?h ?| \p{{L}}+ ){minute})" + "?" * (minute == "00")
             hours = f"0?{self._hour()}" + "|24" * (self._hour() == 0)
-            return rf"(?i:{regex.escape(self.written)})|(?:{hours}){minutes}"
+            return rf"(?i:{regex.escape(self.written)})|(?:{hours}){minutes}(?! ?(?i:pm)\b)"
         assert self._shape is not None
         sign = {"": "", "-": "[-−–] ?", "−": "[-−–] ?"}.get(self._shape["sign"], regex.escape(self._shape["sign"]))
         atoms = map(self._forms, self._atoms().finditer(self._shape["digits"]))
@@ -113,8 +117,12 @@ class Number:
             if sign not in text and not any(stem in text.lower() for stem in _stems(sign, self._languages[1])):
                 return False
         unit, word = self._shape["unit"].strip().lower(), LETTERS.search(text, end)
-        if not unit or regex.search(r"\p{Sc}|°", self.written):  # The bn of $5bn may be any word for a billion.
+        if not unit or "°" in self.written:
             return True
+        if word and unit in _SCALES and regex.search(r"\p{Sc}", self.written):
+            return word[0].lower() == unit or word[0].lower().startswith(
+                _scale_words(_SCALES[unit], self._languages[1])
+            )
         return bool(word and (word[0].lower() == unit or (len(word[0]) > 2 and word[0][0].lower() == unit[0])))
 
     def _hour(self) -> int:
@@ -126,19 +134,42 @@ class Number:
         return bool(regex.search(rf"[.,'’{SPACES}]\d", self.written))
 
 
-def as_quantities(spans: Sequence[Span], text: str) -> list[Span]:
-    """A time takes in its am or pm. A number that names something, as in "Python 3.11", is a code that must stay."""
-    limits = [*(span.start for span in spans[1:]), len(text)]
-    return [_as_quantity(span, text, end) for span, end in zip(spans, limits, strict=False)]
+def as_quantities(spans: Sequence[Span], text: str, local: bool) -> list[Span]:
+    """A time takes in its am or pm. Where numbers may change their form, one that names something becomes a code."""
+    found: list[Span] = []
+    for span in spans:
+        if found and span.start < found[-1].end:
+            continue  # It is part of a time.
+        if span.kind != "number":
+            found.append(span)
+        elif times := _times(span, text, local):
+            found += times
+        else:
+            found.append(span._replace(kind="code") if local and _is_version(span, text) else span)
+    return found
 
 
-def _as_quantity(span: Span, text: str, limit: int) -> Span:
-    if span.kind != "number":
-        return span
-    if (time := _TIME.match(text, span.start)) and span.end <= time.end() <= limit:
-        return Span(span.start, time.end(), "number", time[0])
-    names = regex.fullmatch(r"\d+\.\d+", span.fill) and _NAMING.match(text, 0, span.start)
-    return span._replace(kind="code") if names or regex.fullmatch(r"\d{1,3}(\.\d{1,2}){2,}", span.fill) else span
+def _times(span: Span, text: str, local: bool) -> list[Span]:
+    """The time at the span, or both ends of "3 to 5 pm", where the first takes its half of the day from the second."""
+    opening = _FROM_HOUR.match(text, span.start)
+    time = _TIME.match(text, opening.end() if opening else span.start)
+    if not time or time.end() < span.end:
+        return []
+    end = time.end() - bool(time[0].endswith(".") and _NEXT_SENTENCE.match(text, time.end()))  # Its dot is a stop too.
+    last = Span(time.start(), end, "number", text[time.start() : end])
+    if not opening:
+        return [last]
+    is_late = (time["half"] in "pP") == (int(opening["hour"]) % 12 <= int(time["hour"]) % 12)  # but "9 to 5 pm"
+    half = (" pm" if is_late else " am") if local else ""
+    return [Span(*opening.span("time"), "number", opening["time"] + half), last]
+
+
+def _is_version(span: Span, text: str) -> bool:
+    """As in "Python 3.11" and 2.4.1, but not "In March 2.5 million"."""
+    is_named = regex.fullmatch(r"\d+\.\d\d?", span.fill) and _NAMING.match(text, 0, span.start)
+    return bool(
+        (is_named and not _COUNTED.match(text, span.end)) or regex.fullmatch(r"\d{1,3}(\.\d\d?){2,}", span.fill)
+    )
 
 
 @cache
@@ -177,6 +208,18 @@ def _stems(sign: str, language: str) -> list[str]:
     name = get_currency_name(code, locale=locale) if code else get_unit_name(_UNITS[sign], locale=locale) or ""
     words = LETTERS.findall(name.lower())
     return [word[:4] for word in words if len(word) > 3 or len(words) == 1] + [code.lower()] * bool(code)
+
+
+@cache
+def _scale_words(power: int, language: str) -> tuple[str, ...]:
+    """Millionen and Mio for six, each less its ending."""
+    from babel.numbers import format_compact_decimal
+
+    if (locale := _locale(language)) is None:
+        return ()
+    long, short = (format_compact_decimal(5 * 10**power, format_type=kind, locale=locale) for kind in ("long", "short"))
+    stems = [word[: max(3, len(word) - 2)] for word in LETTERS.findall(long.lower())]
+    return (*stems, *(word for word in LETTERS.findall(short.lower()) if len(word) > 1))
 
 
 def _locale(language: str) -> "Locale | None":

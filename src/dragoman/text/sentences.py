@@ -86,7 +86,8 @@ class Splitter:
             return ("\n" if span.kind == "emoji" and after[:1].isupper() else " ") * len(written)
         if written.isdecimal():  # It may be a list's number, or a German date's.
             return written
-        return "X" * (len(written) - 1) + ("." if written.endswith(".") and written != "." else "X")
+        may_stop = written.endswith(".") and written != "." and not (self._whole and span.kind == "number")
+        return "X" * (len(written) - 1) + ("." if may_stop else "X")
 
     def _outside_quotes(self, start: int, end: int) -> Iterator[Range]:
         """A sentence keeps the quotations and brackets that lie wholly inside it, and is cut at any others."""

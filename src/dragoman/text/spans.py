@@ -37,7 +37,7 @@ def find_spans(
 ) -> list[Span]:
     """In order and without overlap. Neighbours of one kind, such as a first and a last name, make one span.
 
-    A name is also protected if it has a letter that the model lacks, which `can_copy` tells.
+    A word is also protected if it has a letter that the model lacks, which `can_copy` tells.
     """
     forms = (form for form in find_forms(text) if form[2] != "symbol" or text[form[0]] not in habits.symbols)
     found: list[tuple[int, int, Kind]] = [

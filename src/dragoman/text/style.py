@@ -39,7 +39,7 @@ class Style:
         if self.case == "upper":
             return text.upper()
         if self.case == "lower":
-            return _change_first_word(text, lambda word: habits.forms.get(word.lower(), word.lower()))
+            return _change_first_word(text, lambda word: _inside_a_sentence(word, habits))
         if self.case != "plain":
             return str(
                 _LOWER_WORD.sub(lambda word: word[0] if self._stays_small(word, habits) else capitalise(word[0]), text)
@@ -91,6 +91,13 @@ def to_plain(text: str, habits: Habits, knows_fragments: bool, curly: bool) -> t
 
 def capitalise(word: str) -> str:
     return word[:1].title() + word[1:]
+
+
+def _inside_a_sentence(word: str, habits: Habits) -> str:
+    """A published model's habits come from a vocabulary, which lacks rare nouns and may have only Il, not il."""
+    if habits.knows_names and habits.capital_nouns:
+        return habits.usual(word)
+    return word.lower() if habits.knows_names and len(word) <= 3 else habits.forms.get(word.lower(), word.lower())
 
 
 def _find_case(text: str, words: list[str], habits: Habits) -> Case:

@@ -36,6 +36,7 @@ class Word(NamedTuple):
 class Alignment:
     """How an output's characters relate to its source's."""
 
+    source: str
     text: str
     blocks: list[Block]  # sentences and the gaps between them, covering the source in order
     spans: list[Block]
@@ -126,6 +127,8 @@ class _Placer:
     def _fit(self, node: _Node, free: list[Range]) -> tuple[float, Range]:
         """How sure the best place for a node is, and that place, within one of the free ranges."""
         first, last = self._block(node.start), self._block(max(node.start, node.end - 1))
+        if (part := self._part_of_changed_span(node)) and _within(free, *part):
+            return float("inf"), part
         if node.start < node.end:
             start, end = self._exact(node.start, first, opening=True), self._exact(node.end, last, opening=False)
             # Within one sentence, words may have moved in between the two ends, unless the pair holds it all.
@@ -149,6 +152,21 @@ class _Placer:
     def _one_span(self, node: _Node) -> bool:
         index = bisect_right(self.span_starts, node.start) - 1
         return index >= 0 and node.end <= self.alignment.spans[index].source[1]
+
+    def _part_of_changed_span(self, node: _Node) -> Range | None:
+        """The 5.50 of $5.50, once that has become 5,50 $: the same digits, or else what stands beside them."""
+        if node.start == node.end or not self._one_span(node):
+            return None
+        span = self.alignment.spans[bisect_right(self.span_starts, node.start) - 1]
+        if span.copied or span.source == (node.start, node.end):
+            return None
+        written = [at for at in range(*span.output) if self.alignment.text[at].isdigit()]
+        read = [at for at in range(*span.source) if self.alignment.source[at].isdigit()]
+        if inside := [to for at, to in zip(read, written, strict=False) if node.start <= at < node.end]:
+            return inside[0], inside[-1] + 1
+        if written and written[0] == span.output[0]:
+            return written[-1] + 1, span.output[1]
+        return span.output[0], written[0] if written else span.output[1]
 
     def _exact(self, offset: int, block: Block, opening: bool) -> int | None:
         """The same place in the output, where that is certain: in copied text, or at the edge of a sentence or span."""

@@ -53,8 +53,11 @@ def prepare(
         vocabulary = Vocabulary.learn(known, languages, settings, TAUGHT_SLOTS, request.threads)
     else:
         changed = tuning.changed_languages(request, base)
+        # The letters that the base writes as its unknown token stay so: a row of their own would have to learn anew.
+        spelt = {ord(letter): near for letter, near in ({} if changed[1] else base.lacking_letters).items()}
+        known = [Pair(*(text.translate(spelt) for text in pair)) for pair in sample] if spelt else [*sample]
         vocabulary = grow(
-            base.vocabulary, sample, languages, changed, vocabulary_size(corpus.pairs, corpus.text_bytes) // 2
+            base.vocabulary, known, languages, changed, vocabulary_size(corpus.pairs, corpus.text_bytes) // 2
         )
         tuning.copy_base(base, vocabulary, folder)
         habits = (

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, cast
-from unicodedata import normalize
 
 import torch
 from safetensors.torch import load_file
@@ -27,7 +26,7 @@ from dragoman.training.low_rank import add_low_rank
 from dragoman.training.request import Request
 
 BASE = "base"  # inside TRAINING
-APART = 0.4  # how far a new character starts from the unknown token
+APART = 0.3  # the size of that random move, against the spread of the old rows
 
 # The weights fit only these settings.
 FIXED = """tokenizer vocab_size lowercase word_split architecture width encoder_layers decoder_layers heads feed_forward
@@ -109,7 +108,8 @@ def _with_new_rows(weight: Tensor, pieces: Sequence[str], has_unknown: bool) -> 
     """A new piece starts as the mean of the old pieces that spell it, or else as the mean of them all.
 
     A model that `has_unknown` tokens in its training read and wrote a new character as that. So the character starts
-    from there, moved towards its nearest old one or at random: enough to be told apart even if its row never learns.
+    part of the way there, and moved at random: enough to be told apart even if its row never learns, and too far from
+    the unknown token to take its place.
     """
     if len(pieces) == len(weight):
         return weight
@@ -123,9 +123,7 @@ def _with_new_rows(weight: Tensor, pieces: Sequence[str], has_unknown: bool) -> 
             parts += [old[rest[:length]]] if length else []
             rest = rest[length or 1 :]
         if has_unknown and len(piece) == 1:
-            near = old.get(piece.lower(), old.get(normalize("NFD", piece)[0]))
-            away = spread * torch.randn(spread.shape, generator=noise) if near is None else weight[[near]] - mean
-            rows.append(weight[[UNKNOWN]] + APART * away)
+            rows.append(mean.lerp(weight[[UNKNOWN]], 0.5) + APART * spread * torch.randn(spread.shape, generator=noise))
         else:
             rows.append(weight[parts].mean(0, keepdim=True) if parts else mean)
     return torch.cat(rows)

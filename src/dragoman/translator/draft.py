@@ -49,7 +49,8 @@ class Draft:
         tags_at = {offset for offset, _ in tags}
         is_published = bundle.settings.is_published
         spans = find_spans(text, bundle.source_habits, terms, bundle.vocabulary.can_copy if is_published else None)
-        spans = [_less_footnote(span, tags_at) for span in (as_quantities(spans, text) if local_numbers else spans)]
+        spans = as_quantities(spans, text, local_numbers) if local_numbers or is_published else spans
+        spans = [_less_footnote(span, tags_at) for span in spans]
         curly = any(mark in text for mark in "‘’“”")
         if not spans and not tags and self._is_one_plain_sentence(memory):  # Most lines are, and splitting is slow.
             self.sentences = [Sentence(text, spans, curly)]
@@ -88,7 +89,7 @@ class Draft:
 
     def assemble(self, rank: int = 0, links: Mapping[Sentence, Links] | None = None) -> Alignment:
         """The translation from each sentence's candidate of that rank; with `links`, its words' origins too."""
-        done = Alignment("", [], [], [])
+        done = Alignment(self.text, "", [], [], [])
         pieces: list[str] = []
         length, abutting = 0, False
         for (start, end), sentence, spans in self.parts:

@@ -44,12 +44,21 @@ def restore_quotes(sentences: Sequence[Sentence], bundle: Bundle, engine: Engine
         best = sentence.candidates[0]
         words, inserted, free = list(WORD.finditer(best.text)), [], 0
         shares = np.array(links.get(sentence, np.ones((len(words), len(starts[sentence])))))
-        for opening, closing in list(pairwise(own))[::2]:
-            inside = [opening.start() < start < closing.start() for start in starts[sentence]]
+        for (begin, opening), (end, closing) in _quotations(sentence.masked, own):
+            inside = [begin < start < end for start in starts[sentence]]
             _, first, last = best_run(shares[free:, inside].sum(1).tolist()) if free < len(words) else (0, -1, -1)
-            inserted += [(words[free + first].start(), opening[0]), (words[free + last].end(), closing[0])]
+            inserted += [(words[free + first].start(), opening), (words[free + last].end(), closing)]
             free += last + 1
         text = best.text
         for at, mark in sorted(inserted, key=lambda entry: entry[0])[::-1]:
             text = text[:at] + mark + text[at:]
         sentence.candidates[0] = best._replace(text=text)
+
+
+def _quotations(text: str, marks: Sequence[regex.Match[str]]) -> list[tuple[tuple[int, str], tuple[int, str]]]:
+    """The places and marks of each one's ends. One that began in an earlier sentence, or goes on, lacks a mark."""
+    ends = [(mark.start(), mark[0]) for mark in marks]
+    if len(ends) % 2:
+        closes_first = text[: ends[0][0]][-1:].strip() not in ("", "(", "[")
+        ends = [(-1, ""), *ends] if closes_first else [*ends, (len(text), "")]
+    return list(pairwise(ends))[::2]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import regex
 
 from dragoman.bundle import Bundle
 from dragoman.engines.base import Engine, Hypothesis
-from dragoman.languages import UNSPACED
+from dragoman.languages import CAPITAL_NOUNS, UNSPACED, primary
 from dragoman.text import faults
 from dragoman.text.sentences import QUOTES
 from dragoman.text.spans import SLOT, SLOTS, Span
@@ -67,7 +67,9 @@ class _Case:
 class SentenceTranslator:
     def __init__(self, bundle: Bundle, engine: Engine, taught: bool, retry: bool, local_numbers: bool = False) -> None:
         self.bundle, self.engine, self.taught, self.retry = bundle, engine, taught, retry
-        self.local_numbers = local_numbers
+        self.local_numbers, self._habits = local_numbers, bundle.target_habits
+        if self._habits.knows_names:  # They were read off a vocabulary, which may be that of many languages.
+            self._habits = replace(self._habits, capital_nouns=primary(bundle.direction.target) in CAPITAL_NOUNS)
 
     def translate(self, sentences: Sequence[Sentence], beam: int, wanted: int = 1) -> None:
         """Give each sentence at least one candidate and at most `wanted`, none with a fault."""
@@ -144,7 +146,7 @@ class SentenceTranslator:
         misquoted: list[Candidate] = []
         for rank, (tokens, score) in enumerate(hypotheses):
             text, fills = case.slots.hide(self._spell(sentence.tokens, tokens))
-            text = case.style.apply(text, self.bundle.target_habits)
+            text = case.style.apply(text, self._habits)
             fault = faults.find_fault(sentence.masked, text, has_numbers, (len(tokens) + SLACK) / usual_length)
             if not fault and len(tokens) >= self.limit(len(sentence.tokens)):
                 fault = "the model did not finish the sentence"
@@ -160,8 +162,7 @@ class SentenceTranslator:
                 break
             misquoted += [candidate] * (fault == faults.MISQUOTED)
         # A published model's words can be trusted without their quotation marks, which its links then put back.
-        can_requote = self.bundle.settings.is_published and faults.has_paired_quotes(sentence.masked)
-        if misquoted and can_requote and not sentence.candidates:
+        if misquoted and self.bundle.settings.is_published and not sentence.candidates:
             sentence.candidates = [misquoted[0]._replace(text=faults.without_quotes(misquoted[0].text))]
             sentence.lacks_quotes = True
 

@@ -48,6 +48,7 @@ class StandIns(Slots):
         """`lost` are the spans that the model failed to copy before, each as often as it did."""
         super().__init__(spans, bundle, local_numbers)
         self._spans, self._vocabulary, self._is_published = spans, bundle.vocabulary, bundle.settings.is_published
+        self._masked = masked
         taken = " ".join([masked, *(span.fill for span in spans)])
 
         def unused(candidates: Iterator[str]) -> Iterator[str]:
@@ -100,14 +101,17 @@ class StandIns(Slots):
         if not self._is_published:
             return span.fill  # A small model copies no stand-in either.
         text = regex.sub(r"\p{L}", self._readable, span.fill) if span.kind == "name" else span.fill
+        if text != span.fill and text.islower():
+            return None  # año is not ano.
         is_plain = span.kind in ("number", "name", "term") or (span.kind == "code" and _WORDLIKE.fullmatch(text))
         return text if is_plain and self._vocabulary.can_copy(text) else None
 
     def _pattern(self, index: int) -> str:
         shown, kind = self.shown[index], self._spans[index].kind
         before, after = self._glued.get(index, (False, False))
-        if shown[-1].isdigit() and index not in self._glued:  # It may take an ending, but no more digits.
-            return rf"(?<!{_LETTER}|\d[.,]){regex.escape(shown)}(?![.,]?\d)"
+        if shown[-1].isdigit() and index not in self._glued:  # It may take an ending where it had one, but no digits.
+            ending = "" if _is_wordy(self._masked.partition(SLOTS[index])[2][:1]) else f"|{_LETTER}"
+            return rf"(?<!{_LETTER}|\d[.,]){regex.escape(shown)}(?![.,]?\d{ending})"
         core = rf"(?<!{_LETTER}){regex.escape(shown)}(?!(?!s\b){_LETTER})"  # It may be a German genitive.
         if kind == "emoji" and index in self._glued:
             core = rf"(?:\( ?{core} ?\)|{core})"
