@@ -52,6 +52,16 @@ def test_a_model_of_many_sources_takes_any(save_marian):
     assert dragoman.load(folder).target_lang == "fr"
 
 
+def test_words_that_only_the_source_side_can_spell_are_translated(tmp_path, monkeypatch):
+    from interop import random_models
+
+    pairs = [(f"Кошка видит 猫 {source}", target) for source, target in random_models.TOY_PAIRS[:300]]
+    monkeypatch.setattr(random_models, "TOY_PAIRS", pairs)
+    bundle = open_model(str(random_models.save_marian(tmp_path).folder))
+    (sentence,) = Draft("Кошка видит 猫鼬猫.", bundle, [], Memory([])).sentences
+    assert [span.fill for span in sentence.spans] == ["鼬"]
+
+
 def test_a_vocabulary_that_does_not_cover_its_pieces_is_refused(save_marian):
     folder, *_ = save_marian()
     ids = json.loads((folder / "vocab.json").read_bytes())

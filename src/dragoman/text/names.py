@@ -5,6 +5,7 @@ from unicodedata import normalize
 
 import regex
 
+from dragoman.languages import UNSPACED
 from dragoman.text.habits import Habits
 from dragoman.text.words import LETTERS, Range
 
@@ -16,6 +17,7 @@ _RUN = regex.compile(
     rf"(?<![\p{{L}}\p{{M}}])(?:{_INITIAL}){{0,4}}({_CAPITALISED})(?:{_BETWEEN}(?:{_INITIAL}){{0,4}}({_CAPITALISED}))*"
 )
 LOANWORDS = "naïve", "naïvely", "naïveté", "coöperate"  # to be translated, though written with an accent
+_SPELT = regex.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])\p{{L}}\p{{M}}*)+")  # a word, or one ideograph
 _OPENING = regex.compile(r"""(?r)(?:^|[\n\t.!?:"“„«(•*–—-])\W*""")
 
 
@@ -44,10 +46,10 @@ def find_names(text: str, habits: Habits) -> Iterator[Range]:
             yield run.start() if starts[0] == run.start(1) else starts[0], run.end()
 
 
-def find_unspellable_names(text: str, can_copy: Callable[[str], bool]) -> Iterator[Range]:
-    """And other words with a letter that the model lacks, which are seldom its language's own."""
-    for word in () if text.isascii() else LETTERS.finditer(text):
-        if not word[0].isascii() and not can_copy(normalize("NFC", word[0])) and word[0].lower() not in LOANWORDS:
+def find_unreadable_words(text: str, can_read: Callable[[str], bool]) -> Iterator[Range]:
+    """Those with a letter that the model lacks. Nearly all are names, or quoted from another language."""
+    for word in () if text.isascii() else _SPELT.finditer(text):
+        if not word[0].isascii() and not can_read(normalize("NFC", word[0])) and word[0].lower() not in LOANWORDS:
             yield word.span()
 
 

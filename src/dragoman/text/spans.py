@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import regex
 
 from dragoman.text.habits import Habits, script
-from dragoman.text.names import find_names, find_unspellable_names
+from dragoman.text.names import find_names, find_unreadable_words
 from dragoman.text.patterns import Form, find_forms
 from dragoman.text.words import Range
 
@@ -33,17 +33,17 @@ class Span(NamedTuple):
 
 
 def find_spans(
-    text: str, habits: Habits, terms: Sequence[Span] = (), can_copy: Callable[[str], bool] | None = None
+    text: str, habits: Habits, terms: Sequence[Span] = (), can_read: Callable[[str], bool] | None = None
 ) -> list[Span]:
     """In order and without overlap. Neighbours of one kind, such as a first and a last name, make one span.
 
-    A word is also protected if it has a letter that the model lacks, which `can_copy` tells.
+    A word is also protected if it has a letter that the model lacks, which `can_read` tells.
     """
     forms = (form for form in find_forms(text) if form[2] != "symbol" or text[form[0]] not in habits.symbols)
     found: list[tuple[int, int, Kind]] = [
         *(form for form in forms if form[2] != "code" or not _is_prose(text[form[0] : form[1]], habits)),
-        *((start, end, "name") for start, end in (find_unspellable_names(text, can_copy) if can_copy else ())),
         *((start, end, "foreign") for start, end in _foreign(text, habits)),
+        *((start, end, "name") for start, end in (find_unreadable_words(text, can_read) if can_read else ())),
         *((start, end, "name") for start, end in find_names(_blank(text, terms), habits)),
     ]
     spans: list[Span] = []

@@ -48,7 +48,7 @@ class Draft:
         self.parts: list[Part] = []
         tags_at = {offset for offset, _ in tags}
         is_published = bundle.settings.is_published
-        spans = find_spans(text, bundle.source_habits, terms, bundle.vocabulary.can_copy if is_published else None)
+        spans = find_spans(text, bundle.source_habits, terms, bundle.vocabulary.can_read if is_published else None)
         spans = as_quantities(spans, text, local_numbers) if local_numbers or is_published else spans
         spans = [_less_footnote(span, tags_at) for span in spans]
         curly = any(mark in text for mark in "‘’“”")

@@ -92,7 +92,8 @@ class StandIns(Slots):
             else:
                 output = regex.sub(self._pattern(index), SLOTS[index], output, count=1)
         for index in order:
-            if index not in self.numbers and self._spans[index].kind != "name":
+            is_bare_name = self._spans[index].kind == "name" and index not in self._glued  # Munoz may stand twice.
+            if index not in self.numbers and not is_bare_name:
                 output = regex.sub(self._pattern(index), SLOTS[index], output)
         return output, fills
 
