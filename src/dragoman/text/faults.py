@@ -5,12 +5,14 @@ import re
 import regex
 
 from dragoman.languages import UNSPACED
+from dragoman.text.quotations import closes_before_it_opens
 from dragoman.text.sentences import QUOTES
 from dragoman.text.spans import SLOT
 from dragoman.text.words import LETTERS
 
 SHORT_PHRASE = 3  # words
 SPARSE = 0.6
+LOST = "the model lost or repeated a number, name, term or code"
 REPEATED = "the model repeated itself"
 MADE_UP_DIGITS = "the model made up digits"
 MISQUOTED = "the model lost or added a quotation mark"  # It is looked for last, so nothing else is wrong.
@@ -27,7 +29,7 @@ _SHORT_LOOP = re.compile(r"(\S.{1,5}?)(?:[ ,]*\1){2}", re.IGNORECASE)
 def find_fault(source: str, output: str, has_numbers: bool, fullness: float) -> str | None:
     """`fullness` is the output's length as a share of the length that such a source usually gives."""
     if sorted(SLOT.findall(output)) != SLOT.findall(source):
-        return "the model lost or repeated a number, name, term or code"
+        return LOST
     if has_numbers and _DIGIT.search(output):
         return MADE_UP_DIGITS
     if not LETTERS.search(output):
@@ -42,6 +44,8 @@ def find_fault(source: str, output: str, has_numbers: bool, fullness: float) -> 
         return "the model seems to have left words out"
     quotes, written = _count(_QUOTE, source), _count(_QUOTE, output)
     if written < quotes or (written - quotes) % 2:  # A whole pair may be added, as around a title.
+        return MISQUOTED
+    if written and closes_before_it_opens(output) and not closes_before_it_opens(source):
         return MISQUOTED
     return None
 

@@ -176,7 +176,7 @@ def _is_version(span: Span, text: str) -> bool:
 def separators(language: str) -> Separators | None:
     from babel.numbers import get_decimal_symbol, get_group_symbol
 
-    locale = _locale(language)
+    locale = locale_of(language)
     return Separators(get_decimal_symbol(locale), get_group_symbol(locale)) if locale else None
 
 
@@ -202,7 +202,7 @@ def _stems(sign: str, language: str) -> list[str]:
     from babel.numbers import get_currency_name
     from babel.units import get_unit_name
 
-    locale, code = _locale(language), _CURRENCIES.get(sign, "")
+    locale, code = locale_of(language), _CURRENCIES.get(sign, "")
     if locale is None or not (code or sign in _UNITS):
         return []
     name = get_currency_name(code, locale=locale) if code else get_unit_name(_UNITS[sign], locale=locale) or ""
@@ -215,14 +215,14 @@ def _scale_words(power: int, language: str) -> tuple[str, ...]:
     """Millionen and Mio for six, each less its ending."""
     from babel.numbers import format_compact_decimal
 
-    if (locale := _locale(language)) is None:
+    if (locale := locale_of(language)) is None:
         return ()
     long, short = (format_compact_decimal(5 * 10**power, format_type=kind, locale=locale) for kind in ("long", "short"))
     stems = [word[: max(3, len(word) - 2)] for word in LETTERS.findall(long.lower())]
     return (*stems, *(word for word in LETTERS.findall(short.lower()) if len(word) > 1))
 
 
-def _locale(language: str) -> "Locale | None":
+def locale_of(language: str) -> "Locale | None":
     from babel import Locale, localedata
 
     tag = parse(language)

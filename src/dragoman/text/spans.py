@@ -9,6 +9,7 @@ import regex
 from dragoman.text.habits import Habits, script
 from dragoman.text.names import find_names, find_unreadable_words
 from dragoman.text.patterns import Form, find_forms
+from dragoman.text.persons import find_persons
 from dragoman.text.words import Range
 
 SLOTS = "".join(chr(0xE000 + index) for index in range(24))
@@ -22,14 +23,16 @@ _WORDS_AND_NUMBERS = regex.compile(
     r"(?=.*\d)(?=.*\p{L}{2})(?=.*-)(?:(?:(\p{L}\p{Ll}+)|[\d,.]+(?:s|st|nd|rd|th)?)(?:-|$))+"
 )
 
-Kind = Form | Literal["foreign", "name", "term", "memory"]
+Kind = Form | Literal["foreign", "name", "term", "memory", "date", "fact"]
 
 
 class Span(NamedTuple):
     start: int
     end: int
     kind: Kind
-    fill: str  # what the translation holds in its place: the same text, except for a term or a memory
+    fill: str  # what the translation holds in its place: the same text, except for a term, a memory or a fact
+    wording: str = ""  # of a fact that the model is to translate itself
+    forms: str = ""  # a pattern for the right translations of that
 
 
 def find_spans(
@@ -46,6 +49,7 @@ def find_spans(
         *((start, end, "name") for start, end in (find_unreadable_words(text, can_read) if can_read else ())),
         *((start, end, "name") for start, end in find_names(_blank(text, terms), habits)),
     ]
+    found += ((start, end, "name") for start, end in find_persons(_blank(text, terms), habits))
     spans: list[Span] = []
     # Earliest first, and there the longest: a term wins over a number in it, but not over an address around it.
     for span in sorted([*terms, *(Span(*place, text[place[0] : place[1]]) for place in found)], key=_reading_order):

@@ -9,14 +9,16 @@ import regex
 
 from dragoman.bundle import Bundle
 from dragoman.languages import UNSPACED
+from dragoman.text.facts import with_facts
 from dragoman.text.markup import Tag
 from dragoman.text.memory import Memory
 from dragoman.text.numbers import as_quantities
+from dragoman.text.quotations import has_typographic_marks, with_own_marks
 from dragoman.text.sentences import CUT_AT_CLAUSES, LINE, Splitter
 from dragoman.text.spans import SLOT, SLOTS, TAUGHT_SLOTS, Span, find_spans, mask
 from dragoman.text.tags import Alignment, Block, Word
 from dragoman.text.words import LETTERS, WORD, Range, phrases_between
-from dragoman.translator.sentence import Sentence
+from dragoman.translator.sentence import Candidate, Sentence
 from dragoman.translator.words import Links, Phrases
 
 SPAN_WEIGHT = 10.0  # A span's place in the output is known, so it outvotes any guess at the words around it.
@@ -49,9 +51,13 @@ class Draft:
         tags_at = {offset for offset, _ in tags}
         is_published = bundle.settings.is_published
         spans = find_spans(text, bundle.source_habits, terms, bundle.vocabulary.can_read if is_published else None)
-        spans = as_quantities(spans, text, local_numbers) if local_numbers or is_published else spans
+        spans = as_quantities(spans, text, local_numbers)
+        spans = with_facts(spans, text, bundle.direction[:2], is_published)
         spans = [_less_footnote(span, tags_at) for span in spans]
-        curly = any(mark in text for mark in "‘’“”")
+        curly = any(mark in text for mark in "‘’“”«")
+        self._changes_marks = has_typographic_marks(text)
+        self._tags_at = tags_at
+        self.remembered: list[Sentence] = []  # matches in the memory that have tags to place
         if not spans and not tags and self._is_one_plain_sentence(memory):  # Most lines are, and splitting is slow.
             self.sentences = [Sentence(text, spans, curly)]
             self.parts.append(Part((0, len(text)), self.sentences[0], spans))
@@ -85,7 +91,7 @@ class Draft:
                 self.parts.append(Part((start, end), Sentence(mask(text, inside, start, end), inside, curly), inside))
                 position = end
         self._copy(position, len(text))
-        self.sentences = [part.sentence for part in self.parts if part.sentence]
+        self.sentences = [part.sentence for part in self.parts if part.sentence and not part.sentence.candidates]
 
     def assemble(self, rank: int = 0, links: Mapping[Sentence, Links] | None = None) -> Alignment:
         """The translation from each sentence's candidate of that rank; with `links`, its words' origins too."""
@@ -96,8 +102,10 @@ class Draft:
             if sentence is None:
                 fills: Sequence[str] = [span.fill for span in spans]
                 text, places = self._fill_copy(start, end, spans)
+                text = self._with_own_marks(text) if self.sentences and not spans else text
             else:
                 masked, _, _, fills = sentence.candidates[min(rank, len(sentence.candidates) - 1)]
+                masked = masked if sentence in self.remembered else self._with_own_marks(masked)
                 if abutting and _OPENS_SPACED.match(masked):  # The source's script has no spaces, and this one has.
                     pieces.append(" ")
                     length += 1
@@ -131,8 +139,25 @@ class Draft:
         )
 
     def _copy(self, start: int, end: int) -> None:
+        for span in self._splitter.spans_in(start, end):
+            if span.kind == "memory" and any(span.start < offset < span.end for offset in self._tags_at):
+                self.parts += [Part((start, span.start), None, self._splitter.spans_in(start, span.start))] * (
+                    start < span.start
+                )
+                self.parts.append(Part((span.start, span.end), self._as_sentence(span), ()))
+                start = span.end
         if start < end or not self.text:
             self.parts.append(Part((start, end), None, self._splitter.spans_in(start, end)))
+
+    def _as_sentence(self, match: Span) -> Sentence:
+        """As if the model had written the memory's translation, so that it can say where each word comes from."""
+        source, vocabulary = self.text[match.start : match.end], self._bundle.vocabulary
+        candidate = Candidate(match.fill, 0.0, vocabulary.target.encode([match.fill])[0], [])
+        self.remembered.append(Sentence(source, (), False, vocabulary.source.encode([source])[0], [candidate]))
+        return self.remembered[-1]
+
+    def _with_own_marks(self, text: str) -> str:
+        return with_own_marks(text, self.text, self._bundle.direction.target) if self._changes_marks else text
 
     def _opens_sentence(self, offset: int) -> bool:
         """Whether an ordinary word has a capital after a line break, as in a list or a song."""

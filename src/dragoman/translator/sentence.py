@@ -14,7 +14,7 @@ from dragoman.languages import CAPITAL_NOUNS, UNSPACED, primary
 from dragoman.text import faults
 from dragoman.text.sentences import QUOTES
 from dragoman.text.spans import SLOT, SLOTS, Span
-from dragoman.text.style import Style, straighten_all, to_plain
+from dragoman.text.style import Style, capitalise, straighten_all, to_plain
 from dragoman.text.words import LETTERS
 from dragoman.translator.spelling import fill_in_letters
 from dragoman.translator.stand_ins import Slots, StandIns
@@ -26,6 +26,7 @@ SLACK = 3  # tokens; the length of a short sentence's translation says little
 
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cn}\ufffc\ufffd]|(?![\ue000-\ue005])\p{Co}")  # what stray byte pieces spell
 _DIVIDER = regex.compile(rf"([{SLOTS}{QUOTES}()\[\]]|[,;:] |[、，])")
+_CAPITALISED = regex.compile(r"\b\p{Lu}\p{Ll}{3,}\b")
 _WORDY = regex.compile(rf"[^\W{UNSPACED}]|[{SLOTS}/@]")
 _CORE = regex.compile(r"(\P{L}*)(.*?[\p{L}\p{M}])([^\p{L}\p{M}]*)", regex.DOTALL)
 
@@ -78,10 +79,11 @@ class SentenceTranslator:
         cases = []
         for sentence in sentences:
             plain, style = to_plain(sentence.masked, self.bundle.source_habits, self.taught, sentence.curly)
+            plain = plain if self.bundle.settings.is_published else self._without_rare_capitals(plain)
             cases.append(_Case(sentence, plain, style, self._slots(sentence)))
         failed = self._attempt(cases, beam, wanted, "used another hypothesis")
 
-        if self.retry and self.bundle.settings.is_published:
+        if self.retry:
             self._try_stand_ins(failed, beam, wanted)
         again = [case for case in failed if not case.sentence.candidates and self._worth_retrying(case, beam)]
         self._attempt(again, RETRY_BEAM, wanted, "used a hypothesis from a wider search")
@@ -101,9 +103,22 @@ class SentenceTranslator:
         unit = 64 if self.bundle.settings.is_published else 16  # It seldom runs on, and needs fuller batches.
         return min(unit * math.ceil(generous / unit), self.bundle.settings.max_output)
 
+    def _without_rare_capitals(self, plain: str) -> str:
+        """A small model has a token for save, but would read Save as S and ave."""
+        habits, tokenizer = self.bundle.source_habits, self.bundle.vocabulary.source
+
+        def familiar(word: regex.Match[str]) -> str:
+            lower = word[0].lower()
+            if habits.capital_nouns or habits.usual(lower) != lower or not habits.knows(lower, inflected=True):
+                return str(word[0])
+            as_written, in_lower_case = tokenizer.encode([word[0], lower])
+            return str(lower if len(in_lower_case) < len(as_written) else word[0])
+
+        return str(_CAPITALISED.sub(familiar, plain))
+
     def _slots(self, sentence: Sentence, lost: Sequence[int] = ()) -> Slots:
         if self.taught:
-            return Slots(sentence.spans, self.bundle, self.local_numbers)
+            return Slots(sentence.spans, self.bundle, self.local_numbers, lost)
         return StandIns(sentence.masked, sentence.spans, self.bundle, self.local_numbers, lost)
 
     def _worth_retrying(self, case: _Case, beam: int) -> bool:
@@ -118,6 +133,8 @@ class SentenceTranslator:
     def _try_stand_ins(self, failed: Sequence[_Case], beam: int, wanted: int) -> None:
         for _ in range(STAND_IN_ROUNDS):
             again = [case for case in failed if case.lost and not case.sentence.candidates]
+            if not self.bundle.settings.is_published:  # It has nothing else to be shown than a slot, for a fact.
+                again = [case for case in again if self.taught and not case.slots.facts.keys().isdisjoint(case.lost)]
             for case in again:
                 case.slots = self._slots(case.sentence, case.lost)
             self._attempt(again, beam, wanted, "showed the model a stand-in for it")
@@ -146,16 +163,21 @@ class SentenceTranslator:
         misquoted: list[Candidate] = []
         for rank, (tokens, score) in enumerate(hypotheses):
             text, fills = case.slots.hide(self._spell(sentence.tokens, tokens))
+            if case.plain[:1].islower() and sentence.masked[:1].isupper() and self._habits.opens_with_capital:
+                text = capitalise(text)
             text = case.style.apply(text, self._habits)
             fault = faults.find_fault(sentence.masked, text, has_numbers, (len(tokens) + SLACK) / usual_length)
             if not fault and len(tokens) >= self.limit(len(sentence.tokens)):
                 fault = "the model did not finish the sentence"
+            text = _without_wrong_elision(text, fills) if primary(self.bundle.direction.target) == "fr" else text
             text = _set_apart(text, sentence.masked) if self.taught and sentence.spans and not fault else text
             candidate = Candidate(text, score, tokens, fills)
             if rank == 0:
                 case.lost += _lost_spans(sentence.spans, text, fault)
                 if case.fault is None:
-                    case.fault, case.first = fault, candidate
+                    doubted = [sentence.spans[index].wording for index in case.lost if sentence.spans[index].wording]
+                    case.fault = f"the model lost or changed {doubted[0]!r}" if doubted else fault
+                    case.first = candidate
             if not fault and all((text, fills) != (other.text, other.fills) for other in sentence.candidates):
                 sentence.candidates.append(candidate)
             if len(sentence.candidates) == wanted:
@@ -208,6 +230,16 @@ def _lost_spans(spans: Sequence[Span], output: str, fault: str | None) -> list[i
 
 def _can_be_divided(case: _Case) -> bool:
     return bool(case.sentence.spans or (case.fault != faults.REPEATED and _DIVIDER.search(case.sentence.masked)))
+
+
+def _without_wrong_elision(output: str, fills: Sequence[str]) -> str:
+    """French drops a vowel only before another, and the model may not have seen what fills the slot."""
+
+    def restored(found: regex.Match[str]) -> str:
+        fill = "".join(fills[SLOTS.index(found[2]) :][:1])
+        return f"{found[1]}e {found[2]}" if regex.match(r"(?i)[\dbcdfgj-np-tvwxz]", fill) else str(found[0])
+
+    return str(regex.sub(rf"\b([DdLl]|[Qq]u)['’]([{SLOTS}])", restored, output))
 
 
 def _set_apart(output: str, source: str) -> str:

@@ -12,6 +12,7 @@ import regex
 
 from dragoman.bundle import Bundle
 from dragoman.languages import UNSPACED
+from dragoman.text.facts import PROXY_MONTH, fact_finder
 from dragoman.text.numbers import Number
 from dragoman.text.spans import SLOTS, Span
 
@@ -26,27 +27,53 @@ _UNACCENTED = str.maketrans("øØłŁđĐðıæÆœŒ", "oOlLdDdiaAoO")
 class Slots:
     """For a model that copies the slots themselves."""
 
-    def __init__(self, spans: Sequence[Span], bundle: Bundle, local_numbers: bool) -> None:
+    def __init__(self, spans: Sequence[Span], bundle: Bundle, local_numbers: bool, lost: Sequence[int] = ()) -> None:
+        """`lost` are the spans that the model failed to give back before, each as often as it did."""
         languages = bundle.direction[:2]
         self.numbers = {
             i: Number(s.fill, *languages) for i, s in enumerate(spans) if local_numbers and s.kind == "number"
         }
         self.fills = [self.numbers[i].localised() if i in self.numbers else span.fill for i, span in enumerate(spans)]
+        # A fact is first left to the model, so that the words around it agree. Each has its wording and its forms.
+        self.facts = {i: (span.wording, span.forms) for i, span in enumerate(spans) if span.forms and i not in lost}
+        self._dates = {index for index in self.facts if spans[index].kind == "date"}
+        self._finder, self._habits = fact_finder(*languages), bundle.source_habits
 
     def show(self, masked: str) -> str:
-        return masked
+        """A date is a slot beside a month that the model knows well: it then writes what goes with a date."""
+        hidden = [index for index in range(len(self.fills)) if index not in self.facts or index in self._dates]
+        own = dict(zip(hidden, SLOTS, strict=False))  # It has only seen slots in order, from the first.
+        self._indices = {ord(slot): SLOTS[-1] for slot in SLOTS} | {ord(s): SLOTS[i] for i, s in own.items()}
+        for index in self._dates:
+            if self._finder and self._habits.knows(month := self._finder.proxy_month):
+                self.facts[index] = f"{month} {own[index]}", self._finder.date_forms(SLOTS[index], PROXY_MONTH)
+            else:
+                self.facts.pop(index, None)
+        shown = own | {index: wording for index, (wording, _) in self.facts.items()}
+        return masked.translate({ord(SLOTS[index]): text for index, text in shown.items()})
 
     def hide(self, output: str) -> tuple[str, list[str]]:
         """The output with slots, and what is to fill them."""
-        return output, self.fills
+        output, fills = self._hide_facts(output.translate(self._indices))
+        return output, [self.fills[index] if index in self._dates else fill for index, fill in enumerate(fills)]
+
+    def _hide_facts(self, output: str) -> tuple[str, list[str]]:
+        """One that is in none of its right forms leaves no slot."""
+        fills = list(self.fills)
+        for index in sorted(self.facts, key=lambda index: index not in self._dates):
+            if found := regex.search(self.facts[index][1], output):
+                output = output[: found.start()] + SLOTS[index] + output[found.end() :]
+                fills[index] = found[0].upper() if len(fills[index]) > 3 and fills[index].isupper() else found[0]
+            else:
+                output = output.replace(SLOTS[index], "")
+        return output, fills
 
 
 class StandIns(Slots):
     def __init__(
         self, masked: str, spans: Sequence[Span], bundle: Bundle, local_numbers: bool, lost: Sequence[int] = ()
     ) -> None:
-        """`lost` are the spans that the model failed to copy before, each as often as it did."""
-        super().__init__(spans, bundle, local_numbers)
+        super().__init__(spans, bundle, local_numbers, lost)
         self._spans, self._vocabulary, self._is_published = spans, bundle.vocabulary, bundle.settings.is_published
         self._masked = masked
         taken = " ".join([masked, *(span.fill for span in spans)])
@@ -60,7 +87,9 @@ class StandIns(Slots):
         self._glued: dict[int, tuple[bool, bool]] = {}  # whether a letter touched the slot, on each side
         for index, span in enumerate(spans):
             itself = self._as_itself(span)
-            if index in self.numbers and self.numbers[index].is_half_day and lost.count(index) == 1:
+            if index in self.facts:
+                itself = span.wording
+            elif index in self.numbers and self.numbers[index].is_half_day and lost.count(index) == 1:
                 itself, self.numbers[index] = self.fills[index], Number(self.fills[index], *bundle.direction[:2])
             elif itself is None or index in lost:
                 self.numbers.pop(index, None)
@@ -83,8 +112,11 @@ class StandIns(Slots):
 
     def hide(self, output: str) -> tuple[str, list[str]]:
         """A span that the model wrote too often leaves as many slots."""
-        fills = list(self.fills)
-        order = sorted(range(len(self.shown)), key=lambda index: -len(self.shown[index]))
+        output, fills = self._hide_facts(output)
+        order = sorted(
+            (index for index in range(len(self.shown)) if index not in self.facts),
+            key=lambda index: -len(self.shown[index]),
+        )
         for index in order:
             if number := self.numbers.get(index):
                 if found := number.find(output):

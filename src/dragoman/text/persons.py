@@ -1,0 +1,58 @@
+"""People's names, told by their context: Mark in "Hi Mark," is no mark, though Save in "click Save" is a verb.
+
+The cues are English, but for titles and greetings.
+"""
+
+from collections.abc import Iterator
+
+import regex
+
+from dragoman.text.habits import Habits
+from dragoman.text.words import Range
+
+TITLES = "Mr|Mrs|Ms|Mx|Miss|Dr|Prof|Professor|Mme|Mlle|Herrn?|Frau|Sra?|Srta"
+GREETINGS = "Hi|Hello|Hey|Dear|Thanks|Thank you|Good (?:morning|afternoon|evening|night)|Bonjour|Salut|Hola"
+CLOSINGS = "regards|sincerely|thanks|thank you|cheers|best|wishes|love|yours|faithfully|truly"
+# What people are called that is not their name
+ROLES = (
+    "All|Everyone|Everybody|There|Again|World|Team|Sir|Madam|Customer|Client|User|Member|Colleague|Friend|Reader|Guest"
+    "|Parent|Student|Applicant|Editor|Manager|Hiring|Valued|Support|Admin|Doctor|Mom|Mum|Dad|Mother|Father|Grandma"
+    "|Grandpa|Uncle|Aunt|God|Lord|President|Speaker|Chair|Chairman|Minister|Prime|Secretary|Mayor|Ambassador|Folks|Guys"
+)
+# Given names that are ordinary words too; model-written
+ALSO_WORDS = (
+    "Amber Art Autumn Basil Bill Bob Brook Buck Bud Carol Chase Chip Chuck Clay Cliff Crystal Daisy Dale Dawn Dean Don "
+    "Drew Earl Faith Fern Frank Gene Ginger Glen Grace Grant Guy Hazel Heather Holly Hope Hunter Iris Ivy Jack Jade "
+    "Jasmine Jay Jean Joy Lance Lily Mark Mason Matt Max Melody Miles Nick Norm Olive Pat Patty Pearl Penny Poppy Ray "
+    "Reed Rich Rob Robin Rod Rose Ruby Sally Sandy Sue Victor Violet Wade Will Woody"
+).replace(" ", "|")
+
+_WORD = r"(?:[OD]['’])?\p{Lu}\p{Ll}[\p{L}\p{M}]*+(?:-\p{Lu}\p{Ll}+)?"
+_NO_NAME = rf"(?!(?:{ROLES}|{TITLES}|The|And|For|To|It|We|You)s?\b)"
+_NAME = rf"(?P<name>{_NO_NAME}{_WORD}(?: (?:\p{{Lu}}\. )?{_NO_NAME}{_WORD}){{0,2}})"
+_GIVEN = rf"(?:{ALSO_WORDS})\b"
+_VERB = "is|was|has|had|will|would|can|could|does|did|said|says|told|came|went|sent|wrote|and \\p{Lu}"
+_NO_PERSON_AFTER = r"(?i:\b(?:the|an?|this|that|my|your|its|our|their|click|press|select|choose|tap|open) )"
+_CUES = [
+    regex.compile(pattern, regex.MULTILINE)
+    for pattern in (
+        rf"\b(?:{TITLES})\.? (?:\p{{Lu}}\. ?)*{_NAME}",
+        rf"\b(?:{GREETINGS}),? {_NAME}(?= *(?:[,.!:;]|$)| and )",
+        rf"\b(?i:{CLOSINGS}),? *\r?\n\s*{_NAME} *\r?$",
+        rf"\b(?:name is|named) {_NAME}",
+        rf"(?<=(?:^|[^\p{{L}}])\p{{Ll}}+,? )(?<!{_NO_PERSON_AFTER})(?={_GIVEN}){_NAME}",
+        rf"(?<!\w )\b(?={_GIVEN}){_NAME}(?= (?:{_VERB})|['’]s |, )",
+        rf"(?<=\n\s*)(?P<name>{_GIVEN}(?: {_WORD})?)\s*\Z",  # a signature
+        rf"\A\s*(?P<name>{_GIVEN})\s*\Z",
+    )
+]
+
+
+def find_persons(text: str, habits: Habits) -> Iterator[Range]:
+    if " " in text and text[1:].islower() and not regex.match(_GIVEN, text):
+        return
+    for cue in _CUES:
+        for found in cue.finditer(text):
+            # A small model writes the names that it knows well by itself, and knows their gender.
+            if habits.knows_names or " " in found["name"] or not habits.forms.get(found["name"].lower(), "").istitle():
+                yield found.span("name")

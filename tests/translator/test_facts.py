@@ -1,0 +1,68 @@
+"""Dates, units, ordinals, names and quotation marks come through. The sentences are model-written."""
+
+import re
+from datetime import date
+
+import pytest
+from babel.dates import format_date
+from hypothesis import given
+from hypothesis import strategies as st
+
+import dragoman
+from dragoman.text.facts import with_facts
+from dragoman.text.quotations import with_own_marks
+
+
+@pytest.fixture(scope="module")
+def starters():
+    return {language: dragoman.load(f"en-{language}", threads=1) for language in ("fr", "de")}
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "right"),
+    [
+        ("fr", "Hi Mark,", "Mark"),
+        ("fr", "Dear Mr. Miller,", "Miller"),
+        ("de", "Dear John Brown,", "John Brown"),
+        ("fr", "Thank you for your help.\n\nJack", "Jack$"),
+        ("fr", "Please send the money to Frank tomorrow.", "Frank"),
+        ("fr", "The meeting is on November 3.", "3 novembre"),
+        ("fr", "You may come on Friday.", r"^(?!.*\bmai\b).*vendredi"),
+        ("fr", "We will see you in March.", "mars"),
+        ("de", "We meet on Tue, Jan 5.", r"Dienstag.*5\. Januar"),
+        ("fr", "Take 5 mg every day.", "5 mg"),
+        ("de", "It is 90 µm.", "90 µm"),
+        ("fr", "We leave at 3 pm.", "3 pm"),
+        ("fr", "He is the 3rd son.", r"\b3e\b"),
+        ("de", "It is the 2nd day.", r"\b2\."),
+        ("fr", "He said “hello” to me.", "^[^«»“”]*«[^«»]+»[^«»“”]*$"),
+        ("de", "“I am tired.”", "^„[^„“”]+“$"),
+        ("fr", "Cancel", "^Annul"),
+    ],
+)
+def test_the_fact_is_kept(starters, language, text, right):
+    assert re.search(right, starters[language].translate(text))
+
+
+@given(st.dates(date(1900, 1, 1), date(2099, 12, 31)), st.sampled_from(["MMMM d, y", "d MMMM y", "MMM d, y"]))
+def test_any_date_is_kept(starters, day, pattern):
+    output = starters["fr"].translate(f"It will arrive on {format_date(day, pattern, 'en')}.")
+    assert format_date(day, "long", "fr") in output
+
+
+@pytest.mark.parametrize("text", ["May I come?", "They march on.", "I met Theresa May there.", "August is my son."])
+def test_a_word_that_only_looks_like_a_month_is_no_fact(text):
+    assert with_facts([], text, ("en", "fr"), sees_numbers=False) == []
+
+
+def test_the_checks_stand_aside_where_cldr_lacks_a_language():
+    assert with_facts([], "Come on Friday.", ("en", "fr"), sees_numbers=False)
+    assert with_facts([], "Come on Friday.", ("en", "bzd"), sees_numbers=False) == []
+    assert with_own_marks("“a”", "“a”", "bzd") == "“a”"
+
+
+def test_tags_follow_their_words_in_a_match_of_the_memory(tmp_path):
+    (memory := tmp_path / "memory.tsv").write_text("I see the red car today.\tJe vois la voiture rouge aujourd'hui.\n")
+    (page := tmp_path / "in.html").write_text("<p>I see the <b>red</b> car today.</p>")
+    dragoman.load("en-fr", memory=memory, threads=1).translate_file(page, tmp_path / "out.html")
+    assert "Je vois la voiture <b>rouge</b> aujourd" in (tmp_path / "out.html").read_text()
