@@ -1,6 +1,7 @@
 """The model folder. `docs/architecture.md` describes its files."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -25,6 +26,7 @@ CT2 = "ct2"  # the weights again, for the fast engine
 TRAINING = "training"  # all that only training needs, and every sentence of the user's
 RUN, VALID, SAMPLES, REPORT = "run.json", "valid.json", "samples.json", "report.html"  # inside TRAINING
 CONTENTS = (MANIFEST, HABITS, WEIGHTS, METRICS, CT2, TRAINING, *tokenizers.FILES)
+_ON_THE_HUB = re.compile(r".*\.(json|safetensors|bin|model|spm)|(vocab|merges)\.txt|README\.md")
 
 
 class Manifest(BaseModel):
@@ -53,6 +55,7 @@ class Bundle:
     target_habits: Habits
     direction: Direction
     name: str = ""  # what the user calls it
+    imported_from: Path | None = None  # the user's folder in the hub's layout, of which `folder` is a conversion
 
     @classmethod
     def open(cls, model: str | Path, *, trained: bool = True) -> Self:
@@ -87,6 +90,14 @@ class Bundle:
         habits = {"source": asdict(self.source_habits), "target": asdict(self.target_habits)}
         write_bytes(self.folder / HABITS, json.dumps(habits, ensure_ascii=False).encode())
         write_bytes(self.folder / MANIFEST, self.manifest.model_dump_json(indent=2).encode())
+
+    def files(self) -> list[Path]:
+        """All that the model consists of. Its report is an output, and whatever else lies there is the user's."""
+        parts = [self.folder / name for name in (*CONTENTS, "README.md")]
+        paths = [path for part in parts for path in (part.rglob("*") if part.is_dir() else [part])]
+        if self.imported_from:
+            paths += [path for path in self.imported_from.iterdir() if _ON_THE_HUB.fullmatch(path.name)]
+        return [path for path in paths if path.name != REPORT and path.is_file()]
 
     def valid_pairs(self) -> list[tuple[str, str]]:
         """Empty once the training folder has been deleted."""

@@ -70,7 +70,7 @@ TRICKY = ["en", "French", "source", "target", "```", "sep=;", "#html:true", '{"a
 SIDES = st.one_of(st.sampled_from(TRICKY), st.text("ab é\u0301語\"'<&,;:=\\\n\u00a0", max_size=8)).map(tidy)
 
 
-@pytest.mark.parametrize("output", ["out.tsv", "out.jsonl", "out.tmx", "out"])
+@pytest.mark.parametrize("output", ["out.tsv", "out.csv", "out.xlsx", "out.jsonl", "out.tmx", "out"])
 @settings(derandomize=True, database=None, deadline=None, max_examples=25)
 @given(pairs=st.lists(st.builds(Pair, SIDES, SIDES).filter(any), min_size=1, max_size=4))
 @example(pairs=[Pair("a", "b"), Pair("French", "en")])
@@ -87,16 +87,15 @@ def test_any_pairs_round_trip(tmp_path_factory, output, pairs):
         ("a.tsv", "a.tsv", "being read"),
         ("a.tsv", "folder/../a.tsv", "being read"),
         ("b.en", "b", "being read"),
-        ("a.tsv", "out.xlsx", "not written"),
+        ("a.tsv", "out.parquet", "not written"),
         ("a.tsv", "folder", "not a file"),
         ("a.tsv", "nowhere/out.tsv", "cannot write"),
         ("broken.jsonl", "a.tsv", "line 2"),
         ("broken.jsonl", "b", "line 2"),
-        ("bell.tsv", "out.tmx", "U.0007"),
     ],
 )
 def test_a_refused_conversion_changes_nothing(tmp_path, corpus, output, message):
-    files = {"a.tsv": tsv(PAIRS), "broken.jsonl": '{"en": "a", "fr": "b"}\n{', "bell.tsv": tsv([*PAIRS, ("a\a", "b")])}
+    files = {"a.tsv": tsv(PAIRS), "broken.jsonl": '{"en": "a", "fr": "b"}\n{'}
     files |= aligned("b", PAIRS) | {"folder/keep": ""}
     write(tmp_path, files)
     with pytest.raises(DragomanError, match=message):

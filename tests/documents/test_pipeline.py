@@ -56,9 +56,10 @@ def test_a_late_error_leaves_the_old_output_and_no_partial_one(source, tmp_path)
     assert output.read_text() == "old"
 
 
-def test_another_format_for_the_output_is_a_warning_even_with_no_one_to_notify(source, tmp_path):
-    with pytest.warns(UserWarning, match="formats are not converted"):
+def test_another_format_for_the_output_is_refused(source, tmp_path):
+    with pytest.raises(DragomanError, match="formats are not converted"):
         translate_file(shout, source, tmp_path / "out.docx", **LANGUAGES)
+    assert list(tmp_path.iterdir()) == [source]
 
 
 def test_formats_load_only_when_needed():

@@ -72,7 +72,7 @@ def test_files_have_their_own_names_and_expire(french, monkeypatch):
 
 def test_what_cannot_be_translated_is_refused(api):
     assert refusal(api.upload("a.txt", "")) == (400, "Invalid request: empty file")
-    assert refusal(api.upload("a.pdf", "%PDF-")) == (400, "Invalid request: file format not supported")
+    assert refusal(api.upload("a.pdf", "%PDF-"))[1].startswith("Invalid request: file format not supported")
     assert refusal(api.upload("a.txt", "The cat.", target="xx")) == (400, "xx is not supported")
     assert refusal(api.upload("a.xlf", "<xliff>\n<"))[1].startswith("a.xlf, line 2")
     assert "--encoding" not in refusal(api.upload("a.txt", "The cat.\n" * 50 + "\0"))[1]

@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,7 +46,10 @@ def from_folder(folder: Path) -> Bundle:
     folder = folder.resolve()
     files = {path.name: path for path in sorted(folder.iterdir()) if path.is_file()}
     version = repr([(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files.values()])
-    return _imported(folder.name, files.get, lambda: licence_on(files.get("README.md")), _folder(folder.name, version))
+    bundle = _imported(
+        folder.name, files.get, lambda: licence_on(files.get("README.md")), _folder(folder.name, version)
+    )
+    return replace(bundle, imported_from=folder)
 
 
 def is_installed(repository: str) -> bool:

@@ -87,6 +87,7 @@ def train(
         base=None if base is None else helper(os.fspath(base)),
         teacher=None if teacher is None else helper(os.fspath(teacher)),
         back_translate=None if back_translate is None else Path(back_translate).expanduser(),
+        config=None if config is None else Path(config),
     )
     from dragoman.training import run  # This imports torch, so mistakes in the arguments are reported first.
 

@@ -22,8 +22,9 @@ def as_list(paths: PathLike | Iterable[PathLike]) -> list[str]:
 class Translator:
     """A loaded model. Threads may share it, and it prints nothing. `load` makes one; the constructor is private."""
 
-    def __init__(self, model: str, fast: Chain, make_torch: Callable[[], Chain]) -> None:
+    def __init__(self, model: str, fast: Chain, make_torch: Callable[[], Chain], files: Iterable[Path]) -> None:
         self._model, self._fast, self._make_torch = model, fast, make_torch
+        self._files = [file.absolute() for file in files]  # The working directory may change.
 
     @property
     def model(self) -> str:
@@ -58,31 +59,43 @@ class Translator:
 
     def translate_file(
         self,
-        source: PathLike,
+        source: PathLike | BinaryIO,
         output: PathLike | BinaryIO,
         *,
+        format: str | None = None,
         beam: int | None = None,
         encoding: str | None = None,
         progress: Callable[[float], None] | None = None,
         warn: Callable[[str], None] | None = None,
     ) -> None:
-        """Translate a document into one of the same format. `progress` hears the share done, `warn` of each repair."""
+        """Translate a document into one of the same format. `progress` hears the share done, `warn` of each repair.
+
+        `format` is a name such as "html", for a stream or in place of the source's suffix. The output may not be the
+        source, nor a file of the model, the glossary or the memory.
+        """
         from dragoman import documents
 
         documents.translate_file(
             partial(self._fast.translate_passages, beam=beam, warn=warn),
-            Path(source),
+            Path(source) if isinstance(source, str | os.PathLike) else source,
             Path(output) if isinstance(output, str | os.PathLike) else output,
             source_lang=self.source_lang,
             target_lang=self.target_lang,
+            format=format,
             encoding=encoding,
             progress=progress,
             notify=warn or (lambda _: None),
+            other_inputs=self._files,
         )
 
     @cached_property
     def _torch(self) -> Chain:
         return self._make_torch()
+
+
+def files_read_by(*translators: Translator | None) -> list[Path]:
+    """Those of their models, glossaries and memories."""
+    return [file for translator in translators if translator for file in translator._files]
 
 
 def load(
@@ -119,7 +132,8 @@ def load_route(
     threads: int | None = None,
 ) -> Translator:
     pair = route[0][0].direction.source, route[-1][0].direction.target
-    terms, remembered = read_glossary(glossary, pair), read_table(memory, pair)
+    files = [file for step in route for bundle in step for file in bundle.files()]
+    terms, remembered = read_glossary(glossary, pair, files), read_table(memory, pair, files)
     # The first of two steps puts in the final translations, so the second must leave those as they are.
     settled = [(target or source, "") for source, target in terms], [(target, target) for _, target in remembered]
 
@@ -132,20 +146,20 @@ def load_route(
 
     fast = make(engine)
     name = ", then ".join(" + ".join(bundle.name for bundle in step) for step in route)
-    return Translator(name, fast, lambda: fast if engine == "torch" else make("torch"))
+    return Translator(name, fast, lambda: fast if engine == "torch" else make("torch"), files)
 
 
-def read_table(table: Table | None, pair: tuple[str, str]) -> list[tuple[str, str]]:
+def read_table(table: Table | None, pair: tuple[str, str], files: list[Path] | None = None) -> list[tuple[str, str]]:
     if not isinstance(table, str | os.PathLike):
         return list(dict(table or {}).items())
     from dragoman.corpus import read_pairs
 
-    return list(read_pairs(as_list(table), *pair))
+    return list(read_pairs(as_list(table), *pair, files=files))
 
 
-def read_glossary(table: Table | None, pair: tuple[str, str]) -> list[tuple[str, str]]:
+def read_glossary(table: Table | None, pair: tuple[str, str], files: list[Path] | None = None) -> list[tuple[str, str]]:
     if not isinstance(table, str | os.PathLike):
         return read_table(table, pair)
     from dragoman.corpus.terms import read_terms
 
-    return list(read_terms(os.fspath(table), *pair))
+    return list(read_terms(os.fspath(table), *pair, files))

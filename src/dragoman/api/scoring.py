@@ -1,11 +1,12 @@
 """`evaluate`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from dragoman.api.corpora import read_corpus
 from dragoman.api.finding import facing, open_model
 from dragoman.api.loading import PathLike, Translator, as_list, load, load_route
+from dragoman.corpus import Pair
 from dragoman.errors import DragomanError
 from dragoman.evaluation.scores import Scores, score
 from dragoman.languages import closeness, closest
@@ -37,16 +38,22 @@ def evaluate(
         other = compare
     else:
         other = load_route([[facing(open_model(name), *languages) for name in as_list(compare)]])
+    pairs = read_corpus(corpus, *languages, part=part, columns=columns, encoding=encoding)
+    return score_on_pairs(first, other, pairs, corpus, beam)
+
+
+def score_on_pairs(
+    first: Translator, other: Translator | None, pairs: Iterable[Pair], corpus: PathLike, beam: int | None
+) -> Scores:
+    languages = first.source_lang, first.target_lang
     if other and not all(map(closeness, languages, (other.source_lang, other.target_lang))):
         raise DragomanError(
             f"--compare needs a model from {' to '.join(languages)}, "
             f"and this one is from {other.source_lang} to {other.target_lang}"
         )
-    pairs = [
-        pair for pair in read_corpus(corpus, *languages, part=part, columns=columns, encoding=encoding) if all(pair)
-    ]
-    if not pairs:
+    whole = [pair for pair in pairs if all(pair)]
+    if not whole:
         raise DragomanError(f"{corpus} holds no sentence with a translation; give a corpus of pairs")
-    sources, references = zip(*pairs, strict=True)
+    sources, references = zip(*whole, strict=True)
     outputs = first.translate(sources, beam=beam)
     return score(outputs, references, first.target_lang, other.translate(sources, beam=beam) if other else None)

@@ -1,17 +1,22 @@
 """The command line. Each command is a thin module that imports its machinery only when it runs."""
 
+import errno
 import importlib
+import os
 import sys
 from collections import Counter
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
 from dragoman.errors import DragomanError
+from dragoman.files import cleanup_on_signals
 
 COMMANDS = ("train", "translate", "models", "evaluate", "inspect", "convert", "report", "serve", "export")
 NAMES_OF_FILES = ("FILE", "CORPUS", "MODEL", "PATH")  # in an option's metavar
+_OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class _Command(TyperCommand):
@@ -52,15 +57,37 @@ def _before_any_command(
 
 
 def main() -> None:
+    if sys.stdout is None:  # Started with it closed, as some service managers do.
+        sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     try:
-        sys.exit(build_app()(sys.argv[1:] or ["--help"], prog_name="dragoman", standalone_mode=False) or 0)
+        with cleanup_on_signals():
+            status = build_app()(sys.argv[1:] or ["--help"], prog_name="dragoman", standalone_mode=False)
+            sys.stdout.flush()
+        sys.exit(status or 0)
     except DragomanError as error:
         _refuse(str(error))
     except typer.TyperException as error:
         _refuse(f"{error.format_message().rstrip('.')}; see --help")
+    except BrokenPipeError:  # Its reader has had enough, as `head` does. Typer gives the same status.
+        _flush_or_discard_output()
+        sys.exit(1)
+    except OSError as error:
+        # Every file that we write explains its own failure, which leaves standard output.
+        is_output = error.filename is None and error.errno in _OUT_OF_SPACE
+        problem = "cannot write standard output" if is_output else f"cannot use {error.filename or 'a file'}"
+        _refuse(f"{problem}: {error.strerror or error}")
+
+
+def _flush_or_discard_output() -> None:
+    """Python would otherwise try again as it exits, and fail with a message and a status of its own."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _refuse(message: str) -> None:
+    _flush_or_discard_output()
     print("dragoman:", *message.splitlines(), file=sys.stderr)
     sys.exit(2)

@@ -1,4 +1,4 @@
-"""`dragoman convert`: any corpus into TSV, JSON Lines, TMX or aligned files."""
+"""`dragoman convert`: any corpus into a table, JSON Lines, TMX or aligned files."""
 
 import sys
 from pathlib import Path
@@ -8,6 +8,7 @@ import typer
 
 from dragoman.cli.inspect import CorpusPart, notify
 from dragoman.cli.options import Columns, Corpora, Encoding, SourceLanguage, TargetLanguage
+from dragoman.files import check_output
 
 Output = Annotated[
     Path | None,
@@ -15,7 +16,7 @@ Output = Annotated[
         "--output",
         "-o",
         metavar="FILE",
-        help="A .tsv, .jsonl or .tmx file, or the prefix of two aligned files. Without it, JSON Lines are printed.",
+        help="A .tsv, .csv, .xlsx, .jsonl or .tmx file, or the prefix of two aligned files. Else JSON Lines.",
     ),
 ]
 
@@ -30,7 +31,7 @@ def command(
     encoding: Encoding = None,
 ) -> None:
     """Write a corpus's pairs in another format, as they were read, with no cleaning."""
-    from dragoman.corpus.locating import locate
+    from dragoman.corpus.locating import files_of, locate
     from dragoman.corpus.reading import pairs_of
     from dragoman.corpus.request import Request, parse_columns
     from dragoman.corpus.writing import json_lines, write_pairs
@@ -38,11 +39,11 @@ def command(
     request = Request(source_lang, target_lang, part, parse_columns(columns), encoding, notify)
     located = locate(corpora, request)
     if output is None or str(output) == "-":
+        check_output(sys.stdout, files_of(located))
         sys.stdout.buffer.writelines(line.encode() for line in json_lines(pairs_of(located), request))
         sys.stdout.buffer.flush()
     else:
-        inputs = {entry.home for corpus in located for bitext in corpus.bitexts for entry in bitext}
-        written = write_pairs(pairs_of(located), output, request, inputs)
+        written = write_pairs(pairs_of(located), output, request, files_of(located))
         notify(f"wrote {' and '.join(map(str, written))}")
     for reason, count in request.dropped.items():
         notify(f"skipped {count:,}: {reason}")

@@ -1,14 +1,15 @@
 """`dragoman evaluate`."""
 
 import json
+import sys
 from dataclasses import asdict
 from functools import partial
 from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-import dragoman
 from dragoman.cli import options
+from dragoman.files import check_output
 
 
 def command(
@@ -29,13 +30,17 @@ def command(
 ) -> None:
     """Score a model with BLEU and chrF."""
     from dragoman.api.finding import facing, find_route, open_model
+    from dragoman.api.loading import files_read_by
+    from dragoman.api.scoring import score_on_pairs
+    from dragoman.corpus import read_pairs
 
     load = partial(options.load, numbers=numbers, engine=engine, device=device, threads=threads)
     translator = load(find_route(models or [], source, target))
     other = load([[facing(open_model(compare), translator.source_lang, translator.target_lang)]]) if compare else None
-    scores = dragoman.evaluate(
-        translator, corpus, compare=other, beam=beam, part=part, columns=columns, encoding=encoding
-    )
+    inputs, languages = files_read_by(translator, other), (translator.source_lang, translator.target_lang)
+    pairs = read_pairs([corpus], *languages, part=part, columns=columns, encoding=encoding, files=inputs)
+    check_output(sys.stdout, inputs)
+    scores = score_on_pairs(translator, other, pairs, corpus, beam)
     rival = scores.comparison
     if as_json:
         shown = asdict(scores) | {"comparison": rival and asdict(rival) | {"differs": rival.differs}}

@@ -1,11 +1,13 @@
 """`dragoman export`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
 
 from dragoman.cli import options
+from dragoman.files import check_output
 
 
 def command(
@@ -24,6 +26,7 @@ def command(
     bundle = open_model(model)
     if kind != "hf" or source or target:  # A model in its own layout keeps all its directions.
         bundle = bundle.for_pair(source, target)
+    check_output(sys.stdout, bundle.files())
     options.show_licences([bundle])
     export(bundle, kind, output.expanduser())
     print(output)

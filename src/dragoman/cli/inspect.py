@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from dragoman.cli.options import AsJson, Columns, Corpora, Encoding, SourceLanguage, TargetLanguage
+from dragoman.files import check_output
 
 if TYPE_CHECKING:
     from dragoman.corpus.summary import Summary
@@ -39,10 +40,19 @@ def command(
     from dragoman.corpus import read_pairs
     from dragoman.corpus.summary import summarise
 
-    dropped = Counter[str]()
+    dropped, inputs = Counter[str](), [against] if against else []
     pairs = read_pairs(
-        corpora, source_lang, target_lang, part=part, columns=columns, encoding=encoding, notify=notify, dropped=dropped
+        corpora,
+        source_lang,
+        target_lang,
+        part=part,
+        columns=columns,
+        encoding=encoding,
+        notify=notify,
+        dropped=dropped,
+        files=inputs,
     )
+    check_output(sys.stdout, inputs)
     summary = summarise(pairs, dropped, against)
     if as_json:
         report = json.dumps(asdict(summary), ensure_ascii=False)

@@ -1,11 +1,13 @@
 """`dragoman report`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 from dragoman.cli import options
+from dragoman.files import check_output
 
 
 def command(
@@ -21,5 +23,6 @@ def command(
     from dragoman.report import write_report
 
     bundle = open_model(model).for_pair(source, target)
+    check_output(sys.stdout, bundle.files())
     options.show_licences([bundle])
     print(write_report(bundle, output or (None if is_own(model) else Path("report.html")), device, threads))

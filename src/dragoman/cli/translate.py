@@ -20,6 +20,10 @@ def command(
     target_lang: options.To = None,
     source: Annotated[Path | None, Option("--input", "-i", metavar="FILE", help="A text file or a document.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Else standard output.")] = None,
+    format_name: Annotated[
+        str | None,
+        Option("--format", metavar="NAME", help="txt, md, html, docx, srt, vtt, po or xliff. Else the input's suffix."),
+    ] = None,
     beam: options.Beam = None,
     n_best: Annotated[int, Option(metavar="N", help="Give up to N translations, separated by tabs.")] = 1,
     numbers: options.Numbers = None,
@@ -36,6 +40,7 @@ def command(
     """Translate arguments, standard input or a document."""
     from dragoman.api.finding import facing, find_route, open_model
     from dragoman.cli import translating
+    from dragoman.cli.task import Task
 
     source, output = (None if path == Path("-") else path for path in (source, output))
     if texts and source:
@@ -47,14 +52,16 @@ def command(
         print(f"warning: {texts[0]} is taken as text; to translate that file, put -i before it", file=sys.stderr)
     if source and not models and not source.exists():  # before any download
         raise DragomanError(f"cannot read {source}: there is no such file; name a file to translate")
+    per_line = bool(as_json or explain or check_with or n_best != 1)
+    task = Task(texts, source, output, format_name, encoding)
+    task.check(per_line, as_json, n_best)
     route, machine = find_route(models or [], source_lang, target_lang), {"device": device, "threads": threads}
     translator = options.load(route, numbers=numbers, glossary=glossary, memory=memory, engine=engine, **machine)
     reverse = None
     if check_with:
         back = facing(open_model(check_with), translator.target_lang, translator.source_lang)
         reverse = options.load([[back]], **machine)
-    if source and not (as_json or explain or reverse or n_best != 1):
-        translating.translate_document(translator, source, output, beam, encoding)
+    if task.is_document and not per_line:
+        translating.translate_document(translator, task, beam)
     else:
-        job = translating.LineJob(translator, reverse, beam, n_best, explain, as_json)
-        job.run(texts, source, output, encoding)
+        translating.LineJob(translator, reverse, beam, n_best, explain, as_json).run(task)

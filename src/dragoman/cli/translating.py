@@ -9,21 +9,30 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
-from dragoman.api.loading import Translator
-from dragoman.errors import DragomanError
-from dragoman.files import atomic_write, refuse_to_overwrite
+from dragoman.api.loading import Translator, files_read_by
+from dragoman.cli.task import Task
+from dragoman.corpus import formulas
+from dragoman.documents import text_lines
+from dragoman.documents.formats import is_assumed_plain
+from dragoman.documents.pipeline import STANDARD_INPUT, open_source
+from dragoman.files import atomic_write, check_output
 from dragoman.translator import Translation
 
 BATCH_LINES = 2000
 
 
-def translate_document(
-    translator: Translator, source: Path, output: Path | None, beam: int | None, encoding: str | None
-) -> None:
+def translate_document(translator: Translator, task: Task, beam: int | None) -> None:
     # A bar would tangle with a translation that is printed on the same terminal.
-    with _progress_bar(source.name, shown=sys.stderr.isatty() and bool(output or not sys.stdout.isatty())) as progress:
+    shown = sys.stderr.isatty() and bool(task.output or not sys.stdout.isatty())
+    with _progress_bar(task.source.name if task.source else "", shown) as progress:
         translator.translate_file(
-            source, output or sys.stdout.buffer, beam=beam, encoding=encoding, progress=progress, warn=_warn
+            task.document(),
+            task.destination,
+            format=task.format_name,
+            beam=beam,
+            encoding=task.encoding,
+            progress=progress,
+            warn=_warn,
         )
 
 
@@ -37,25 +46,27 @@ class LineJob:
     as_json: bool
     lines_done: int = 0
 
-    def run(self, texts: Sequence[str] | None, source: Path | None, output: Path | None, encoding: str | None) -> None:
+    def run(self, task: Task) -> None:
+        check_output(task.destination, files_read_by(self.translator, self.reverse))
+        is_table = task.output is not None and task.output.suffix.lower() == ".tsv"
         if self.reverse:
             from dragoman.evaluation.round_trip import require_reverse
 
             require_reverse(*((model.source_lang, model.target_lang) for model in (self.translator, self.reverse)))
         with ExitStack() as stack:
-            reader = None if texts else stack.enter_context(_open_lines(source, output))
-            writer = stack.enter_context(atomic_write(output)) if output else sys.stdout.buffer
+            reader = None if task.texts else stack.enter_context(_open_lines(task.source))
+            writer = stack.enter_context(atomic_write(task.output)) if task.output else sys.stdout.buffer
 
             def emit(lines: Sequence[str]) -> None:
-                writer.write("".join(f"{text}\n" for text in self._render(lines)).encode())
+                writer.write("".join(f"{text}\n" for text in self._render(lines, is_table)).encode())
                 writer.flush()
 
             if reader is None:
-                emit(texts or [])
+                emit(task.texts or [])
             else:
-                _feed_lines(reader, str(source or "standard input"), encoding, emit)
+                _feed_lines(reader, task, emit)
 
-    def _render(self, lines: Sequence[str]) -> Iterator[str]:
+    def _render(self, lines: Sequence[str], is_table: bool) -> Iterator[str]:
         translations = self.translator.translate(lines, beam=self.beam, n_best=self.n_best, explain=self.explain)
         for translation, checked in zip(translations, self._check(lines, translations), strict=True):
             self.lines_done += 1
@@ -64,7 +75,8 @@ class LineJob:
                 continue
             for warning in translation.warnings:
                 _warn(f"line {self.lines_done}: {warning}")
-            yield "\t".join([translation, *translation.alternatives])
+            row = "\t".join([translation, *translation.alternatives])
+            yield "\t".join(map(formulas.escape, row.split("\t"))) if is_table else row
             yield from _explanation_lines(translation)
 
     def _check(self, lines: Sequence[str], translations: list[Translation]) -> Iterable[dict[str, Any]]:
@@ -111,26 +123,13 @@ def _explanation_lines(translation: Translation) -> Iterator[str]:
             yield f"  {token:{widths[0]}}  {chance:>{widths[1]}}  {rivals:{widths[2]}}  {attended}".rstrip()
 
 
-def _open_lines(source: Path | None, output: Path | None) -> BinaryIO:
+def _open_lines(source: Path | None) -> BinaryIO:
     """Unbuffered, so that a read gives what has arrived and does not wait for more."""
-    from dragoman.documents import is_plain_text
-
-    if source is None:
-        return cast(BinaryIO, io.FileIO(sys.stdin.fileno(), closefd=False))
-    if not is_plain_text(source):
-        raise DragomanError(f"--json, --n-best, --explain and --check-with need plain text, and {source} is a document")
-    if output:
-        refuse_to_overwrite(source, output)
-    try:
-        return source.open("rb", buffering=0)
-    except OSError as error:
-        raise DragomanError(f"cannot read {source}: {error.strerror}; name a file to translate") from None
+    return open_source(source, buffering=0) if source else cast(BinaryIO, io.FileIO(sys.stdin.fileno(), closefd=False))
 
 
-def _feed_lines(reader: BinaryIO, name: str, encoding: str | None, emit: Callable[[Sequence[str]], None]) -> None:
+def _feed_lines(reader: BinaryIO, task: Task, emit: Callable[[Sequence[str]], None]) -> None:
     """In large batches when lines are plentiful, but never holding one back while waiting for the next."""
-    from dragoman.documents import text_lines
-
     waiting: list[str] = []
 
     def flush() -> None:
@@ -143,7 +142,8 @@ def _feed_lines(reader: BinaryIO, name: str, encoding: str | None, emit: Callabl
             flush()
             return reader.read(size)
 
-    for line in text_lines(cast(BinaryIO, FlushingReader()), name, encoding):
+    name, assumed_plain = str(task.source or STANDARD_INPUT), is_assumed_plain(task.source, task.format_name)
+    for line in text_lines(cast(BinaryIO, FlushingReader()), name, task.encoding, assumed_plain):
         waiting.append(line.rstrip("\r\n"))
         if len(waiting) == BATCH_LINES:
             flush()

@@ -1,6 +1,5 @@
 """A file as a stream of text and of lines, in bounded memory."""
 
-import codecs
 import io
 from collections.abc import Iterator
 from itertools import chain
@@ -9,7 +8,7 @@ from weakref import WeakKeyDictionary
 from dragoman.corpus.entry import Entry
 from dragoman.corpus.request import Request, UnsuitableError
 from dragoman.errors import DragomanError
-from dragoman.files import SAMPLE_BYTES, choose_encoding
+from dragoman.files import SAMPLE_BYTES, choose_encoding, decode_chunks
 
 MAX_LINE = 100_000
 ENORMOUS = f"line of over {MAX_LINE:,} characters"
@@ -32,19 +31,7 @@ def encoding_of(entry: Entry, request: Request) -> str:
 
 def blocks(entry: Entry, request: Request) -> Iterator[str]:
     """The text in large pieces, without its byte-order mark."""
-    encoding = encoding_of(entry, request)
-    decoder = codecs.getincrementaldecoder(encoding)()
-    lines_before = 0
-    for index, chunk in enumerate(chain(entry.chunks(), [b""])):
-        try:
-            text = decoder.decode(chunk, final=not chunk)
-        except UnicodeError as error:
-            line = lines_before + chunk.count(b"\n", 0, getattr(error, "start", 0)) + 1
-            raise DragomanError(
-                f"{entry.name}, line {line}: not valid {encoding}; name the encoding with --encoding"
-            ) from None
-        lines_before += text.count("\n")
-        yield text if index else text.removeprefix("\ufeff")
+    return decode_chunks(entry.chunks(), entry.name, encoding_of(entry, request), guessed=not request.encoding)
 
 
 def opening(entry: Entry, request: Request) -> str:

@@ -1,7 +1,7 @@
 """From what the user typed (a file, an archive, a folder, a prefix or a corpus's name) to the files to read."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
@@ -31,6 +31,12 @@ def locate(corpora: Sequence[str | Path], request: Request) -> list[Corpus]:
         if first_named.setdefault(files, name) == name:
             located.append(corpus)
     return located
+
+
+def files_of(corpora: Iterable[Corpus]) -> list[Path]:
+    """Every file on disk that reading them opens."""
+    homes = (entry.home for corpus in corpora for bitext in corpus.bitexts for entry in bitext)
+    return list(dict.fromkeys(homes))
 
 
 def _locate(name: str, request: Request) -> Corpus:

@@ -8,7 +8,7 @@ from dragoman.corpus import aligned, formats
 from dragoman.corpus.entry import Entry
 from dragoman.corpus.grouping import Bitext
 from dragoman.corpus.lines import ENORMOUS, lines_or_gaps
-from dragoman.corpus.locating import Corpus, locate
+from dragoman.corpus.locating import Corpus, files_of, locate
 from dragoman.corpus.pair import Pair, tidy
 from dragoman.corpus.request import Part, Request, UnsuitableError, parse_columns
 from dragoman.errors import DragomanError
@@ -24,15 +24,20 @@ def read_pairs(
     encoding: str | None = None,
     notify: Callable[[str], None] | None = None,
     dropped: Counter[str] | None = None,
+    files: list[Path] | None = None,
 ) -> Iterator[Pair]:
     """The pairs of every corpus in turn, before any cleaning, each side as one stripped line in NFC.
 
     `part` chooses among the parts of a folder, an archive or a named corpus. Warnings and credits go to `notify`.
     What is skipped while reading, such as an enormous line or an untranslated unit, is counted in `dropped`.
+    The files that will be read are added to `files` at once, so that the caller can keep its output off them.
     """
     counts = Counter[str]() if dropped is None else dropped
     request = Request(source_lang, target_lang, part, parse_columns(columns), encoding, notify, counts)
-    return pairs_of(locate(corpora, request))
+    located = locate(corpora, request)
+    if files is not None:
+        files += files_of(located)
+    return pairs_of(located)
 
 
 def read_lines(path: str | Path, encoding: str | None = None, dropped: Counter[str] | None = None) -> Iterator[str]:

@@ -15,9 +15,9 @@ _LIST_SUFFIXES = (".txt", ".tsv", ".csv")
 _SEPARATOR = re.compile(r"[\t,;|=]")
 
 
-def read_terms(path: str, source_lang: str, target_lang: str) -> list[Pair]:
+def read_terms(path: str, source_lang: str, target_lang: str, files: list[Path] | None = None) -> list[Pair]:
     try:
-        return list(read_pairs([path], source_lang, target_lang))
+        return list(read_pairs([path], source_lang, target_lang, files=files))
     except OneColumnError:
         if (file := Path(path).expanduser()).suffix.lower() not in _LIST_SUFFIXES or not file.is_file():
             raise

@@ -20,9 +20,12 @@ _GAP = "\0"  # marks where a code stood; XML cannot hold it
 
 def elements(entry: Entry, request: Request, tags: Collection[str]) -> Iterator[_Element]:
     """The file's declaration gives the encoding, but for UTF-16, which is left standing when editors save as UTF-8."""
-    if request.encoding or re.search(rb"(?i)encoding=.utf-16", next(entry.chunks(), b"")[:100]):
-        return safe_xml.stream((block.encode() for block in blocks(entry, request)), entry.name, tags, "utf-8")
-    return safe_xml.stream(entry.chunks(), entry.name, tags)
+    head = next(entry.chunks(), b"")[:100]
+    # These are decoded first, since the bytes of their letters may look like control characters.
+    decoded = request.encoding or safe_xml.is_utf16(head) or re.search(rb"(?i)encoding=.(utf-16|iso-2022)", head)
+    chunks = (block.encode() for block in blocks(entry, request)) if decoded else entry.chunks()
+    mended = safe_xml.mend_controls(chunks, entry.name, request.tell)
+    return safe_xml.stream(mended, entry.name, tags, "utf-8" if decoded else None)
 
 
 def text_of(element: _Element | None) -> str:

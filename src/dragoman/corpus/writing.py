@@ -1,8 +1,8 @@
-"""Pairs into files that read back as the same pairs: TSV, JSON Lines, TMX or aligned files, compressed or not."""
+"""Pairs into files that read back as the same pairs: tables, JSON Lines, TMX or aligned files, compressed or not."""
 
+import csv
 import io
 import json
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
@@ -10,16 +10,17 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 from xml.sax.saxutils import escape, quoteattr
 
-from dragoman.corpus import formats, table
+from dragoman import safe_xml
+from dragoman.corpus import formats, formulas, table
 from dragoman.corpus.entry import COMPRESSIONS, Entry
 from dragoman.corpus.locating import Corpus
 from dragoman.corpus.pair import Pair
 from dragoman.corpus.reading import pairs_of
 from dragoman.corpus.request import Request
 from dragoman.errors import DragomanError
-from dragoman.files import atomic_write
+from dragoman.files import atomic_write, check_output
 
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+Writer = Callable[[Iterable[Pair], Request, IO[bytes]], None]
 
 
 def json_lines(pairs: Iterable[Pair], request: Request) -> Iterator[str]:
@@ -31,8 +32,19 @@ def tsv_lines(pairs: Iterable[Pair], request: Request) -> Iterator[str]:
     pairs = iter(pairs)
     first = list(islice(pairs, table.SAMPLE_ROWS))
     if not _reads_back(first, request):
-        yield "\t".join(request.languages if len(set(request.languages)) == 2 else Pair._fields) + "\n"
+        yield _tsv_line(_header(request))
     yield from map(_tsv_line, chain(first, pairs))
+
+
+def csv_lines(pairs: Iterable[Pair], request: Request) -> Iterator[str]:
+    """Every cell is quoted, so that a spreadsheet that splits on semicolons finds no formula after one."""
+    line = io.StringIO()
+    writer = csv.writer(line, quoting=csv.QUOTE_ALL)
+    yield "\ufeff"  # Without it, Excel reads the file in the system's own encoding.
+    for row in chain([_header(request)], pairs):
+        line.truncate(line.seek(0))
+        writer.writerow(map(formulas.escape, row))
+        yield line.getvalue()
 
 
 def tmx_lines(pairs: Iterable[Pair], request: Request) -> Iterator[str]:
@@ -40,19 +52,29 @@ def tmx_lines(pairs: Iterable[Pair], request: Request) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'
     yield '<header creationtool="Dragoman" creationtoolversion="1" segtype="sentence" o-tmf="none" adminlang="en"'
     yield f' srclang={source_lang} datatype="plaintext"/>\n<body>\n'
-    for number, (source, target) in enumerate(pairs, 1):
-        if found := _NOT_IN_XML.search(source + target):
-            raise DragomanError(f"pair {number} holds U+{ord(found[0]):04X}, which XML cannot; write .jsonl or .tsv")
+    for source, target in _fit_for_xml(pairs, request):
         yield f"<tu><tuv xml:lang={source_lang}><seg>{escape(source)}</seg></tuv>"
         yield f"<tuv xml:lang={target_lang}><seg>{escape(target)}</seg></tuv></tu>\n"
     yield "</body>\n</tmx>\n"
 
 
-WRITERS: dict[str, Callable[[Iterable[Pair], Request], Iterator[str]]] = {
-    ".tsv": tsv_lines,
-    ".txt": tsv_lines,
-    ".jsonl": json_lines,
-    ".tmx": tmx_lines,
+def _write_workbook(pairs: Iterable[Pair], request: Request, stream: IO[bytes]) -> None:
+    from dragoman.corpus.formats import workbook
+
+    workbook.write(_header(request), _fit_for_xml(pairs, request), request, stream)
+
+
+def _as_text(lines: Callable[[Iterable[Pair], Request], Iterator[str]]) -> Writer:
+    return lambda pairs, request, stream: stream.writelines(line.encode() for line in lines(pairs, request))
+
+
+WRITERS: dict[str, Writer] = {
+    ".tsv": _as_text(tsv_lines),
+    ".txt": _as_text(tsv_lines),
+    ".csv": _as_text(csv_lines),
+    ".xlsx": _write_workbook,
+    ".jsonl": _as_text(json_lines),
+    ".tmx": _as_text(tmx_lines),
 }
 
 
@@ -63,16 +85,15 @@ def write_pairs(pairs: Iterable[Pair], output: Path, request: Request, inputs: C
     compression = output.suffix if output.suffix.lower() in COMPRESSIONS else ""
     plain = output.with_suffix("") if compression else output
     writer = WRITERS.get(plain.suffix.lower())
-    if plain.suffix.lower() not in (".tsv", ".txt", ".jsonl") and request.source_lang == request.target_lang:
+    if (writer is None or plain.suffix.lower() == ".tmx") and request.source_lang == request.target_lang:
         raise DragomanError(f"-o {output}: with one language on both sides, write .tsv or .jsonl")
     paths = [output] if writer else _aligned_paths(plain, compression, request)
     for path in paths:
-        if path.exists() and any(path.samefile(read) for read in inputs):
-            raise DragomanError(f"{path} is being read, so it cannot be written; give -o another name")
+        check_output(path, inputs)
     with ExitStack() as stack:
         streams = [stack.enter_context(_open(path, compression)) for path in paths]
         if writer:
-            streams[0].writelines(text.encode() for text in writer(pairs, request))
+            writer(pairs, request, streams[0])
         else:
             for pair in pairs:
                 for stream, side in zip(streams, pair, strict=True):
@@ -84,7 +105,7 @@ def write_pairs(pairs: Iterable[Pair], output: Path, request: Request, inputs: C
 
 def _aligned_paths(prefix: Path, compression: str, request: Request) -> list[Path]:
     if prefix.suffix.lower() in (*formats.BY_SUFFIX, *formats.NOT_READ, ".zip", ".tar", ".tgz", ".xml", ".sgm"):
-        raise DragomanError(f"{prefix.suffix} is not written; give -o a .tsv, .jsonl or .tmx file, or a bare prefix")
+        raise DragomanError(f"{prefix.suffix} is not written; give -o one of {', '.join(WRITERS)}, or a bare prefix")
     if prefix.suffix[1:] in request.languages:
         prefix = prefix.with_suffix("")
     return [Path(f"{prefix}.{code}{compression}") for code in request.languages]
@@ -100,8 +121,22 @@ def _open(path: Path, compression: str) -> Iterator[IO[bytes]]:
             yield stream
 
 
+def _header(request: Request) -> Pair:
+    return Pair(*request.languages if len(set(request.languages)) == 2 else Pair._fields)
+
+
+def _fit_for_xml(pairs: Iterable[Pair], request: Request) -> Iterator[Pair]:
+    count = 0
+    for pair in pairs:
+        (source, in_source), (target, in_target) = map(safe_xml.without_controls, pair)
+        count += in_source + in_target
+        yield Pair(source, target)
+    if count:
+        request.tell(safe_xml.describe_mending("the output", count))
+
+
 def _tsv_line(pair: Pair) -> str:
-    return f"{pair.source}\t{pair.target}\n"
+    return f"{formulas.escape(pair.source)}\t{formulas.escape(pair.target)}\n"
 
 
 def _reads_back(pairs: list[Pair], request: Request) -> bool:

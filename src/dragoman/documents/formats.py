@@ -1,11 +1,13 @@
 """The table of document formats. Import strings keep a format's libraries unloaded until a file needs them."""
 
+import re
 from collections.abc import Callable
 from pathlib import PurePath
 from pkgutil import resolve_name
 from typing import BinaryIO
 
 from dragoman.documents.job import Job
+from dragoman.errors import DragomanError
 
 Format = Callable[[BinaryIO, BinaryIO, Job], None]
 """Reads a document from the first stream and writes its translation to the second."""
@@ -27,16 +29,103 @@ FORMATS = {
     ".xlf": "dragoman.documents.xliff:translate",
     ".xliff": "dragoman.documents.xliff:translate",
 }
+_OTHER_NAMES = {"text": "txt", "plain": "txt", "webvtt": "vtt"}
+
+# Formats that translating line by line would break, and that a reader above may suit if the user says so.
+_DIALECTS = {
+    ".xlf": ".sdlxliff .mqxliff .mxliff .txlf .xlif .xliff2 .xlf2 .xml",
+    ".html": ".shtml .php .jsp .aspx .erb .hbs .vue .xml",
+    ".md": ".mdx .mdown .mkd .rmd .qmd",
+}
+# Those that none suits. No suffix has two letters, since train.pl and train.ts hold Polish and Tsonga.
+_OTHERS = """
+    .json .jsonl .ndjson .json5 .jsonc .yaml .yml .toml .ini .csv .tsv .ipynb
+    .properties .strings .stringsdict .xcstrings .plist .resx .resw .arb .ftl .tmx .tbx .ttx
+    .ass .ssa .sub .sbv .ttml .dfxp .smi .lrc
+    .rst .tex .adoc .asciidoc .dita .ditamap .sgm .sgml .svg .rss .eml .ics .css .jsx .tsx
+    .pdf .rtf .doc .docm .dotx .odt .ods .odp .xls .xlsx .xlsm .ppt .pptx .epub .idml .pages .parquet
+    .zip .tar .tgz .bz2
+"""
+NOT_READ = frozenset(" ".join([_OTHERS, *_DIALECTS.values()]).split())
+
+# How a structured file opens, for when its name says nothing. A sentence may open with a tag or a brace, too.
+_PROLOGUE = r"(?:<[?!][^>]*+>\s*+)*+"
+_SIGNATURES = {
+    "xliff": rf"{_PROLOGUE}<xliff[\s>]",
+    "html": rf"(?i:{_PROLOGUE}<html[\s>]|<!doctype\s+html)",
+    "vtt": r"WEBVTT\b",
+    "srt": r"\d++\s++\d+:\d\d:\d\d[,.]\d+ *-->",
+    "po": r'(?:#.*+\s++)*+(?:msgctxt ".*+\s++)?msgid "',
+    "XML": r"<\?xml\s|<!DOCTYPE\s|(?:<!--[^>]*+>\s*+)*+<(?!span|strong|code|font|mark|small)[A-Za-z][\w:.-]{3,}+"
+    r"(?:\s[^<>]*+)?>\s*+<[A-Za-z!]",
+    "JSON": r'(?:\[\s*+)*+\{\s*+"[^"\n]*+"\s*+:[^\r\n]*+(?<![.!?])|(?:\[\s*+)++"[^"\n]*+"\s*+(?:,\s*+"|\]\s*+\Z)',
+    "YAML": r"%YAML ",
+    "SubStation Alpha": r"\[Script Info\]",
+    "LaTeX": r"(?:%.*+\s++)*+\\documentclass\b",
+}
 
 
-def format_of(path: PurePath) -> str:
-    return FORMATS.get(path.suffix.lower(), PLAIN_TEXT)
+class UnsupportedFormatError(DragomanError):
+    def __init__(self, problem: str, cure: str) -> None:
+        super().__init__(f"{problem}; save it as one of {', '.join(FORMATS)}, or {cure}")
 
 
-def is_plain_text(path: PurePath) -> bool:
-    """Whether `path` is translated line by line, as every file of an unknown suffix is."""
-    return format_of(path) == PLAIN_TEXT
+def choose_format(path: PurePath | None, name: str | None = None) -> str:
+    """The format that the user named, or else that of the suffix. An unknown suffix, or no path, is plain text."""
+    if name is not None:
+        bare = name.lower().removeprefix(".")
+        if (named := f".{_OTHER_NAMES.get(bare, bare)}") not in FORMATS:
+            known = ", ".join(suffix[1:] for suffix in FORMATS)
+            raise DragomanError(f"--format {name} is not known; give one of {known}")
+        return FORMATS[named]
+    if (suffix := _suffix(path)) in NOT_READ:
+        reader = next((own for own, dialects in _DIALECTS.items() if suffix in dialects.split()), ".txt")
+        raise UnsupportedFormatError(
+            f"{path}: {suffix} files are not translated", f"give --format {reader[1:]} if that is what it holds"
+        )
+    return FORMATS.get(suffix, PLAIN_TEXT)
 
 
-def load_format(path: PurePath) -> Format:
-    return resolve_name(format_of(path))
+def is_plain_text(path: PurePath | None, name: str | None = None) -> bool:
+    return choose_format(path, name) == PLAIN_TEXT
+
+
+def is_assumed_plain(path: PurePath | None, name: str | None) -> bool:
+    """Whether neither the user nor the suffix says what the file holds."""
+    return name is None and _suffix(path) not in FORMATS
+
+
+def refuse_structured_text(opening: str, name: str) -> None:
+    opening = opening.lstrip()
+    for kind, signature in _SIGNATURES.items():
+        if not re.match(signature, opening):
+            continue
+        if f".{kind}" in FORMATS:
+            raise DragomanError(f"{name} looks like {kind.upper()}; give --format {kind}, or txt if it is plain text")
+        raise UnsupportedFormatError(
+            f"{name} looks like {kind}, which is not translated", "give --format txt if it is plain text"
+        )
+
+
+def check_output_suffix(output: PurePath, format_: str, source: PurePath | None) -> None:
+    """Formats are not converted, so the output's name must not promise another. The input's own suffix always fits."""
+    suffix, own = _suffix(output), suffix_of(format_)
+    if suffix in (_suffix(source), *_DIALECTS.get(own, "").split()):
+        return
+    if suffix in NOT_READ or FORMATS.get(suffix, format_) != format_:
+        raise DragomanError(
+            f"{output} would be a {own} file under another format's name: formats are not converted; "
+            f"name it {output.with_suffix(own).name}"
+        )
+
+
+def suffix_of(format_: str) -> str:
+    return next(suffix for suffix, other in FORMATS.items() if other == format_)
+
+
+def load_format(format_: str) -> Format:
+    return resolve_name(format_)
+
+
+def _suffix(path: PurePath | None) -> str:
+    return path.suffix.lower() if path else ""

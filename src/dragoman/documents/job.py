@@ -1,5 +1,6 @@
 """What every format needs to know of the task in hand."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -7,10 +8,12 @@ from typing import Any
 from dragoman.documents.unit import Unit
 from dragoman.errors import DragomanError
 from dragoman.languages import closeness
-from dragoman.text.markup import TranslatePassages
+from dragoman.text.markup import Passage, TranslatePassages
 
 BATCH_UNITS = 256
 BATCH_CHARACTERS = 100_000
+
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Job:
     progress: Callable[[float], None]
     notify: Callable[[str], None]
     unpacked_limit: int | None = None  # in bytes, where it is to be tighter than the format's own
+    assumed_plain: bool = False  # Neither the user nor the suffix named a format, so the content has to show it.
 
     def translate(self, units: Sequence[Unit[Any]]) -> None:
         """Give every unit of a document its target, and report progress on the way."""
@@ -37,7 +41,7 @@ class Job:
         worded = [unit for unit in units if unit.has_letters]
         if worded:
             for unit, translation in zip(worded, self.translator([unit.core() for unit in worded]), strict=True):
-                unit.accept(translation)
+                unit.accept(_without_new_controls(translation, unit.text))
 
     def warn_of_other_languages(self, source_lang: str | None, target_lang: str | None) -> None:
         """A bilingual file is filled whatever it declares, since declarations are often stale, but not in silence."""
@@ -50,6 +54,15 @@ class Job:
 
     def error(self, line: int, message: str) -> DragomanError:
         return DragomanError(f"{self.name}, line {line}: {message}")
+
+
+def _without_new_controls(translation: Passage, source: str) -> Passage:
+    """A glossary or a memory may bring in a control character, which a document in XML could not be written with."""
+
+    def mend(found: re.Match[str]) -> str:
+        return found[0] if found[0] in source else ""
+
+    return [_CONTROL.sub(mend, piece) if isinstance(piece, str) else piece for piece in translation]
 
 
 def batches(units: Iterable[Unit[Any]]) -> Iterator[list[Unit[Any]]]:

@@ -1,61 +1,82 @@
-"""From a file's name to its translation on disk."""
+"""From a file's name, or a stream, to its translation on disk."""
 
+import shutil
+import tempfile
 import warnings
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
-from dragoman.documents.formats import format_of, is_plain_text, load_format
+from dragoman.documents.formats import PLAIN_TEXT, check_output_suffix, choose_format, is_assumed_plain, load_format
 from dragoman.documents.job import Job
 from dragoman.errors import DragomanError
-from dragoman.files import atomic_write, refuse_to_overwrite
+from dragoman.files import File, atomic_write, check_output
 from dragoman.text.markup import TranslatePassages
+
+STANDARD_INPUT = "standard input"  # what messages call any stream
 
 
 def translate_file(
     translate: TranslatePassages,
-    source: Path,
+    source: Path | BinaryIO,
     output: Path | BinaryIO,
     *,
     source_lang: str,
     target_lang: str,
+    format: str | None = None,
     encoding: str | None = None,
     progress: Callable[[float], None] | None = None,
     notify: Callable[[str], None] | None = None,
+    other_inputs: Iterable[File] = (),
 ) -> None:
-    """Translate the document `source`, whose suffix names its format, into UTF-8.
+    """Translate the document `source` into UTF-8. Without a `format`, its suffix names one.
 
     `progress` gets the fraction done. `notify` gets one-line warnings; without it they are Python warnings.
+    The output may be neither the source nor any of `other_inputs`.
     """
+    path = source if isinstance(source, Path) else None
+    chosen = choose_format(path, format)
     job = Job(
         translate,
-        str(source),
+        str(path or STANDARD_INPUT),
         source_lang,
         target_lang,
         encoding,
         progress or (lambda _: None),
         notify or warnings.warn,
+        assumed_plain=is_assumed_plain(path, format),
     )
-    with _open(source) as reader:
+    with open_source(source) if isinstance(source, Path) else nullcontext(source) as reader:
+        check_output(output, [source, *other_inputs])
         if isinstance(output, Path):
-            _check_output(source, output, job)
-        with atomic_write(output) if isinstance(output, Path) else nullcontext(output) as writer:
-            load_format(source)(reader, writer, job)
+            if output.is_dir():
+                raise DragomanError(f"{output} is a folder; name a file in it" + _such_as(output, path))
+            check_output_suffix(output, chosen, path)
+        with (
+            atomic_write(output) if isinstance(output, Path) else nullcontext(output) as writer,
+            nullcontext(reader) if chosen == PLAIN_TEXT or reader.seekable() else _spooled(reader) as document,
+        ):
+            load_format(chosen)(document, writer, job)
             writer.flush()
     job.progress(1.0)
 
 
-def _open(source: Path) -> BinaryIO:
+def open_source(source: Path, buffering: int = -1) -> BinaryIO:
     try:
-        return source.open("rb")
+        return source.open("rb", buffering)
     except OSError as error:
         raise DragomanError(f"cannot read {source}: {error.strerror}; name a file to translate") from None
 
 
-def _check_output(source: Path, output: Path, job: Job) -> None:
-    refuse_to_overwrite(source, output)
-    if output.is_dir():
-        raise DragomanError(f"{output} is a folder; name a file in it, such as {output / source.name}")
-    if not is_plain_text(output) and format_of(output) != format_of(source):
-        job.notify(f"{output} is written in the format of {source.name}: formats are not converted")
+def _such_as(folder: Path, source: Path | None) -> str:
+    return f", such as {folder / source.name}" if source else ""
+
+
+@contextmanager
+def _spooled(pipe: BinaryIO) -> Iterator[BinaryIO]:
+    """A ZIP archive is read from its end, and an unbuffered pipe gives only what has arrived."""
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(pipe, copy)
+        copy.seek(0)
+        yield cast(BinaryIO, copy)

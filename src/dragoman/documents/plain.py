@@ -1,16 +1,17 @@
 """Plain text: one line out for each line in, in constant memory."""
 
-import codecs
-import os
+import io
 import re
 from collections.abc import Iterator
+from functools import partial
+from itertools import chain
 from typing import BinaryIO
 
-from dragoman.documents.formats import FORMATS
+from dragoman.documents.formats import UnsupportedFormatError, refuse_structured_text
 from dragoman.documents.job import Job, batches
 from dragoman.documents.unit import Unit, text_of
 from dragoman.errors import DragomanError
-from dragoman.files import SAMPLE_BYTES, choose_encoding
+from dragoman.files import SAMPLE_BYTES, choose_encoding, decode_chunks
 
 MAX_LINE_CHARACTERS = 1_000_000
 
@@ -20,55 +21,52 @@ _AFTER_LINE_END = re.compile(r"(?<=\n)|(?<=\r)(?=[^\n])")
 
 
 def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
-    size = os.fstat(source.fileno()).st_size
-    done = 0
-    for batch in batches(Unit(line) for line in text_lines(source, job.name, job.encoding)):
+    size, done = _bytes_left(source), 0
+    for batch in batches(Unit(line) for line in text_lines(source, job.name, job.encoding, job.assumed_plain)):
         job.translate_batch(batch)
         output.write("".join(text_of(unit.target) for unit in batch).encode())
         done += sum(len(unit.text.encode()) for unit in batch)
-        if size:  # A pipe has none.
+        if size:
             job.progress(min(done / size, 1.0))
 
 
-def text_lines(stream: BinaryIO, name: str, encoding: str | None) -> Iterator[str]:
+def text_lines(stream: BinaryIO, name: str, encoding: str | None, assumed_plain: bool = False) -> Iterator[str]:
     """The lines of a text file, each with its LF, CRLF or CR. Other Unicode separators do not end a line."""
-    chunk = stream.read(SAMPLE_BYTES)
-    codec = _encoding_of_text(chunk, name, encoding)
-    decoder = codecs.getincrementaldecoder(codec)()
+    head = stream.read(SAMPLE_BYTES)
+    codec = _encoding_of_text(head, name, encoding)
+    chunks = chain([head], iter(partial(stream.read, SAMPLE_BYTES), b"")) if head else ()
     number, unfinished = 1, ""
-    while True:
-        try:
-            text = unfinished + decoder.decode(chunk, final=not chunk)
-        except UnicodeError as error:
-            if isinstance(error, UnicodeDecodeError):
-                sound = error.object[: error.start].decode(codec, "replace")
-                number += len(_AFTER_LINE_END.findall(f"{unfinished}{sound}."))
-            raise DragomanError(
-                f"{name}, line {number}: not valid {codec}; name the encoding with --encoding"
-            ) from None
-        *lines, unfinished = _AFTER_LINE_END.split(text.removeprefix("\ufeff") if number == 1 else text)
+    for text in decode_chunks(chunks, name, codec, guessed=not encoding):
+        if assumed_plain and number == 1:
+            refuse_structured_text(unfinished + text, name)
+        *lines, unfinished = _AFTER_LINE_END.split(unfinished + text)
         for line in lines:
             _check(line, name, number)
             yield line
             number += 1
         _check(unfinished, name, number)
-        if not chunk:
-            break
-        chunk = stream.read(SAMPLE_BYTES)
     if unfinished:
         yield unfinished
 
 
+def _bytes_left(stream: BinaryIO) -> int:
+    """Or 0, for a pipe."""
+    if not stream.seekable():
+        return 0
+    start, end = stream.tell(), stream.seek(0, io.SEEK_END)
+    return end - stream.seek(start)
+
+
 def _encoding_of_text(head: bytes, name: str, encoding: str | None) -> str:
-    refusal = f"{name} is not plain text; save it as one of {', '.join(FORMATS)}"
+    problem = f"{name} is not plain text"
     if head.startswith(_OTHER_DOCUMENTS):
-        raise DragomanError(refusal)
+        raise UnsupportedFormatError(problem, "give --format docx if it is a Word document")
     try:
         return choose_encoding(head, name, encoding)
     except DragomanError:
         if encoding:
             raise
-        raise DragomanError(f"{refusal}, or name its encoding with --encoding") from None
+        raise UnsupportedFormatError(problem, "name its encoding with --encoding") from None
 
 
 def _check(line: str, name: str, number: int) -> None:

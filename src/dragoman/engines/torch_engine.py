@@ -50,7 +50,6 @@ def save_weights(weights: Mapping[str, torch.Tensor], path: Path, notes: Mapping
     """Straight from the tensors, of which a large model has no room for a copy."""
     try:
         with atomic_path(path) as partial:
-            partial.touch()
             mode = partial.stat().st_mode  # The library's own file is for its owner alone.
             save_file(
                 {name: weight.detach().contiguous() for name, weight in weights.items()},

@@ -2,6 +2,7 @@
 
 import io
 import json
+import os
 import re
 import shutil
 import tempfile
@@ -13,7 +14,7 @@ from pathlib import Path
 from dragoman.bundle import CT2, Bundle, damaged
 from dragoman.engines.ct2_engine import Ct2Engine
 from dragoman.errors import DragomanError
-from dragoman.files import write_bytes
+from dragoman.files import check_output, write_bytes
 from dragoman.languages import ARGOS_CODES, closeness, name_of
 
 Files = dict[str, bytes]
@@ -33,6 +34,9 @@ for result in ctranslate2.Translator(str(here)).translate_batch(sentences, {pref
 
 
 def export(bundle: Bundle, kind: str, path: Path) -> None:
+    check_output(path, bundle.files())
+    if Path(os.path.realpath(path)).is_relative_to((bundle.folder / CT2).resolve()):
+        raise DragomanError(f"{path} is inside the weights that are being read; give -o another place")
     FORMATS[kind](bundle, path)
 
 

@@ -13,7 +13,7 @@ from dragoman.bundle import REPORT, SAMPLES, TRAINING, Bundle, damaged, read_met
 from dragoman.engines import open_engine
 from dragoman.evaluation.sampling import translate_sample
 from dragoman.evaluation.scores import score, sentence_chrf
-from dragoman.files import write_bytes
+from dragoman.files import check_output, write_bytes
 from dragoman.report import charts
 from dragoman.report.findings import Example, findings
 from dragoman.translator import TextTranslator
@@ -30,7 +30,10 @@ def write_report(
     until: float = math.inf,
 ) -> Path:
     """It translates as many validation sentences as it can `until` that moment of `time.monotonic()`."""
-    records, noted = read_metrics(bundle.folder), bundle.folder / TRAINING / SAMPLES
+    folder = bundle.folder / TRAINING
+    output = output or (folder if folder.is_dir() else bundle.folder) / REPORT
+    check_output(output, bundle.files())
+    records, noted = read_metrics(bundle.folder), folder / SAMPLES
     try:
         samples = json.loads(noted.read_bytes()) if noted.exists() else []
         valid = bundle.valid_pairs()
@@ -62,8 +65,6 @@ def write_report(
         worst=sorted(examples, key=lambda example: example.chrf)[:WORST],
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
     )  # fmt: skip
-    folder = bundle.folder / TRAINING
-    output = output or (folder if folder.is_dir() else bundle.folder) / REPORT
     write_bytes(output, page.encode())
     return output
 

@@ -23,6 +23,15 @@ class _WholeMultipart(MultiPartParser):
     def on_end(self) -> None:
         self.ended = True
 
+    def on_part_end(self) -> None:
+        """For one stray byte, Starlette would read the whole field as Latin-1."""
+        if self._current_part.file is None:
+            try:
+                self._current_part.data.decode()
+            except UnicodeDecodeError:
+                raise MultiPartException("The parameters are not in UTF-8.") from None
+        super().on_part_end()
+
 
 async def read_values(request: Request, *, with_file: bool = False) -> dict[str, Any]:
     """The body's values come before those of the query string. An upload is closed when it is let go."""

@@ -12,6 +12,11 @@ UPLOAD_BYTES = 50_000_000
 TEXT_FILE_BYTES = 10_000_000  # Only a Word document has pictures to account for more, and parsing is slow.
 UNPACKED_BYTES = 100_000_000
 DOCUMENT_CHARACTERS = 2_000_000
+DOCUMENT_PIECES = 500_000  # lines and pieces of markup, each of which takes time and memory even with no words in it
+
+# A document beyond either of these may take seconds to parse, so that is done in a process that can be killed.
+THREAD_CHARACTERS = 100_000
+THREAD_PIECES = 5_000
 
 REQUESTS_IN_HAND = 512
 LONG_REQUESTS_IN_HAND = 64  # each has a thread

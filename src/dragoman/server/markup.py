@@ -1,19 +1,22 @@
 """HTML in a request, and uploaded documents, as things that can be read through and then translated."""
 
 import io
+import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import BinaryIO, Generic, TypeVar
 
 from dragoman.documents import html
-from dragoman.documents.formats import FORMATS, load_format
+from dragoman.documents.formats import UnsupportedFormatError, choose_format, is_assumed_plain, suffix_of
 from dragoman.documents.job import Job
 from dragoman.documents.text_file import TextFile
 from dragoman.errors import DragomanError
-from dragoman.server import limits
+from dragoman.server import document_process, limits, sizes
 from dragoman.server.detection import SAMPLE
+from dragoman.server.queued_engine import Ticket
 from dragoman.server.refusals import invalid, too_large
 from dragoman.text.glossary import Glossary
 from dragoman.text.markup import Passage, TranslatePassages
@@ -21,14 +24,15 @@ from dragoman.translator.chain import Chain
 
 T = TypeVar("T")
 
-_LONGEST_STEM = 100
-_ABOUT_THE_FLAG = re.compile(r"name (the|its) encoding with --encoding")
+_LONGEST_STEM, _LONGEST_SUFFIX = 100, 20
+_ABOUT_ENCODING = re.compile(r"name (the|its) encoding with --encoding")
 
 
 @dataclass
 class Survey:
     """A translator that changes nothing, and notes what it is given."""
 
+    name: str
     characters: int = 0
     sample: str = ""
 
@@ -36,8 +40,8 @@ class Survey:
         text = " ".join("".join(piece for piece in passage if isinstance(piece, str)) for passage in passages)
         self.characters += len(text)
         self.sample = f"{self.sample} {text}"[:SAMPLE]
-        if self.characters > limits.DOCUMENT_CHARACTERS:
-            raise invalid(f"the document has over {limits.DOCUMENT_CHARACTERS:,} characters to translate; split it up")
+        if self.characters > limits.DOCUMENT_CHARACTERS:  # The measure before parsing is only close.
+            raise sizes.too_many_characters(self.name)
         return list(passages)
 
 
@@ -45,55 +49,106 @@ class Survey:
 class Marked(Generic[T]):
     name: str
     rewrite: Callable[[Job], T]
+    ticket: Ticket
+    assumed_plain: bool = False
     warnings: list[str] = field(default_factory=list)
+    _characters: int = 0
 
     def survey(self) -> Survey:
         """Finds what is malformed or too long before any of it has cost a translation."""
-        survey = Survey()
-        self._run(survey, "en", "en", lambda _: None)
+        survey = Survey(self.name)
+        self._run(survey, "en", "en", lambda _: self.ticket.check(), lambda _: None)
+        self._characters = survey.characters
         return survey
 
     def translate(self, chain: Chain, glossary: Glossary | None) -> T:
         self.warnings += chain.notes
-        warn = self.warnings.append
+        warn, queued = self.warnings.append, self.ticket.queue(chain)
+
+        def progress(done: float) -> None:
+            self.ticket.check()  # Text that is in the memory, or has no letters, never waits in the queue.
+            self.ticket.characters_left = self._characters * (1 - done)
+
+        progress(0)
         return self._run(
-            lambda some: chain.translate_passages(some, None, warn, glossary), chain.source, chain.target, warn
+            lambda some: queued.translate_passages(some, None, warn, glossary),
+            chain.source,
+            chain.target,
+            progress,
+            warn,
         )
 
-    def _run(self, translate: TranslatePassages, source: str, target: str, warn: Callable[[str], None]) -> T:
-        job = Job(translate, self.name, source, target, None, lambda _: None, warn, limits.UNPACKED_BYTES)
-        try:
+    def _run(
+        self,
+        translate: TranslatePassages,
+        source: str,
+        target: str,
+        progress: Callable[[float], None],
+        warn: Callable[[str], None],
+    ) -> T:
+        job = Job(translate, self.name, source, target, None, progress, warn, limits.UNPACKED_BYTES, self.assumed_plain)
+        with _without_flags():
             return self.rewrite(job)
-        except DragomanError as error:  # A client has no flags to give.
-            raise DragomanError(_ABOUT_THE_FLAG.sub("save it as UTF-8", str(error))) from None
 
 
-def fragments(texts: Sequence[str]) -> Marked[list[str]]:
+def fragments(texts: Sequence[str], ticket: Ticket) -> Marked[list[str]]:
     def rewrite(job: Job) -> list[str]:
         return [page.decode() for page in html.translate_pages([TextFile.of(text, job) for text in texts], job)]
 
-    return Marked("q", rewrite)
+    return Marked("q", rewrite, ticket)
 
 
-def document(name: PurePosixPath, upload: BinaryIO) -> Marked[bytes]:
-    if not (size := upload.seek(0, io.SEEK_END)):
-        raise invalid("empty file")
-    if size > limits.TEXT_FILE_BYTES and name.suffix != ".docx":
-        raise too_large("the file", limits.TEXT_FILE_BYTES)
+@dataclass(frozen=True)
+class Upload:
+    name: PurePosixPath
+    format: str
+    assumed_plain: bool
+    file: BinaryIO
 
-    def rewrite(job: Job) -> bytes:
-        upload.seek(0)
-        output = io.BytesIO()
-        load_format(name)(upload, output, job)
-        return output.getvalue()
+    @classmethod
+    def of(cls, given_name: str, format_name: str | None, file: BinaryIO) -> "Upload":
+        """Refuses what its name and its length are enough to refuse."""
+        name = _harmless_name(given_name)
+        with _without_flags():
+            format_ = choose_format(name, format_name)
+        if not (size := file.seek(0, io.SEEK_END)):
+            raise invalid("empty file")
+        if size > limits.TEXT_FILE_BYTES and suffix_of(format_) != ".docx":
+            raise too_large(str(name), limits.TEXT_FILE_BYTES)
+        return cls(name, format_, is_assumed_plain(name, format_name), file)
 
-    return Marked(str(name), rewrite)
+    def document(self, ticket: Ticket) -> Marked[bytes]:
+        size = sizes.measure(self.file, str(self.name), self.format)
+        is_slow = size.characters > limits.THREAD_CHARACTERS or size.pieces > limits.THREAD_PIECES
+        if size.characters > limits.CHARACTERS or size.pieces > limits.DOCUMENT_PIECES // 10:
+            ticket.characters_left = math.inf  # until it has been parsed
+        self.file.seek(0)
+        data = self.file.read()
+
+        def rewrite(job: Job) -> bytes:
+            if is_slow:
+                return document_process.rewrite_in_process(self.format, data, job, ticket.on_abandon)
+            return document_process.rewrite(self.format, data, job)
+
+        return Marked(str(self.name), rewrite, ticket, self.assumed_plain)
 
 
-def upload_name(given: str) -> PurePosixPath:
+def _harmless_name(given: str) -> PurePosixPath:
     """A client's name for its file, less its folders and all that could mislead in a header or a message."""
-    stem, dot, extension = re.split(r"[/\\]", given)[-1].rpartition(".")
-    if (suffix := f"{dot}{extension}".lower()) not in FORMATS:
-        raise invalid("file format not supported")
-    stem = "".join(character for character in stem if character.isprintable()).strip(" .")
-    return PurePosixPath(f"{stem[:_LONGEST_STEM] or 'document'}{suffix}")
+    name = "".join(filter(str.isprintable, re.split(r"[/\\]", given)[-1]))
+    stem, dot, extension = name.rpartition(".")
+    if not (dot and extension.isalnum() and len(extension) <= _LONGEST_SUFFIX):
+        stem, dot, extension = name.replace(".", "_"), "", ""
+    return PurePosixPath(f"{stem.strip(' .')[:_LONGEST_STEM] or 'document'}{dot}{extension.lower()}")
+
+
+@contextmanager
+def _without_flags() -> Iterator[None]:
+    """A client has parameters to give, and no flags."""
+    try:
+        yield
+    except DragomanError as error:
+        message = _ABOUT_ENCODING.sub("save it as UTF-8", str(error)).replace("--format ", "format=")
+        if isinstance(error, UnsupportedFormatError):  # LibreTranslate's words come first.
+            raise invalid(f"file format not supported: {message}") from None
+        raise DragomanError(message) from None

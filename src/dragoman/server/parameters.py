@@ -121,6 +121,7 @@ class FileParameters(PairParameters):
     model_config = ConfigDict(arbitrary_types_allowed=True)
 
     file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
+    format: str | None = Field(None, max_length=20, description="Such as `html`, in place of the file's suffix.")
 
 
 def documented(parameters: type[Parameters], *media_types: str) -> dict[str, Any]:

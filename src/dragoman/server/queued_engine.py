@@ -1,7 +1,7 @@
 """An engine whose calls wait their turn in the batcher, so that a long text is translated a few sentences at a time."""
 
-from collections.abc import Sequence
-from concurrent.futures import Future
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, Future
 from typing import Any, Self
 
 from dragoman.engines.base import Attention, Engine, Hypothesis, Tokens
@@ -19,11 +19,24 @@ class Ticket:
         self._batcher = batcher
         self._waiting: Future[list[Any]] = Future()
         self._abandoned = False
+        self._stop: Callable[[], None] = lambda: None
+        self.characters_left = 0.0  # of a document; by this, a server that is stopping decides whether to finish it
 
     def abandon(self) -> None:
         """The thread that is waiting, or that next comes to wait, gets a `CancelledError`."""
         self._abandoned = True
         self._waiting.cancel()
+        self._stop()
+
+    def on_abandon(self, stop: Callable[[], None]) -> None:
+        """For work that is not in the queue."""
+        self._stop = stop
+        if self._abandoned:
+            stop()
+
+    def check(self) -> None:
+        if self._abandoned:
+            raise CancelledError
 
     def queue(self, chain: Chain) -> Chain:
         return chain.on_engines(lambda engine: QueuedEngine(engine, self))

@@ -11,6 +11,7 @@ import uvicorn
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from dragoman.errors import DragomanError
+from dragoman.files import termination_signals
 from dragoman.server import limits
 from dragoman.server.access import Access
 from dragoman.server.app import build_app
@@ -74,12 +75,14 @@ class Server(uvicorn.Server):
 
     def stop_on_signals(self) -> None:
         """Uvicorn repeats the signal when it is done, which by default would kill us before the files are deleted."""
-        for number in signal.SIGINT, signal.SIGTERM:
+        for number in signal.SIGINT, *termination_signals():
             signal.signal(number, self.handle_exit)
 
     async def on_tick(self, counter: int) -> bool:
         """Keep listening while work is in hand, since a document's owner must come back for the translation."""
         self._service.workshop.stopping = await super().on_tick(counter)
+        if self._service.workshop.stopping:
+            self._service.workshop.drop_large_documents()
         return self._service.workshop.stopping and (self.force_exit or not self._service.owes_answers)
 
 

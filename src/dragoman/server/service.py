@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, BinaryIO, cast
 
+from dragoman.documents.formats import suffix_of
 from dragoman.server import markup
 from dragoman.server.answers import Detection, Translated, TranslatedFile, WordLink
 from dragoman.server.detection import Detector
@@ -61,31 +62,31 @@ class Service:
 
     async def translate_file(self, asked: FileParameters, address: str, client_left: ClientLeft) -> TranslatedFile:
         """`address` is where the client will find the downloads."""
-        name = markup.upload_name(asked.file.filename or "")
-        document = markup.document(name, cast(BinaryIO, asked.file.file))
-        path = self.downloads.new_path(name.suffix)
+        upload = markup.Upload.of(asked.file.filename or "", asked.format, cast(BinaryIO, asked.file.file))
+        path = self.downloads.new_path(suffix_of(upload.format))
 
-        def work(ticket: Ticket) -> tuple[Chain, Detection | None]:
+        def work(ticket: Ticket) -> tuple[Chain, Detection | None, list[str]]:
+            document = upload.document(ticket)
             survey = document.survey()
             chain, detected = self._choose(asked, lambda: survey.sample)
-            path.write_bytes(document.translate(ticket.queue(chain), asked.terms()))
+            path.write_bytes(document.translate(chain, asked.terms()))
             self._count(chain, survey.characters)
-            return chain, detected
+            return chain, detected, document.warnings
 
         with self.workshop.documents.place():
-            chain, detected = await self.workshop.run_long(work, client_left)
-        self.downloads.keep(path, f"{name.stem}.{chain.target}{name.suffix}")
+            chain, detected, warnings = await self.workshop.run_long(work, client_left)
+        self.downloads.keep(path, f"{upload.name.stem}.{chain.target}{upload.name.suffix}")
         answer = TranslatedFile(translatedFileUrl=f"{address}/{path.name}")
         if detected:
             answer["detectedLanguage"] = detected
-        if document.warnings:
-            answer["warnings"] = _digest(document.warnings)
+        if warnings:
+            answer["warnings"] = _digest(warnings)
         return answer
 
     def _translate_html(self, asked: TextParameters, ticket: Ticket) -> Translated:
-        pages = markup.fragments(asked.texts)
+        pages = markup.fragments(asked.texts, ticket)
         chain, detected = self._choose(asked, lambda: pages.survey().sample)
-        translations = [Translation(page) for page in pages.translate(ticket.queue(chain), asked.terms())]
+        translations = [Translation(page) for page in pages.translate(chain, asked.terms())]
         translations[0].warnings = pages.warnings  # Each quotes its own passage, whichever fragment that is in.
         self._count(chain, sum(map(len, asked.texts)))
         return _answer(asked, [(translation, []) for translation in translations], detected)

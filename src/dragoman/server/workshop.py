@@ -50,6 +50,7 @@ class Workshop:
         self._long_requests = Room("long requests", limits.LONG_REQUESTS_IN_HAND, retry_seconds=5)
         self._batcher = Batcher(workers, metrics.batch_size.observe)
         self._threads = ThreadPoolExecutor(limits.LONG_REQUESTS_IN_HAND, "long request")
+        self._tickets: set[Ticket] = set()
         metrics.in_hand.set_function(lambda: self.requests.inside)
 
     def check_open(self) -> None:
@@ -67,6 +68,7 @@ class Workshop:
         self.check_open()
         with self.requests.place(), self._long_requests.place():
             ticket = Ticket(self._batcher)
+            self._tickets.add(ticket)
             watch = asyncio.ensure_future(client_left())
             watch.add_done_callback(lambda _: ticket.abandon())
             try:
@@ -76,7 +78,14 @@ class Workshop:
                     raise ClientDisconnect from None
                 raise
             finally:
+                self._tickets.remove(ticket)
                 watch.cancel()
+
+    def drop_large_documents(self) -> None:
+        """Stopping then takes no longer for a document than for the longest text. Their clients get 503."""
+        for ticket in self._tickets:
+            if ticket.characters_left > limits.CHARACTERS:
+                ticket.abandon()
 
     def close(self) -> None:
         self._batcher.close()

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from dragoman.files import termination_signals
+
 
 @dataclass
 class Clock:
@@ -28,7 +30,7 @@ class Clock:
 
 
 class Interrupted(KeyboardInterrupt):
-    """Ctrl-C or SIGTERM, raised once the run has been saved."""
+    """Ctrl-C, SIGTERM or SIGHUP, raised once the run has been saved."""
 
     def __init__(self, signal_number: int) -> None:
         self.signal_number = signal_number
@@ -36,7 +38,7 @@ class Interrupted(KeyboardInterrupt):
 
 @contextmanager
 def deferred_signals() -> Iterator[list[int]]:
-    """Notes Ctrl-C and SIGTERM in a list, for the loop to act on between two steps. A second Ctrl-C does not wait."""
+    """Notes those signals in a list, for the loop to act on between two steps. A second Ctrl-C does not wait."""
     received: list[int] = []
 
     def note(number: int, _: object) -> None:
@@ -44,7 +46,7 @@ def deferred_signals() -> Iterator[list[int]]:
             raise KeyboardInterrupt
         received.append(number)
 
-    numbers = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    numbers = (signal.SIGINT, *termination_signals()) if threading.current_thread() is threading.main_thread() else ()
     before = {number: signal.signal(number, note) for number in numbers}
     try:
         yield received

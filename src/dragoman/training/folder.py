@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from dragoman import bundle
 from dragoman.bundle import MANIFEST, RUN, SAMPLES, TRAINING, VALID
 from dragoman.errors import DragomanError
+from dragoman.files import check_output, copy_permissions
 from dragoman.training import data
 from dragoman.training.request import Request
 from dragoman.training.synthesis import WAITING
@@ -18,6 +19,10 @@ from dragoman.training.tuning import BASE
 
 LOCK, STAGE = "lock", "stage"
 SCRATCH = (data.TOKENS, data.LENGTHS, "checkpoint-*", "snapshot-*", BASE, WAITING)
+_OF_RUN = (
+    *(name for name in bundle.CONTENTS if name != TRAINING),
+    *(f"{TRAINING}/{name}" for name in (*SCRATCH, RUN, VALID, SAMPLES, bundle.REPORT)),
+)
 
 
 @contextmanager
@@ -40,6 +45,7 @@ def claim(request: Request) -> Iterator[Path]:
         lock.acquire(blocking=False)
     except Timeout:
         raise DragomanError(f"another run is training into {out}; wait for it, or choose another --out") from None
+    modes = {path: path.stat().st_mode for path in _files_of_run(out)}
     try:
         if _holds_model(out) and not (request.resume or request.overwrite):
             raise DragomanError(
@@ -52,6 +58,9 @@ def claim(request: Request) -> Iterator[Path]:
         yield training / STAGE
     finally:
         _remove(training, STAGE)
+        for path, mode in modes.items():  # The old weights are gone long before there are new ones to take their mode.
+            with suppress(OSError):
+                path.chmod(mode)
         lock.release()
         if created and not _holds_model(out):  # A run that never began leaves nothing.
             with suppress(OSError):
@@ -64,10 +73,19 @@ def can_resume(request: Request) -> bool:
     return request.resume and _holds_model(request.out)
 
 
+def check_replaceable(request: Request, corpus_files: Iterable[Path]) -> None:
+    """Nothing that the run would replace or delete may be one of its inputs, or read-only."""
+    inputs = [*corpus_files, *filter(None, (request.config, request.back_translate))]
+    for path in _files_of_run(request.out):
+        check_output(path, inputs)
+
+
 def move_in(stage: Path, out: Path) -> None:
     """The weights and the manifest go first, and the manifest comes last: two models' files never mix."""
-    _remove(out, bundle.WEIGHTS, MANIFEST, *(name for name in bundle.CONTENTS if name != TRAINING))
-    _remove(out / TRAINING, *SCRATCH, RUN, VALID, SAMPLES, bundle.REPORT)
+    for old in _files_of_run(out):
+        if (new := stage / old.relative_to(out)).is_file():
+            copy_permissions(old, new)
+    _remove(out, bundle.WEIGHTS, MANIFEST, *_OF_RUN)
     for path in sorted((path for path in stage.rglob("*") if path.is_file()), key=(stage / MANIFEST).__eq__):
         (out / path.parent.relative_to(stage)).mkdir(parents=True, exist_ok=True)
         path.replace(out / path.relative_to(stage))
@@ -86,6 +104,11 @@ def drop_workshop(out: Path) -> None:
 
 def tidy(out: Path) -> None:
     _remove(out / TRAINING, *SCRATCH)
+
+
+def _files_of_run(out: Path) -> list[Path]:
+    found = [path for pattern in _OF_RUN for path in out.glob(pattern)]
+    return [file for path in found for file in (path.rglob("*") if path.is_dir() else [path]) if file.is_file()]
 
 
 def _holds_model(out: Path) -> bool:

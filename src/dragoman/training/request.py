@@ -29,4 +29,5 @@ class Request:
     base: Bundle | None = None
     teacher: Bundle | None = None
     back_translate: Path | None = None
+    config: Path | None = None  # where some of the `choices` came from
     is_helper: bool = False  # a run inside another, which needs no report

@@ -32,6 +32,7 @@ def set_up(request: Request, stage: Path, team: Team, display: Display) -> None:
             f"give one from {request.source_lang} to {request.target_lang}"
         )
     corpus = survey(request, stage / "pairs.tsv", display.say)
+    folder.check_replaceable(request, corpus.files)
     if resumes:
         resuming.check_same_corpus(request, run, corpus)
         return

@@ -30,6 +30,7 @@ class Survey:
     text_bytes: int
     fingerprint: str
     dropped: Counter[str]
+    files: list[Path]  # that were read
 
     @property
     def pairs(self) -> int:
@@ -48,13 +49,14 @@ def survey(request: Request, spool: Path, notify: Callable[[str], None]) -> Surv
     languages = request.source_lang, request.target_lang
     dropped: Counter[str] = Counter()
     valid: list[Pair] = []
+    files: list[Path] = []
     if request.valid is not None:
-        read = read_pairs([request.valid], *languages, part="valid", notify=notify, **request.reading)
+        read = read_pairs([request.valid], *languages, part="valid", notify=notify, files=files, **request.reading)
         valid = [Pair(straighten(source), target) for source, target in clean(read, Counter())]
         if not valid:
             raise DragomanError(f"{request.valid} holds no usable pairs; give another --valid, or leave it out")
 
-    pairs = read_pairs(request.corpora, *languages, notify=notify, dropped=dropped, **request.reading)
+    pairs = read_pairs(request.corpora, *languages, notify=notify, dropped=dropped, files=files, **request.reading)
     held_out_keys = {source_key(source) for source, _ in valid}
     digest, lots = hashlib.sha256(repr(valid).encode()), array("I")
     with spool.open("wb") as stream:
@@ -74,7 +76,7 @@ def survey(request: Request, spool: Path, notify: Callable[[str], None]) -> Surv
     if not valid:
         notify("There are too few pairs to set any aside, so validation uses the training pairs.")
         valid = list(islice(_read_spool(spool, ~held_out), MOST_HELD_OUT))
-    return Survey(spool, held_out, valid, spool.stat().st_size, digest.hexdigest(), dropped)
+    return Survey(spool, held_out, valid, spool.stat().st_size, digest.hexdigest(), dropped, files)
 
 
 def _lowest_lots(lots: np.ndarray) -> np.ndarray:

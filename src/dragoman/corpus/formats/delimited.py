@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any
 
-from dragoman.corpus import table
+from dragoman.corpus import formulas, table
 from dragoman.corpus.entry import Entry
 from dragoman.corpus.lines import encoding_of, lines
 from dragoman.corpus.request import Request
@@ -20,6 +20,10 @@ _CODE_FENCE = re.compile(r"```\w*\s*")
 
 
 def read(entry: Entry, request: Request) -> Iterator[tuple[str, str]]:
+    return ((formulas.unescape(source), formulas.unescape(target)) for source, target in _cells(entry, request))
+
+
+def _cells(entry: Entry, request: Request) -> Iterator[tuple[str, str]]:
     text = lines(entry, request)
     sample = table.take_sample(text)
     if not "".join(sample).strip():

@@ -1,26 +1,35 @@
 """Excel's workbooks: every sheet with a header that names the two sides, or else the only sheet that is a table."""
 
 import io
+import re
 import warnings
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from functools import partial
+from itertools import chain
+from typing import IO, Any
 
 import openpyxl
 from openpyxl.utils.escape import unescape
 
+from dragoman import safe_xml
 from dragoman.corpus import table
-from dragoman.corpus.entry import Entry
+from dragoman.corpus.entry import CHUNK_BYTES, Entry
+from dragoman.corpus.pair import Pair
 from dragoman.corpus.request import Request, UnsuitableError
 from dragoman.errors import DragomanError
+
+MAX_ROWS, MAX_CELL = 1_048_576, 32_767  # Excel's, for a sheet and in characters
+
+_LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def read(entry: Entry, request: Request) -> Iterator[tuple[str, str]]:
     content = io.BytesIO(b"".join(entry.chunks()))
     with _explained(entry), warnings.catch_warnings(action="ignore"):  # of styles and extensions, never of text
         entry.check_expansion(sum(member.file_size for member in zipfile.ZipFile(content).infolist()))
-        workbook = openpyxl.load_workbook(content, read_only=True, data_only=True)
+        workbook = openpyxl.load_workbook(_mended(content, entry, request), read_only=True, data_only=True)
     samples = {sheet: table.take_sample(_rows(sheet, entry)) for sheet in workbook.worksheets}
     filled = [sheet for sheet, rows in samples.items() if any(map(any, rows))]
     tables = [sheet for sheet in filled if any(sum(map(bool, row)) > 1 for row in samples[sheet])] or filled[:1]
@@ -38,6 +47,48 @@ def read(entry: Entry, request: Request) -> Iterator[tuple[str, str]]:
             request.tell(f"skipped {name}: it has no columns named {' and '.join(request.languages)}")
 
 
+def write(header: Pair, pairs: Iterable[Pair], request: Request, stream: IO[bytes]) -> None:
+    workbook = openpyxl.Workbook()  # The write-only kind keeps rows in a temporary file, which a signal would leave.
+    sheet, row = workbook.active, 0
+    for pair in pairs:
+        # Text that looks like one of Excel's escapes needs one itself.
+        cells = [_LIKE_AN_ESCAPE.sub("_x005F_", side) for side in pair]
+        if max(map(len, cells)) > MAX_CELL:
+            request.dropped[f"over the {MAX_CELL:,} characters of a cell"] += 1
+            continue
+        if row == MAX_ROWS:
+            sheet, row = workbook.create_sheet(), 0
+        for texts in (cells,) if row else (header, cells):
+            row += 1
+            for column, text in enumerate(texts, 1):
+                cell = sheet.cell(row, column, text)
+                cell.data_type, cell.number_format = "s", "@"  # text, whatever it starts with, even once it is edited
+    packed = io.BytesIO()  # A compressed stream cannot seek.
+    workbook.save(packed)
+    stream.write(packed.getbuffer())
+
+
+def _mended(content: io.BytesIO, entry: Entry, request: Request) -> io.BytesIO:
+    """Programs that write a workbook's XML by hand let control characters in, and one would stop its parser."""
+    notes: list[str] = []
+
+    def chunks(member: IO[bytes], name: str) -> Iterator[bytes]:
+        raw = iter(partial(member.read, CHUNK_BYTES), b"")
+        head = next(raw, b"")
+        whole = chain([head], raw)
+        return whole if safe_xml.is_utf16(head) else safe_xml.mend_controls(whole, f"{entry.name}/{name}", notes.append)
+
+    packed = io.BytesIO()
+    with zipfile.ZipFile(content) as old, zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as new:
+        for name in dict.fromkeys(old.namelist()):
+            if name.lower().endswith((".xml", ".rels")):  # Cells are read from nothing else.
+                with old.open(name) as member, new.open(name, "w", force_zip64=True) as copy:
+                    copy.writelines(chunks(member, name))
+    for note in notes:
+        request.tell(note)
+    return packed if notes else content
+
+
 def _rows(sheet: Any, entry: Entry) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # some programs declare a wrong size, and the rows past it would be lost
     with _explained(entry):
@@ -47,7 +98,10 @@ def _rows(sheet: Any, entry: Entry) -> Iterator[list[str]]:
 
 def _text(value: object) -> str:
     if isinstance(value, str):
-        return unescape(value)  # Excel writes a carriage return as _x000D_
+        if "_x" not in value:
+            return value
+        # Excel writes a carriage return as _x000D_, and some programs write an emoji as two such escapes.
+        return unescape(value).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if isinstance(value, bool):
         return str(value).upper()
     return "" if value is None else str(value).removesuffix(" 00:00:00")
