@@ -1,6 +1,7 @@
 """Runs a Transformer in CTranslate2, in 8-bit integers on the CPU, without importing torch."""
 
 import copy
+import json
 import os
 from collections import defaultdict
 from collections.abc import Sequence
@@ -29,7 +30,12 @@ class Ct2Engine:
             shared = min(max(ALLOWANCE // workers, LARGE_BATCH_TOKENS[0]), LARGE_BATCH_TOKENS[-1])
             self._batch_tokens = shared if bundle.settings.is_published else BATCH_TOKENS
             self._model = ctranslate2.Translator(str(bundle.folder / CT2), inter_threads=workers, intra_threads=1)
-        except (RuntimeError, ValueError) as error:
+            # CTranslate2 would notice only once it translates.
+            for path in (bundle.folder / CT2).glob("*_vocabulary.json"):
+                pieces = self._source_pieces if path.name.startswith("source") else self._target_pieces
+                if len(json.loads(path.read_bytes())) < len(pieces):
+                    raise ValueError(f"{CT2}/{path.name} lacks some of the vocabulary")
+        except (OSError, RuntimeError, ValueError, IndexError, MemoryError) as error:
             raise damaged(bundle.folder, error) from error
 
     def prompted(self, prompt: Prompt) -> Self:

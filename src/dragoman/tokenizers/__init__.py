@@ -58,11 +58,11 @@ class Vocabulary:
         if settings.is_published:
             lists = json.loads((folder / PIECE_LISTS).read_bytes())
             tags = lists["tags"] if "tags" in lists else [lists["prefix"]]  # Format 1 has the second.
-            source = PublishedPieces((folder / SOURCE_PIECES).read_bytes(), lists["source"], tags)
+            source = PublishedPieces(_read(folder / SOURCE_PIECES), lists["source"], tags)
             if "target" not in lists:
                 return cls(source, source)
-            return cls(source, PublishedPieces((folder / TARGET_PIECES).read_bytes(), lists["target"], tags))
-        joint = Subwords((folder / SUBWORDS).read_bytes())
+            return cls(source, PublishedPieces(_read(folder / TARGET_PIECES), lists["target"], tags))
+        joint = Subwords(_read(folder / SUBWORDS))
         return cls(joint, joint)
 
     def save(self, folder: Path) -> None:
@@ -98,3 +98,10 @@ class Vocabulary:
     @property
     def sizes(self) -> tuple[int, int]:
         return len(self.source.pieces), len(self.target.pieces)
+
+
+def _read(path: Path) -> bytes:
+    """SentencePiece takes no bytes for no model, and fails only when it is first used."""
+    if not (data := path.read_bytes()):
+        raise ValueError(f"{path.name} is empty")
+    return data
