@@ -1,0 +1,103 @@
+"""Uploads are judged before they are parsed, and work that nobody waits for is dropped."""
+
+import io
+import socket
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
+
+import docx
+import pytest
+import requests
+from server.harness import refusal, serving, until
+
+from dragoman.server import document_process, limits
+
+LINE = "The cat sees the dog."
+ENTRIES = {
+    "a.txt": f"{LINE}\n",
+    "a.md": f"{LINE}\n\n",
+    "a.html": f'<img alt="{LINE}">\n',
+    "a.srt": f"1\n00:00:01,000 --> 00:00:02,000\n{LINE}\n\n",
+    "a.vtt": f"00:01.000 --> 00:02.000\n{LINE}\n\n",
+    "a.po": f'msgid "{LINE}"\nmsgstr ""\n\n',
+    "a.xlf": f"<trans-unit><source>{LINE}</source><target/></trans-unit>\n",
+}
+SLOW = f"{LINE}\n\n" * 80_000  # within the limits
+
+
+@pytest.fixture
+def unparsed(monkeypatch):
+    monkeypatch.setattr(limits, "DOCUMENT_CHARACTERS", 1000)
+    monkeypatch.setattr(limits, "DOCUMENT_PIECES", 50_000)
+    monkeypatch.delattr(document_process, "rewrite")
+    monkeypatch.delattr(document_process, "rewrite_in_process")
+
+
+@pytest.fixture
+def children(monkeypatch):
+    started, start = [], subprocess.Popen
+    monkeypatch.setattr(subprocess, "Popen", lambda *a, **k: started.append(start(*a, **k)) or started[-1])
+    return started
+
+
+@pytest.mark.parametrize("name", ENTRIES)
+def test_too_much_is_refused_unparsed_with_its_line(api, unparsed, name):
+    text = refusal(api.upload(name, ENTRIES[name] * 100))[1]
+    assert f"{name}, line " in text and "over 1,000 characters" in text
+    assert f"{name}, line 50001" in refusal(api.upload(name, "\n" * 60_000))[1]
+
+
+def test_a_long_word_document_is_refused_unparsed(api, unparsed):
+    document = docx.Document()
+    document.add_paragraph(LINE * 100)
+    document.save(packed := io.BytesIO())
+    assert "a.docx: the document has over 1,000 characters" in refusal(api.upload("a.docx", packed.getvalue()))[1]
+
+
+def test_what_needs_no_translation_does_not_count(api, monkeypatch):
+    monkeypatch.setattr(limits, "DOCUMENT_CHARACTERS", 1000)
+    assert api.upload("a.md", f"{LINE}\n\n```\n{LINE * 100}\n```\n").ok
+    assert api.upload("a.html", f"<p>{LINE}</p><script>{LINE * 100}</script>").ok
+    assert api.upload("a.po", f'msgid "{LINE}"\nmsgstr ""\n"Le chat."\n\n' * 100).ok
+
+
+def test_another_process_gives_the_same(api, monkeypatch, children):
+    expected = api.fetch(api.upload("a.md", "The *cat*.")).text, refusal(api.upload("a.xlf", "<xliff>\n<"))
+    monkeypatch.setattr(limits, "THREAD_PIECES", 0)
+    assert (api.fetch(api.upload("a.md", "The *cat*.")).text, refusal(api.upload("a.xlf", "<xliff>\n<"))) == expected
+    assert children
+
+
+def test_parsing_ends_when_the_client_leaves(french, children):
+    with serving(french) as api:
+        form = {"files": {"file": ("a.md", SLOW)}, "data": {"source": "en", "target": "fr"}}
+        request, address = requests.Request("POST", api.url, **form).prepare(), urlsplit(api.url)
+        head = "".join(f"{name}: {value}\r\n" for name, value in request.headers.items())
+        with socket.create_connection((address.hostname, address.port)) as client:
+            client.sendall(f"POST /translate_file HTTP/1.1\r\nHost: localhost\r\n{head}\r\n".encode() + request.body)
+            until(lambda: children)
+        until(lambda: not api.service.workshop.requests.inside)
+        assert (len(children), bool(children[0].returncode), api.engine.batches) == (1, True, [])
+
+
+def test_a_stopping_server_drops_a_large_document(french, children):
+    with serving(french) as api, ThreadPoolExecutor() as pool:
+        uploaded = pool.submit(api.upload, "a.md", SLOW)
+        until(lambda: children)
+        api.server.should_exit = True
+        assert refusal(uploaded.result()) == (503, "The server is shutting down")
+        until(lambda: not api.thread.is_alive())
+        assert not api.engine.batches
+
+
+def test_formats_are_chosen_as_on_the_command_line(api):
+    assert ".docx, .po" in refusal(api.upload("a.json", '{"a": "The cat."}'))[1]
+    assert "format=html" in refusal(api.upload("page", "<!DOCTYPE html><p>The cat.</p>"))[1]
+    assert api.fetch(api.upload("a.log", "The cat.")).text == "Le chat."
+    assert api.fetch(api.upload("a.xml", "<cat>The cat.</cat>", format="html")).text == "<cat>Le chat.</cat>"
+
+
+def test_a_stray_byte_in_a_form_is_refused(api):
+    fields = {"q": (None, "thé ".encode() + b"caf\xe9"), "source": (None, "en"), "target": (None, "fr")}
+    assert "not in UTF-8" in refusal(api.post("/translate", files=fields))[1]
