@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 import dragoman
 from dragoman.text.facts import with_facts
 from dragoman.text.quotations import with_own_marks
+from dragoman.text.tags import same_structure
+from dragoman.text.written_tags import lift_tags, write_tags
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +39,7 @@ def starters():
         ("de", "It is the 2nd day.", r"\b2\."),
         ("fr", "He said “hello” to me.", "^[^«»“”]*«[^«»]+»[^«»“”]*$"),
         ("de", "“I am tired.”", "^„[^„“”]+“$"),
+        ("fr", "The <img src=x> cat is <b>red</b>.", "<img src=x>.*<b>rouge</b>"),
         ("fr", "Cancel", "^Annul"),
     ],
 )
@@ -59,6 +62,13 @@ def test_the_checks_stand_aside_where_cldr_lacks_a_language():
     assert with_facts([], "Come on Friday.", ("en", "fr"), sees_numbers=False)
     assert with_facts([], "Come on Friday.", ("en", "bzd"), sees_numbers=False) == []
     assert with_own_marks("“a”", "“a”", "bzd") == "“a”"
+
+
+@given(st.lists(st.sampled_from(["<b>", "</b>", "<i x='1'>", "</I>", "<br/>", "`", "a", " and "])).map("".join))
+def test_written_tags_are_given_back_as_they_were(text):
+    lifted, spellings = lift_tags([text])
+    assert write_tags(lifted, spellings) == [text]
+    assert same_structure(lifted, lifted)
 
 
 def test_tags_follow_their_words_in_a_match_of_the_memory(tmp_path):

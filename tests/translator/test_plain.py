@@ -17,7 +17,7 @@ ENGLISH = Habits(["the", "us", "who", "agreed", "visit", "new", "York"], ["LATIN
 BUNDLE = SimpleNamespace(
     source_habits=ENGLISH,
     manifest=SimpleNamespace(longest_source=12),
-    direction=SimpleNamespace(source="en"),
+    direction=SimpleNamespace(source="en", target="fr"),
     settings=SimpleNamespace(is_published=False),
     vocabulary=SimpleNamespace(source=SimpleNamespace(encode=lambda texts: [text.split() for text in texts])),
 )

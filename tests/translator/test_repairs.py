@@ -106,7 +106,7 @@ def test_a_long_sentence_is_cut_at_its_clauses_and_loses_nothing(translate):
         ("We see Anna Karenina today.", [f"We see {A} today."]),
         ("THE CAT SEES ANNA", [f"The cat sees {A}."]),
         ("The Cat Sees a Dog", ["The cat sees a dog."]),
-        ("We see the “cat” today.", ['We see the "cat" today.']),
+        ('We see the "cat" today.', ['We see the "cat" today.']),
     ],
 )
 def test_the_model_is_given_plain_sentences_and_the_rest_comes_back(translate, text, asked):

@@ -161,7 +161,7 @@ def _times(span: Span, text: str, local: bool) -> list[Span]:
         return [last]
     is_late = (time["half"] in "pP") == (int(opening["hour"]) % 12 <= int(time["hour"]) % 12)  # but "9 to 5 pm"
     half = (" pm" if is_late else " am") if local else ""
-    return [Span(*opening.span("time"), "number", opening["time"] + half), last]
+    return [Span(opening.start("time"), opening.end("time"), "number", opening["time"] + half), last]
 
 
 def _is_version(span: Span, text: str) -> bool:

@@ -1,7 +1,7 @@
 """Text in, text out, with the guarantees on real text. They hold for every engine and architecture."""
 
 import copy
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, cast, get_args
 
@@ -12,8 +12,11 @@ from dragoman.errors import DragomanError
 from dragoman.text.glossary import Glossary
 from dragoman.text.markup import Passage, Tag
 from dragoman.text.memory import Memory
+from dragoman.text.sentences import LINE
 from dragoman.text.spans import TAG, Span
 from dragoman.text.tags import Alignment, place_tags, same_structure
+from dragoman.text.words import Range
+from dragoman.text.written_tags import lift_tags, write_tags
 from dragoman.translator.draft import Draft
 from dragoman.translator.explanation import Explanation, explain_sentences
 from dragoman.translator.origins import Origin, find_origins
@@ -100,13 +103,27 @@ class TextTranslator:
         self, orders: Sequence[Order], n_best: int = 1, beam: int | None = None, explain: bool = False
     ) -> list[Result]:
         """Each translation, with the origins of its words if the order asks for them. `explain` needs torch."""
-        drafts = list(zip(orders, self._draft(orders, beam, n_best), strict=True))
+        lifted = [self._lift([checked_text(order.text)]) for order in orders]
+        flat = [_flatten(passage) for passage, _ in lifted]
+        bare = [order._replace(text=text, tags=tags) for order, (text, tags) in zip(orders, flat, strict=True)]
+        drafts = list(zip(bare, self._draft(bare, beam, n_best), strict=True))
         wanted = [sentence for order, draft in drafts if order.align for sentence in draft.sentences]
-        links = link_words(wanted, self.bundle, self.engine)
-        results = [
-            (self._finish(draft, n_best), find_origins(draft.text, draft.assemble(links=links)) if order.align else [])
-            for order, draft in drafts
-        ]
+        phrases = _phrases((draft, order.tags) for order, draft in drafts if order.tags)
+        links = link_words(list(dict.fromkeys([*wanted, *phrases])), self.bundle, self.engine, phrases)
+        results = []
+        for (order, draft), (source, spellings) in zip(drafts, lifted, strict=True):
+            ranks = range(min(n_best, max((len(sentence.candidates) for sentence in draft.sentences), default=1)))
+            alignments = [
+                draft.assemble(k, {} if k else links) if order.tags or order.align else draft.assemble(k) for k in ranks
+            ]
+            passages = [_restore(own, order.tags) if order.tags else [own.text] for own in alignments]
+            texts = ["".join(map(str, write_tags(passage, spellings))) for passage in passages]
+            origins = find_origins(draft.text, alignments[0]) if order.align else []
+            if spellings:
+                origins = [
+                    Origin(_past_tags(s, source, spellings), _past_tags(t, passages[0], spellings)) for s, t in origins
+                ]
+            results.append((_finish(draft, texts), origins))
         if explain:
             sentences = [sentence for _, draft in drafts for sentence in draft.sentences]
             explanations = iter(explain_sentences(sentences, self.bundle.vocabulary, cast("TorchEngine", self.engine)))
@@ -122,16 +139,13 @@ class TextTranslator:
         glossary: Glossary | None = None,
     ) -> list[Passage]:
         """Translate each passage whole, without its tags, and then put them back. See `TranslatePassages`."""
-        flat = [_flatten(passage) for passage in passages]
+        lifted = [self._lift(passage) for passage in passages]
+        flat = [_flatten(passage) for passage, _ in lifted]
         drafts = self._draft((Order(text, glossary, tags=tags) for text, tags in flat), beam, 1)
-        phrases: dict[Sentence, Phrases] = {}
-        for draft, (_, tags) in zip(drafts, flat, strict=True):
-            own = draft.phrases([offset for offset, tag in tags if tag.kind in ("open", "close")])
-            has_marks = any(tag.kind == "mark" for _, tag in tags)
-            phrases |= {sentence: runs for sentence, runs in own.items() if has_marks or len(runs) > 1}
+        phrases = _phrases((draft, tags) for draft, (_, tags) in zip(drafts, flat, strict=True))
         links = link_words(list(phrases), self.bundle, self.engine, phrases)
         results = []
-        for passage, (_, tags), draft in zip(passages, flat, drafts, strict=True):
+        for (passage, spellings), (_, tags), draft in zip(lifted, flat, drafts, strict=True):
             result = _restore(draft.assemble(links=links), tags)
             repairs = _warnings(draft)
             if not same_structure(passage, result):
@@ -141,8 +155,15 @@ class TextTranslator:
             if warn is not None:
                 for repair in repairs:
                     warn(f"{draft.text.replace(TAG, '…').strip()[:40]!r}: {repair}")
-            results.append(result)
+            results.append(write_tags(result, spellings) if spellings else result)
         return results
+
+    def _lift(self, passage: Passage) -> tuple[Passage, dict[Tag, str]]:
+        """The memory may have a text with its written tags."""
+        lifted, spellings = lift_tags(passage)
+        if spellings and self._memory.find(text := _flatten(passage)[0], (line.span() for line in LINE.finditer(text))):
+            return passage, {}
+        return lifted, spellings
 
     def _draft(self, orders: Iterable[Order], beam: int | None, n_best: int) -> list[Draft]:
         for flag, value in (("--beam", beam), ("--n-best", n_best)):
@@ -168,13 +189,31 @@ class TextTranslator:
         taken = {offset for term in own for offset in range(term.start, term.end)}
         return own + [term for term in standing if taken.isdisjoint(range(term.start, term.end))]
 
-    def _finish(self, draft: Draft, n_best: int) -> Translation:
-        ranked = []
-        for rank in range(min(n_best, max((len(sentence.candidates) for sentence in draft.sentences), default=1))):
-            scores = [s.candidates[min(rank, len(s.candidates) - 1)].score for s in draft.sentences]
-            ranked.append(Translation(draft.assemble(rank).text, fmean(scores or [0.0])))
-        ranked[0].warnings, ranked[0].alternatives = _warnings(draft), ranked[1:]
-        return ranked[0]
+
+def _finish(draft: Draft, texts: Sequence[str]) -> Translation:
+    ranked = []
+    for rank, text in enumerate(texts):
+        scores = [s.candidates[min(rank, len(s.candidates) - 1)].score for s in draft.sentences]
+        ranked.append(Translation(text, fmean(scores or [0.0])))
+    ranked[0].warnings, ranked[0].alternatives = _warnings(draft), ranked[1:]
+    return ranked[0]
+
+
+def _phrases(drafts: Iterable[tuple[Draft, Sequence[tuple[int, Tag]]]]) -> dict[Sentence, Phrases]:
+    """Of the sentences that have tags to place."""
+    phrases: dict[Sentence, Phrases] = {}
+    for draft, tags in drafts:
+        own = draft.phrases([offset for offset, tag in tags if tag.kind in ("open", "close")])
+        has_marks = any(tag.kind == "mark" for _, tag in tags)
+        phrases |= {sentence: runs for sentence, runs in own.items() if has_marks or len(runs) > 1}
+    return phrases
+
+
+def _past_tags(place: Range, passage: Passage, spellings: Mapping[Tag, str]) -> Range:
+    """A place in the passage's bare text, as it is once the tags are written out."""
+    tags = [(offset, len(spellings[tag])) for offset, tag in _flatten(passage)[1]]
+    start, end = place
+    return start + sum(n for at, n in tags if at <= start), end + sum(n for at, n in tags if at < end)
 
 
 def checked_text(text: Any) -> str:

@@ -48,15 +48,14 @@ class Draft:
         self.text, self._bundle = text, bundle
         self.warnings: list[str] = []
         self.parts: list[Part] = []
-        tags_at = {offset for offset, _ in tags}
+        self._tags_at = tags_at = {offset for offset, _ in tags}
         is_published = bundle.settings.is_published
         spans = find_spans(text, bundle.source_habits, terms, bundle.vocabulary.can_read if is_published else None)
         spans = as_quantities(spans, text, local_numbers)
-        spans = with_facts(spans, text, bundle.direction[:2], is_published)
+        spans = with_facts(spans, text, (bundle.direction.source, bundle.direction.target), is_published)
         spans = [_less_footnote(span, tags_at) for span in spans]
         curly = any(mark in text for mark in "‘’“”«")
         self._changes_marks = has_typographic_marks(text)
-        self._tags_at = tags_at
         self.remembered: list[Sentence] = []  # matches in the memory that have tags to place
         if not spans and not tags and self._is_one_plain_sentence(memory):  # Most lines are, and splitting is slow.
             self.sentences = [Sentence(text, spans, curly)]
