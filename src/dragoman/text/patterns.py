@@ -7,10 +7,15 @@ from typing import Literal
 import regex
 
 from dragoman.languages import UNSPACED
+from dragoman.text.placeholders import SYNTAXES, any_of
 
 Form = Literal["code", "number", "emoji", "symbol"]
 
 LONGEST_WORD = 60  # letters
+
+_WITH_SIGNS = [syntax for syntax in SYNTAXES.values() if syntax.anywhere and not syntax.hint]
+_LIKE_PROSE = [(re.compile(s.hint), regex.compile(s.pattern)) for s in SYNTAXES.values() if s.anywhere and s.hint]
+_ANY_HINT = re.compile("|".join(hint.pattern for hint, _ in _LIKE_PROSE))
 
 _IN_URL = r"""[^\s<>"“”«»()\ufffc\u3000-\u303f\uff01-\uff0f]"""
 _ENDING = r"(?:st|nd|rd|th|s|er|re|ème|e)"  # 21st and 1990s have endings to translate; 5km has a unit to keep
@@ -20,12 +25,10 @@ _FORMS = regex.compile(
         (?:\b(?i:[a-z][a-z0-9+]{{1,15}}://|www\.|mailto:)|(?<![\w.-])[\w-]++(?:\.[\w-]++)++(?<=[a-z]{{2}})[/?](?=\w))
             (?:{_IN_URL}|\({_IN_URL}*+\))+(?<![.,;:!?'’\]…])                # web address, less the punctuation after it
       | (?<![\w.+%'-])\w[\w.+%'-]*+@[\w-]++(?:\.[\w-]++)+                   # e-mail address
-      | \{{\{{[^{{}}\ufffc]{{0,200}}\}}\}}\}}? | \[\[[^\]\ufffc]{{1,200}}\]\]  # {{{{x}}}}, [[x]]
-      | [$%\#]?\{{[^{{}}\ufffc]{{0,200}}\}} | \$\(\w+\)                     # {{x}}, ${{X}}, $(X)
-      | %(?:[A-Z_]{{2,}}%|(?:\([\w.]+\)|\d+\$)?[-+\#0']*[\d*]*(?:\.[\d*]+)?(?:ll?|hh?|z)?[a-zA-Z@]|\d+|%)
+      | {any_of(_WITH_SIGNS)} | %%
       | `[^`\ufffc]{{1,200}}` | </?[a-zA-Z][^<>\ufffc]{{0,500}}> | &\#?\w{{1,10}}; | \\[nrt]
       | (?<![\w/\\])(?:[A-Za-z]:\\|\\\\|~/|\.{{0,2}}/)[\w./\\-]*[\w/\\]     # path
-      | (?<![\w-])(?:[@\#]|\$(?!\d)|--)\w[\w-]*+                            # @handle, #tag, $NAME, --flag
+      | (?<![\w-])(?:[@\#]|\$(?!\d))\w[\w-]*+                               # @handle, #tag, $NAME
       | (?<!\S)(?::[a-z_]{{2,}}+:?|\*?\.[a-z]{{2}}[\w.-]*(?<=\w))           # :name, :smile:, .gitignore
     )
   | (?P<emoji>
@@ -51,15 +54,22 @@ _TECHNICAL = regex.compile(
 )
 
 _UP_TO_SPACE = regex.compile("[^ ]*")
-_MORE_THAN_PROSE = re.compile(rf"""[^A-Za-zÀ-ÖØ-öø-ſ .,!?'"-]|\.\w|[a-z][A-Z]|--|\b\w{{{LONGEST_WORD}}}""")
+# It opens with one set of characters, which lets the search skip small letters at speed.
+_MORE_THAN_PROSE = re.compile(
+    rf"""[^a-z](?:(?<=[^A-Za-zÀ-ÖØ-öø-ſ .,!?'"-])|(?<=\.)\w|(?<=[a-z][A-Z])|(?<=-)-|\w{{{LONGEST_WORD - 1}}})"""
+)
+_LONG_FIRST_WORD = re.compile(rf"\w{{{LONGEST_WORD}}}")
 
 
 def find_forms(text: str) -> Iterator[tuple[int, int, Form]]:
     """Start, end and kind, in no order. They may overlap."""
+    for quick, pattern in _LIKE_PROSE if _ANY_HINT.search(text) else ():
+        if quick.search(text):
+            yield from ((found.start(), found.end(), "code") for found in pattern.finditer(text))
     position = 0
     # Trying every form at every character would be slow, so they are tried only between the spaces around a hint.
-    while hint := _MORE_THAN_PROSE.search(text, position):
-        start = position = max(position, text.rfind(" ", position, hint.start()) + 1)
+    while hint := _LONG_FIRST_WORD.match(text, position) or _MORE_THAN_PROSE.search(text, position):
+        start = position = max(position, text.rfind(" ", position, hint.start() + 1) + 1)
         end = _UP_TO_SPACE.match(text, hint.end()).end()
         while position < end:
             if found := _FORMS.match(text, position):
