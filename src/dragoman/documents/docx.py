@@ -3,6 +3,7 @@
 import io
 import zipfile
 import zlib
+from dataclasses import replace
 from typing import BinaryIO
 
 from lxml import etree
@@ -10,6 +11,7 @@ from lxml import etree
 from dragoman import safe_xml
 from dragoman.documents.docx_paragraph import Paragraph
 from dragoman.documents.job import Job
+from dragoman.documents.limits import check_passage
 from dragoman.errors import DragomanError
 from dragoman.languages import closeness
 
@@ -28,7 +30,13 @@ _PARTS = (
 def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
     members = _unpack(source, job)
     parts = _parse_parts(members, job)
-    paragraphs = [Paragraph(node) for tree in parts.values() for node in tree.iter(_name("p", tree))]
+    paragraphs = []
+    for name, tree in parts.items():
+        for number, node in enumerate(tree.iter(_name("p", tree)), 1):
+            paragraphs.append(Paragraph(node))
+            # Word writes a whole part on one line.
+            place = replace(job, name=f"{job.name}: {name}, paragraph {number}")
+            check_passage(paragraphs[-1].unit, node.sourceline, place)
     job.translate([paragraph.unit for paragraph in paragraphs])
     for paragraph in paragraphs:
         if paragraph.unit.changed:

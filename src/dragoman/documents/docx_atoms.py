@@ -1,5 +1,6 @@
 """The content of a Word paragraph as a flat list, since Word cuts runs and fields anywhere it likes."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -12,6 +13,7 @@ _STALE = ("proofErr", "lastRenderedPageBreak", "softHyphen")
 _PROPERTIES = ("pPr", "rPr", "smartTagPr", "customXmlPr")
 # A tab parts columns, so the translator sees it as the end of a line.
 _CHARACTERS = {"tab": "\n", "noBreakHyphen": "\u2011"}
+_RAISED = re.compile("(?i)superscript|note.?ref")
 _INVISIBLE_STYLE = ("lang", "noProof")
 
 
@@ -40,6 +42,12 @@ class Atom:
         return frozenset(
             f"{node.tag}{sorted(node.items())}" for node in properties if local_name(node) not in _INVISIBLE_STYLE
         )
+
+    @property
+    def is_raised(self) -> bool:
+        """By its own properties, or by a character style such as FootnoteReference."""
+        nodes = [] if self.style is None else self.style.iterchildren("{*}vertAlign", "{*}rStyle")
+        return any(_RAISED.search(value) for node in nodes for value in node.values())
 
     @property
     def field_step(self) -> str:

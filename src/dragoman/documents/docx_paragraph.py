@@ -9,10 +9,13 @@ from itertools import groupby
 from lxml import etree
 
 from dragoman.documents.docx_atoms import Atom, atoms_of, content_of, split_field
+from dragoman.documents.notes import is_note
 from dragoman.documents.unit import Unit
 
 _CONTAINERS = ("hyperlink", "ins", "moveTo", "smartTag", "customXml", "sdt", "dir", "bdo")
 _WORDS = ("fldSimple", "sym", "object", "ruby", "oMath", "oMathPara", "pgNum")
+_LINKS = ("hyperlink", "fldSimple")
+_NOTES = ("footnoteReference", "endnoteReference")
 _XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 
 
@@ -71,7 +74,9 @@ class Paragraph:
         for look, group in groupby((atom for atom in atoms if atom.text), lambda atom: atom.look):
             alike = list(group)
             text = "".join(atom.text or "" for atom in alike)
-            if look == plain or text == " ":
+            if look != plain and self._is_note(alike):
+                self.unit.add_note(Markup(alike))
+            elif look == plain or text == " ":
                 self.unit.add_text(text)
             else:
                 self.unit.open(Markup(style=alike[0].style))
@@ -87,6 +92,8 @@ class Paragraph:
             return middle
         if middle == end:  # It shows nothing, as an entry for the index does.
             self.unit.add_tag("mark", Markup(atoms[start:end]))
+        elif self._is_note(atoms[middle:end], linked=True):
+            self.unit.add_note(Markup(atoms[start:end]))
         elif links and instruction.strip().upper().startswith("HYPERLINK"):
             self._read_pair(atoms[start:middle], atoms[middle : end - 1], [atoms[end - 1]], None)
         else:
@@ -98,11 +105,18 @@ class Paragraph:
         is_link = atom.name == "fldSimple" and atom.attribute("instr").strip().upper().startswith("HYPERLINK")
         if atom.name in ("br", "cr", "ptab"):
             self.unit.add_break(Markup([atom]))
+        elif atom.name in _NOTES or (atom.name in _LINKS and self._is_note(list(atoms_of(atom.node)), linked=True)):
+            self.unit.add_note(Markup([atom]))
         elif (atom.name in _CONTAINERS or is_link) and parent is not None:
             self._read_pair([atom], list(atoms_of(parent)), [], parent)
         else:
             in_line = atom.name in _WORDS or atom.node.find("{*}inline") is not None
             self.unit.add_tag("word" if in_line else "mark", Markup([atom]))
+
+    def _is_note(self, atoms: list[Atom], linked: bool = False) -> bool:
+        texts = [atom for atom in atoms if atom.text]
+        label = "".join(atom.text or "" for atom in texts)
+        return bool(texts) and all(atom.is_raised for atom in texts) and is_note(label, self.unit.ending, linked=linked)
 
     def _read_pair(self, before: list[Atom], inside: list[Atom], after: list[Atom], parent: etree._Element) -> None:
         plainest = _plainest(inside)

@@ -19,7 +19,7 @@ def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
 
 def translate_pages(files: Sequence[TextFile], job: Job) -> list[bytes]:
     """Several at once, so that many small fragments share their batches."""
-    pages = [Page(html_tree.parse(file.text, job)) for file in files]
+    pages = [Page(html_tree.parse(file.text, job), job) for file in files]
     job.translate([unit for page in pages for unit in page.units])
     for page in pages:
         _update_declarations(page.root, job, translating=True)

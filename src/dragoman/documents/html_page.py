@@ -1,12 +1,16 @@
 """The passages of an HTML tree, and the tree written out with their translations."""
 
 import html
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
 from dragoman.documents.html_attributes import readable_attributes, set_attribute
 from dragoman.documents.html_tree import BLOCKS, UNTOUCHED, Element, Text, source_of
+from dragoman.documents.job import Job
+from dragoman.documents.limits import check_passage
+from dragoman.documents.notes import is_note
 from dragoman.documents.unit import Unit, spell, text_of
 from dragoman.text.markup import Tag
 
@@ -15,15 +19,18 @@ Markup = tuple[str, Element]
 """An element, and the part of it that a tag stands for: "start", "end" or "whole"."""
 
 _SEEN_AS_WORDS = {"img", "input", "embed", *UNTOUCHED} - {"script", "style"}
+_CALLED_NOTE = re.compile("noteref|footnote-ref")
 _CONTROLS = ("a", "button", "label")
 
 
 class Page:
-    def __init__(self, root: Element) -> None:
+    def __init__(self, root: Element, job: Job) -> None:
         self.root = root
         self._attributes = list(_attributes(root, True))
         self._runs: list[tuple[list[Node], Unit[Markup]]] = []
         self._read_block(root, True)
+        for nodes, unit in self._runs:
+            check_passage(unit, nodes[0].line, job)
 
     @property
     def units(self) -> list[Unit[Any]]:
@@ -62,6 +69,8 @@ class Page:
                 unit.add_tag("word", ("whole", node))
             elif node.name in UNTOUCHED or not node.children:
                 unit.add_tag("mark", ("whole", node))
+            elif _is_note(node, unit):
+                unit.add_note(("whole", node))
             elif not node.translates(True):
                 unit.add_tag("word", ("whole", node))
                 self._read_block(node, False)
@@ -97,6 +106,20 @@ def _attributes(element: Element, inherited: bool) -> Iterator[tuple[Element, st
         for child in element.children:
             if isinstance(child, Element):
                 yield from _attributes(child, translating)
+
+
+def _is_note(element: Element, unit: Unit[Markup]) -> bool:
+    """A superscript that refers to a note, with or without a link, or a link to a note that only a style raises."""
+    names, node = {element.name}, element
+    while len(node.children) == 1 and isinstance(only := node.children[0], Element):
+        names.add((node := only).name)
+    if not element.end or names.isdisjoint(("sup", "a")):
+        return False
+    source, before = source_of(element), unit.ending
+    label = html.unescape(re.sub(r"<[^<>]*>", "", source))
+    if "sup" not in names and not ("#" in source and (before[-1:].strip() or _CALLED_NOTE.search(source))):
+        return False
+    return is_note(label, before, linked=bool(re.search(r"(?i)<a\s", source)))
 
 
 def _is_inline(node: Node) -> bool:

@@ -37,6 +37,7 @@ _ENDS = {
 @dataclass
 class Text:
     raw: str
+    line: int = 1
 
 
 @dataclass
@@ -49,6 +50,7 @@ class Element:
     children: list["Element | Text"] = field(default_factory=list)
     end: str = ""
     holds_blocks: bool = False
+    line: int = 1
 
     def translates(self, inherited: bool) -> bool:
         """Whether the text inside is for translating. The `translate` attribute is inherited until it is set anew."""
@@ -82,23 +84,23 @@ def parse(text: str, job: Job, *, first_line: int = 1, fragment: bool = False) -
     ends = [offset for offset, *_ in tokens.events[1:]] + [len(text)]
     start = 0
     for (_, line, kind, name, attributes), end in zip(tokens.events, ends, strict=False):
-        _grow(stack, text[start:end], kind, name, attributes)
+        _grow(stack, text[start:end], first_line - 1 + line, kind, name, attributes)
         start = end
         if len(stack) > MAX_DEPTH:
             raise job.error(first_line - 1 + line, f"elements nested more than {MAX_DEPTH} deep; close some of them")
     return stack[0]
 
 
-def _grow(stack: list[Element], raw: str, kind: str, name: str, attributes: dict[str, str | None]) -> None:
+def _grow(stack: list[Element], raw: str, line: int, kind: str, name: str, attributes: dict[str, str | None]) -> None:
     """Add one token to the tree, whose open elements are on the `stack`."""
     if kind == "text":
-        stack[-1].children.append(Text(raw))
+        stack[-1].children.append(Text(raw, line))
     elif kind in ("start", "empty"):
         if name in BLOCKS:
             _imply_ends(stack, _ENDS.get(name, frozenset()) | {"p"})
             for ancestor in stack:
                 ancestor.holds_blocks = True
-        element = Element(raw, name, attributes)
+        element = Element(raw, name, attributes, line=line)
         stack[-1].children.append(element)
         if kind == "start" and name not in VOID:
             stack.append(element)
@@ -107,7 +109,7 @@ def _grow(stack: list[Element], raw: str, kind: str, name: str, attributes: dict
             pass
         element.end = raw
     else:
-        stack[-1].children.append(Element(raw, holds_blocks=name in BLOCKS))
+        stack[-1].children.append(Element(raw, holds_blocks=name in BLOCKS, line=line))
 
 
 def _imply_ends(stack: list[Element], names: frozenset[str]) -> None:

@@ -13,19 +13,21 @@ from dragoman.documents import html_tree, markdown_writer
 from dragoman.documents.html_page import Page
 from dragoman.documents.html_tree import Element
 from dragoman.documents.job import Job
+from dragoman.documents.limits import check_passage
 from dragoman.documents.markdown_inline import Inline
-from dragoman.documents.markdown_parser import MAX_NESTING, make_parser
+from dragoman.documents.markdown_parser import MAX_NESTING, MAX_SIGNS, TooManySignsError, make_parser
 from dragoman.documents.text_file import TextFile
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?:(?s:.*?)\n)??(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
 _CELLS = ("th_open", "td_open")
+_PROSE = ("paragraph_open", "heading_open", "dt_open", "title_open")
 
 
 @dataclass(frozen=True)
 class Block:
     """A stretch of the file that holds words."""
 
-    kind: str  # "paragraph_open", "heading_open", "th_open", "td_open" or "html_block"
+    kind: str  # One of `_PROSE` or `_CELLS`, or "html_block"
     line: int
     start: int
     end: int
@@ -47,7 +49,15 @@ class _Document:
         self.line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
 
     def translated(self) -> str:
-        blocks = list(self._blocks())
+        try:
+            blocks = list(self._blocks())
+        except TooManySignsError as error:
+            raise self.job.error(
+                error.args[0], f"over {MAX_SIGNS:,} signs of markup in one paragraph; divide it"
+            ) from None
+        for block in blocks:
+            for unit in block.content.units:
+                check_passage(unit, block.line + 1, self.job)
         self.job.translate([unit for block in blocks for unit in block.content.units])
         pieces, position = [], 0
         for block in blocks:
@@ -82,7 +92,7 @@ class _Document:
                 position = start + len(spelling)
                 margin = self.text[self.line_starts[line] : start]
                 yield Block(opening.type, line, start, position, margin, Inline(token.children or [], self.job))
-            elif token.type == "inline" and opening.type in ("paragraph_open", "heading_open"):
+            elif token.type == "inline" and opening.type in _PROSE:
                 yield self._block(opening.type, token.content, line, Inline(token.children or [], self.job))
 
     def _html_blocks(self, content: str, line: int) -> Iterator[Block]:
@@ -92,7 +102,7 @@ class _Document:
         parts = content.split("\n", 1) if alone else [content]
         for row, part in enumerate(parts, line):
             if part.strip():
-                page = Page(html_tree.parse(part.strip(), self.job, first_line=row + 1, fragment=True))
+                page = Page(html_tree.parse(part.strip(), self.job, first_line=row + 1, fragment=True), self.job)
                 yield self._block("html_block", part.rstrip(), row, page)
 
     def _block(self, kind: str, text: str, line: int, content: Inline | Page) -> Block:
@@ -118,7 +128,7 @@ class _Document:
 
     def _write_inline(self, block: Block, inline: Inline) -> str | None:
         in_cell = block.kind in _CELLS
-        starts_line = ("|" if in_cell else "#") not in block.margin
+        starts_line = block.kind != "title_open" and ("|" if in_cell else "#") not in block.margin
         if starts_line:
             setting = "{}\n---" if block.kind == "heading_open" else "{}"
         else:
@@ -126,7 +136,10 @@ class _Document:
 
         def read_back(text: str) -> Inline | None:
             definitions = {"references": ChainMap({}, self.definitions.get("references", {}))}
-            tokens = self.parser.parse(setting.format(text), definitions)
+            try:
+                tokens = self.parser.parse(setting.format(text), definitions)
+            except TooManySignsError:
+                return None
             fits = len(tokens) == 3 and tokens[0].type == ("paragraph_open" if setting == "{}" else "heading_open")
             return Inline(tokens[1].children or [], self.job) if fits else None
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from markdown_it.token import Token
@@ -11,7 +11,9 @@ from dragoman.documents import html_tree
 from dragoman.documents.html_page import Page
 from dragoman.documents.html_tree import Element
 from dragoman.documents.job import Job
+from dragoman.documents.notes import is_note
 from dragoman.documents.unit import Unit
+from dragoman.text.markup import Tag
 
 _EMPHASES = ("em", "strong", "s")
 
@@ -22,6 +24,7 @@ class Markup:
     plain_spelling: str | None = None  # Means the same next to any character, as <em> does and * does not.
     alt: "Inline | None" = None  # An image's description, which stands before its `spelling`.
     page: Page | None = None  # An HTML tag, whose attributes may be for translating.
+    superscript: bool = False  # Whether it is a note or an exponent depends on the word before it.
 
 
 class Inline:
@@ -57,16 +60,42 @@ class Inline:
         elif token.markup == "autolink":
             _, closing = next(remaining), next(remaining)
             unit.add_tag("word", Markup(closing.meta["raw"]))
-        elif token.type == "link_open":
+        elif token.type in ("link_open", "span_open"):
             unit.open(Markup("["), "[")
+        elif token.type == "span_close":
+            unit.close(Markup(token.meta["raw"]), "[")
         elif token.type == "link_close":
             unit.close(Markup(_link_target(token)), "[")
         elif token.type == "image":
             unit.add_tag("word", Markup(_link_target(token), alt=Inline(token.children or [], self._job)))
         elif token.type == "html_inline":
             self._read_html(token.content)
+        elif token.type == "extension_note":
+            unit.add_note(Markup(token.meta["raw"]))
+        elif token.type == "extension_superscript":
+            self._read_superscript(token.meta["raw"])
+        elif token.type == "extension_attributes":
+            self._read_attributes(token.meta["raw"])
         else:
             unit.add_tag("mark" if token.type == "extension_mark" else "word", Markup(token.meta["raw"]))
+
+    def _read_attributes(self, raw: str) -> None:
+        """They apply to the link, image or emphasis that they touch, so they become a part of it."""
+        last = self.unit.source[-1] if self.unit.source else ""
+        if isinstance(last, Tag) and last.kind in ("close", "word") and not self.unit.markup[last].page:
+            old = self.unit.markup[last]
+            self.unit.markup[last] = replace(old, spelling=old.spelling + raw, plain_spelling=None)
+        else:
+            self.unit.add_tag("mark", Markup(raw))
+
+    def _read_superscript(self, raw: str) -> None:
+        plain = re.fullmatch(r"(<sup[^<>]*>|\^)([\w,-]+)(</sup>|\^)", raw)
+        if plain is None or is_note(plain[2], self.unit.ending):
+            self.unit.add_note(Markup(raw, superscript=True))
+            return
+        self.unit.open(Markup(plain[1], superscript=True), "sup")
+        self.unit.add_text(plain[2])
+        self.unit.close(Markup(plain[3], superscript=True), "sup")
 
     def _read_html(self, raw: str) -> None:
         if closing := re.fullmatch(r"</([\w-]+)\s*>", raw):
@@ -75,7 +104,7 @@ class Inline:
         root = html_tree.parse(raw, self._job, fragment=True)
         element = root.children[0]
         assert isinstance(element, Element)
-        markup = Markup(raw, page=Page(root))
+        markup = Markup(raw, page=Page(root, self._job))
         if element.name == "br":
             self.unit.add_break(markup)
         elif element.name == "img" or not element.translates(True):

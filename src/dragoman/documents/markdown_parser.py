@@ -4,24 +4,41 @@ import re
 from collections.abc import Callable
 
 from markdown_it import MarkdownIt, rules_inline
-from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
-from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
+from dragoman.documents import markdown_blocks
 from dragoman.documents.html_tree import UNTOUCHED
+from dragoman.documents.notes import is_note
 
 MAX_NESTING = 100
+MAX_SIGNS = 5_000  # in one paragraph
 _LONGEST_UNTOUCHED = 5_000  # Characters. Without a bound, many unclosed tags would take quadratic time.
 
 InlineRule = Callable[[StateInline, bool], bool]
 
+
+class TooManySignsError(Exception):
+    """Its argument is the line."""
+
+
+_ATTRIBUTE = r"""(?:[\#.][^\s{}]++|[\w:-]++=(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|[^\s{}]++))"""
+_ATTRIBUTES = rf"\{{:?\ *+(?:[\w-]++\ ++){{0,9}}{_ATTRIBUTE}(?:,?\ *+(?:{_ATTRIBUTE}|[\w-]++)){{0,30}}+\ *+\}}"
+_SPAN = re.compile(rf"\[(?P<words>[^\[\]]{{1,500}})\]{_ATTRIBUTES}")
+_SUPERSCRIPT = r"<sup\b[^<>]{0,200}>.{1,300}?</sup>"
+
 # What site generators and forges add to Markdown. A translated name would stop it from working.
 _EXTENSION = re.compile(
-    r"""(?P<mark> \[\^[^\]\s]{1,99}\]                       # a footnote
-                | \A\[[ xX]\](?=\s)                         # a task's box
-                | \{:?\ ?[\#.][^{}\n]{1,200}\}              # attributes
+    rf"""(?P<attributes> (?<=[)\]`*_~>:])(?:{_ATTRIBUTES}|\{{:?\ [\w-]+\ \}}) | {_ATTRIBUTES}(?=\ *(?:\n|\Z)) )
+      | (?P<superscript> \[{_SUPERSCRIPT}\]\([^\s()]*\) | <a\s[^<>]{{1,300}}>{_SUPERSCRIPT}</a> | {_SUPERSCRIPT}
+                       | \^[\w,*†-]{{1,20}}\^ | (?<=\S)\[\\?\[?\d{{1,3}}\\?\]?\]\(\#[^\s()]*\) )"""
+    r"""
+      | (?P<note> \[\^[^\]\s]{1,99}\] )
+      | (?P<mark> \A\[[ xX]\](?=\s)                         # a task's box
+                | \{:?\ ?[\#.][^{}\n]{1,200}\}              # attributes amid the text
                 | \{%.{1,500}?%\} )                         # a template's statement
       | (?P<word> \{\{.{1,500}?\}\}                         # a template's variable
                 | \[\[[^\[\]\n]{1,200}\]\](?![(\[])         # a wiki link
@@ -33,21 +50,29 @@ _UNTOUCHED_START = re.compile(
     rf"""<({"|".join(sorted(UNTOUCHED))})[\s>]|<([\w-]+)\s.*?(?:translate\s*=\s*["']?no\b|\bnotranslate\b)""",
     re.I | re.S,
 )
-_DIRECTIVE = re.compile(r"(:::.*|\[![A-Za-z]+\].*|\{%[^{}]*%\}|\{\{[<%][^{}]*[%>]\}\}|\[TOC\])\s*")
 
 
 def make_parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
-    parser.use(footnote_plugin, inline=False, move_to_end=False).use(admon_plugin)
+    parser.use(footnote_plugin, inline=False, move_to_end=False).use(deflist_plugin)
     parser.use(dollarmath_plugin, allow_blank_lines=False)
     parser.disable(["footnote_ref", "math_inline", "text_join"])
-    parser.block.ruler.before("lheading", "directive", _directive, {"alt": ["paragraph", "blockquote"]})
+    for rule in markdown_blocks.container, markdown_blocks.directive:
+        parser.block.ruler.before("table", rule.__name__, rule, {"alt": ["paragraph", "reference", "blockquote"]})
+    parser.block.ruler.before("deflist", "earlier_term", markdown_blocks.earlier_term)
+    parser.core.ruler.before("inline", "check_signs", _check_signs)
+    parser.inline.ruler.after("link", "span", _span)
     parser.inline.ruler.before("link", "extension", _remembering(_extension))
     parser.inline.ruler.at("backticks", _remembering(rules_inline.backtick))
     parser.inline.ruler.at("html_inline", _html)
     for name in ("link", "image", "autolink"):
         parser.inline.ruler.at(name, _remembering(getattr(rules_inline, name)))
     return parser
+
+
+def _label_of(superscript: str) -> str:
+    """What the reader sees of a superscript, or of a link to a note."""
+    return re.sub(r"<[^<>]*>|[\\^]", "", re.sub(r"\[(.*?)\]\([^\s()]*\)", r"\1", superscript))
 
 
 def _remembering(rule: InlineRule) -> InlineRule:
@@ -69,7 +94,9 @@ def _remembering(rule: InlineRule) -> InlineRule:
 
 def _extension(state: StateInline, silent: bool) -> bool:
     match = _EXTENSION.match(state.src, state.pos, state.posMax)
-    if match is None:
+    if match is None or (match["superscript"] and not is_note(_label_of(match[0]), "", linked=True)):
+        return False
+    if silent and match["superscript"] and match[0].startswith("["):  # It is a link, which no other link may hold.
         return False
     if not silent:
         state.push(f"extension_{match.lastgroup}", "", 0)
@@ -91,13 +118,21 @@ def _html(state: StateInline, silent: bool) -> bool:
     return True
 
 
-def _directive(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
-    """A line such as `:::note` or `[!WARNING]`, which works only while it stands alone and untranslated."""
-    if state.is_code_block(line) or not _DIRECTIVE.fullmatch(
-        state.src, state.bMarks[line] + state.tShift[line], state.eMarks[line]
-    ):
+def _span(state: StateInline, silent: bool) -> bool:
+    """Pandoc's `[words]{.class}`."""
+    if silent or state.src[state.pos] != "[" or not (match := _SPAN.match(state.src, state.pos, state.posMax)):
         return False
-    if not silent:
-        state.push("directive", "", 0)
-        state.line = line + 1
+    limit = state.posMax
+    state.push("span_open", "span", 1)
+    state.pos, state.posMax = match.span("words")
+    state.md.inline.tokenize(state)
+    state.push("span_close", "span", -1).meta["raw"] = state.src[match.end("words") : match.end()]
+    state.pos, state.posMax = match.end(), limit
     return True
+
+
+def _check_signs(state: StateCore) -> None:
+    """Runs before the inline rules, which take long over a great many brackets or asterisks."""
+    for token in state.tokens:
+        if token.type == "inline" and token.map and sum(map(token.content.count, "*_[<`~")) > MAX_SIGNS:
+            raise TooManySignsError(token.map[0] + 1)

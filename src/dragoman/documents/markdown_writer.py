@@ -7,7 +7,7 @@ tries spellings from the most natural to the most guarded, and takes the first t
 import re
 from collections.abc import Callable, Iterator
 
-from dragoman.documents.markdown_inline import Inline
+from dragoman.documents.markdown_inline import Inline, Markup
 from dragoman.documents.unit import joined, spell, text_of
 from dragoman.text.markup import Passage, Tag
 
@@ -15,7 +15,7 @@ _SPECIAL = re.compile(
     r"[\\`*\[\]<~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\{(?=[{%#.: ])|:(?=[a-z][\w+-]*:)|[!{:]\Z|#(?=#*\s*\Z)"
 )
 _ALWAYS_SPECIAL = re.compile(r"<(?=[A-Za-z/!?])")  # Other dialects find HTML where CommonMark does not.
-_STARTS_BLOCK = re.compile(r"(?m)^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>=:]|[-+*](?:\s|$)|--|!!!|\?\?\?|___))")
+_STARTS_BLOCK = re.compile(r"(?m)^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>=:]|[-+*~](?:\s|$)|--|///|!!!|\?\?\?|___))")
 
 
 def write(inline: Inline, read_back: Callable[[str], Inline | None], *, starts_line: bool) -> str | None:
@@ -45,19 +45,21 @@ def _pieces(inline: Inline, escaped: bool, plain: bool) -> Iterator[tuple[str, s
             yield "![", "\0!["
             yield from _pieces(markup.alt, escaped, plain)
         spelling = markup.page.write() if markup.page else (plain and markup.plain_spelling) or markup.spelling
-        yield spelling, _sign(item, spelling)
+        yield spelling, _sign(item, markup, spelling)
 
 
 def _meaning(inline: Inline) -> str:
     def of_tag(tag: Tag) -> str:
         markup = inline.unit.markup[tag]
-        return (f"\0![{_meaning(markup.alt)}" if markup.alt else "") + _sign(tag, markup.spelling)
+        return (f"\0![{_meaning(markup.alt)}" if markup.alt else "") + _sign(tag, markup, markup.spelling)
 
     return spell(inline.unit.source, of_tag, str)
 
 
-def _sign(tag: Tag, spelling: str) -> str:
+def _sign(tag: Tag, markup: Markup, spelling: str) -> str:
     """Sets markup apart from text that looks the same, and a `*` that opens from one that closes."""
+    if markup.superscript or spelling in ("<sup>", "</sup>"):  # Its translation may be read as another kind.
+        return spelling
     return "" if spelling in (" ", "\n") else f"\0{tag.kind}{spelling}\0"
 
 

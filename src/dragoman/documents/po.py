@@ -4,8 +4,9 @@ import re
 from typing import BinaryIO
 
 from dragoman.documents.job import Job
+from dragoman.documents.message import fault_of, translate_messages
 from dragoman.documents.po_catalog import Catalog, Entry
-from dragoman.documents.po_message import Message
+from dragoman.documents.po_message import PoMessage, unescaped
 from dragoman.documents.po_plurals import Plurals
 from dragoman.documents.text_file import TextFile
 
@@ -19,8 +20,9 @@ def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
         catalog = Catalog(_EMPTY_HEADER + file.text, job)
     header = next(filter(_is_header, catalog.entries))
     entries = [entry for entry in catalog.entries if not _is_header(entry) and not all(entry.translations.values())]
-    messages = [_messages(entry) for entry in entries]
-    job.translate([message.unit for forms in messages for message in forms])
+    entries = [entry for entry in entries if _can_be_read(entry, job)]
+    messages = [[PoMessage(string, entry.flags, entry.line, job) for string in entry.sources] for entry in entries]
+    translate_messages([form.message for forms in messages for form in forms], job)
 
     plurals = Plurals.from_header(_field(header, "Plural-Forms"))
     if plurals is None and any("msgid_plural" in entry.strings for entry in catalog.entries):
@@ -40,11 +42,15 @@ def _is_header(entry: Entry) -> bool:
     return entry.strings["msgid"] == "" and entry.strings.keys() == {"msgid", "msgstr"}
 
 
-def _messages(entry: Entry) -> list[Message]:
-    return [Message(entry.strings[key], entry.flags) for key in ("msgid", "msgid_plural") if key in entry.strings]
+def _can_be_read(entry: Entry, job: Job) -> bool:
+    for string in entry.sources:
+        if fault := fault_of(unescaped(string)[0]):
+            job.notify(f"{job.name}, line {entry.line}: {fault}")
+            return False
+    return True
 
 
-def _filled(entry: Entry, messages: list[Message], plurals: Plurals | None) -> dict[str, str]:
+def _filled(entry: Entry, messages: list[PoMessage], plurals: Plurals | None) -> dict[str, str]:
     if plurals is None or len(messages) == 1:
         return {"msgstr": messages[0].write()}
     singular, plural = messages

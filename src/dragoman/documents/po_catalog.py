@@ -26,6 +26,14 @@ class Entry:
     first_row: int | None = None  # Of the lines that follow the flags.
 
     @property
+    def line(self) -> int:
+        return self.rows["msgid"][0] + 1
+
+    @property
+    def sources(self) -> list[str]:
+        return [self.strings[keyword] for keyword in ("msgid", "msgid_plural") if keyword in self.strings]
+
+    @property
     def translations(self) -> dict[str, str]:
         return {keyword: string for keyword, string in self.strings.items() if keyword.startswith("msgstr")}
 

@@ -9,7 +9,9 @@ import regex
 
 from dragoman.documents.cues import Cue, Dialect
 from dragoman.documents.job import Job
+from dragoman.documents.limits import check_passage
 from dragoman.documents.reflow import cut_at_breaks
+from dragoman.documents.rolling import TIME, find_repeats, with_times, without_times
 from dragoman.documents.unit import Unit, spell, text_of, unframe
 from dragoman.text.markup import Passage, Tag
 
@@ -17,6 +19,11 @@ from dragoman.text.markup import Passage, Tag
 MAX_PAUSE_SECONDS = 5.0
 MAX_SENTENCE_CHARACTERS = 600
 
+# Files converted from ASS keep its escapes. In a Windows path, such as C:\new, they are none.
+_NOT_IN_PATH = r"(?:\b[A-Za-z]:(?!\\N[^a-z])|\\)\\(?:(?!\\N[^a-z])\S)*+(*SKIP)(*FAIL)|"
+_ASS_LINE_END = regex.compile(rf"{_NOT_IN_PATH}(\\[Nn])")
+_ASS_SPACE = regex.compile(rf"{_NOT_IN_PATH}((?:\\h)+)")
+_STYLE = regex.compile(r"<(?P<end>/)?(?P<name>[A-Za-z]+)|\{\\(?P<name>[ibus])(?:1|(?P<end>0))\}")
 _LEAD = re.compile(r"(?:[-‐–—](?!\d)|>>|[♪♫])[-‐–—>♪♫\s]*")
 _TRAIL = re.compile(r"\s?[♪♫]{1,8}$")
 _NEW_VOICE = regex.compile(r"[(\[]|\p{Lu}[\p{Lu}\d .]+:")
@@ -34,32 +41,55 @@ class Line:
     markup: dict[Tag, str]
     after: str
     starts_turn: bool
+    spelling: str
+    opening: str  # The \N that parts it from an earlier line of its row.
+    times: list[str]  # of its words
+    translation: str | None = None
 
 
 def translate_cues(lines: list[str], cues: list[Cue], dialect: Dialect, job: Job) -> list[str]:
     """The lines of the file, with those of the cues translated."""
-    sentences = list(_sentences([_read_line(lines[row], row, cue, dialect) for cue in cues for row in cue.rows]))
+    rows = {row: _read_row(lines[row], row, cue, dialect, job) for cue in cues for row in cue.rows}
+    repeats = find_repeats(cues, lambda row: "\n".join(" ".join(text_of(line.words).split()) for line in rows[row]))
+    sentences = list(_sentences([line for row, own in rows.items() if row not in repeats for line in own]))
     joins = [_join(sentence) for sentence in sentences]
+    for sentence, (unit, _) in zip(sentences, joins, strict=True):
+        check_passage(unit, sentence[0].row + 1, job)
     job.translate([unit for unit, _ in joins])
-    rows = dict(enumerate(lines))
+    repeated = set(repeats.values())
     for sentence, (unit, breaks) in zip(sentences, joins, strict=True):
         if unit.changed:
-            for line in sentence:
-                del rows[line.row]
-            rows.update(_deal(sentence, unit, breaks, dialect))
-    return [rows[row] for row in sorted(rows)]
+            _deal(sentence, unit, breaks, repeated, dialect)
+    for row, first in repeats.items():
+        for line, original in zip(rows[row], rows[first], strict=True):
+            line.translation = original.translation and TIME.sub("", original.translation)
+    written: dict[int, str] = dict(enumerate(lines))
+    for cue in cues:
+        _write(cue, rows, written)
+    return list(written.values())
 
 
-def _read_line(text: str, row: int, cue: Cue, dialect: Dialect) -> Line:
+def _read_row(text: str, row: int, cue: Cue, dialect: Dialect, job: Job) -> list[Line]:
+    """A row of the file is several lines on the screen if it has the line ends of ASS in it."""
+    pieces = _ASS_LINE_END.split(text)
+    return [
+        _read_line(piece, opening, row, cue, dialect, job)
+        for opening, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True)
+    ]
+
+
+def _read_line(spelling: str, opening: str, row: int, cue: Cue, dialect: Dialect, job: Job) -> Line:
     unit = Unit[str]()
+    text, times = without_times(spelling)
     for position, piece in enumerate(dialect.markup.split(text)):
-        name = re.match(r"</?([A-Za-z]+)", piece)
         if position % 2 == 0:
-            unit.add_text(dialect.unescape(piece))
-        elif name is None:
-            unit.add_tag("mark", piece)
+            for place, part in enumerate(_ASS_SPACE.split(piece)):
+                unit.add_tag("mark", part) if place % 2 else unit.add_text(dialect.unescape(part))
+        elif style := _STYLE.match(piece):
+            (unit.close if style["end"] else unit.open)(piece, style["name"].lower())
         else:
-            (unit.close if piece.startswith("</") else unit.open)(piece, name[1].lower())
+            unit.add_tag("mark", piece)
+    check_passage(unit, row + 1, job)
     before, words, after = unframe(unit.source)
     if lead := words and isinstance(words[0], str) and _LEAD.match(words[0]):
         before, words = [*before, lead[0]], [lead.string[lead.end() :], *words[1:]]
@@ -67,7 +97,7 @@ def _read_line(text: str, row: int, cue: Cue, dialect: Dialect) -> Line:
         words, after = [*words[:-1], trail.string[: trail.start()]], [trail[0], *after]
     prefix, suffix = (spell(side, unit.markup.__getitem__, dialect.escape) for side in (before, after))
     starts_turn = bool(lead or re.search(r"<v[ .]", prefix) or _NEW_VOICE.match(text_of(words)))
-    return Line(row, cue, prefix, words, unit.markup, suffix, starts_turn)
+    return Line(row, cue, prefix, words, unit.markup, suffix, starts_turn, spelling, opening, times)
 
 
 def _sentences(lines: list[Line]) -> Iterator[list[Line]]:
@@ -106,20 +136,38 @@ def _join(sentence: list[Line]) -> tuple[Unit[str], list[Tag]]:
                 unit.open(line.markup[item])
             elif item.kind == "close":
                 unit.close(line.markup[item])
+            elif line.markup[item].startswith("\\h"):
+                unit.add_break(line.markup[item])
             else:
                 unit.add_tag("mark", line.markup[item])
     return unit, breaks
 
 
-def _deal(sentence: list[Line], unit: Unit[str], breaks: list[Tag], dialect: Dialect) -> dict[int, str]:
-    """The new text of each row. A short translation may leave a line out, but never a cue."""
-    cues = [list(lines) for _, lines in groupby(sentence, lambda line: id(line.cue))]
-    stretches = iter(cut_at_breaks(unit.target, breaks, [len(lines) for lines in cues]))
-    rows: dict[int, str] = {}
-    for lines in cues:
-        last = lines[0].row
-        for line in lines:
-            words = spell(next(stretches), unit.markup.__getitem__, dialect.escape).strip()
-            last = line.row if words else last
-            rows[last] = rows.get(last, "") + line.before + words + line.after
-    return rows
+def _deal(sentence: list[Line], unit: Unit[str], breaks: list[Tag], repeated: set[int], dialect: Dialect) -> None:
+    """Give each line its words. A short translation may leave a line out, but never a cue or a line that recurs."""
+    groups = groupby(sentence, lambda line: id(line if line.row in repeated else line.cue))
+    stretches = cut_at_breaks(unit.target, breaks, [len(list(lines)) for _, lines in groups])
+    for line, stretch in zip(sentence, stretches, strict=True):
+        line.translation = spell(stretch, unit.markup.__getitem__, dialect.escape).strip()
+
+
+def _write(cue: Cue, rows: dict[int, list[Line]], written: dict[int, str]) -> None:
+    """A line that got no words leaves its styles to the line above."""
+    last = None
+    for row in cue.rows:
+        written[row] = ""
+        for line in rows[row]:
+            if line.translation is None:
+                text = line.spelling
+            else:
+                words = (
+                    with_times(line.translation, line.times) if line.times and line.translation else line.translation
+                )
+                text = line.before + words + line.after
+            if line.translation == "" and last is not None:
+                written[last] += text
+            else:
+                written[row] += (line.opening if last == row else "") + text
+                last = row
+        if last != row:
+            del written[row]

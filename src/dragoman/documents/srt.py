@@ -17,7 +17,7 @@ def _escape(text: str) -> str:
 SRT = Dialect(
     example="00:01:02,500 --> 00:01:04,000",
     label=re.compile(r"\s*\d+\s*"),
-    markup=re.compile(r"(</?[A-Za-z][^<>]*>|\{\\[^{}]*\}|\\[Nnh](?![a-z]))"),
+    markup=re.compile(r"(</?[A-Za-z][^<>]*>|\{\\[^{}]*\})"),
     unescape=lambda text: text,
     escape=_escape,
 )

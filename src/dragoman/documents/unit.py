@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 from typing import Generic, Literal, TypeVar
 
+from dragoman.documents.notes import CONTEXT, after_punctuation, against_their_words
 from dragoman.text.markup import Passage, Tag
 
 MAX_DEPTH = 300  # More than any parser lets through; of deeper pairs, the outer ones stay marks.
@@ -29,6 +30,7 @@ class Unit(Generic[Markup]):
         self.markup: dict[Tag, Markup] = {}
         self._flowing = flowing
         self._breaks: set[Tag] = set()
+        self._notes: dict[Tag, str] = {}  # each with the space that stood before it
         self._unclosed: deque[tuple[str, int]] = deque(maxlen=MAX_DEPTH)
         self._next_key = 0
 
@@ -39,6 +41,26 @@ class Unit(Generic[Markup]):
     @property
     def has_letters(self) -> bool:
         return any(character.isalpha() for character in self.text)
+
+    @property
+    def ending(self) -> str:
+        """The end of the text so far, with a letter for each tag that is a word."""
+        pieces = (item if isinstance(item, str) else "x" * (item.kind == "word") for item in self.source[-CONTEXT:])
+        return "".join(piece[-CONTEXT:] for piece in pieces)[-CONTEXT:]
+
+    @property
+    def break_count(self) -> int:
+        return len(self._breaks)
+
+    @property
+    def as_written(self) -> Passage:
+        """The source, without the spaces that were added or taken away for the translator."""
+        passage: Passage = []
+        for item in self.source:
+            if item in self._breaks:
+                passage[-1] = text_of(passage[-1:])[:-1]
+            passage += [self._notes.get(item, ""), item] if isinstance(item, Tag) else [item]
+        return joined(passage)
 
     @property
     def changed(self) -> bool:
@@ -64,6 +86,13 @@ class Unit(Generic[Markup]):
         tag = self.add_tag("mark", markup)
         self._breaks.add(tag)
         return tag
+
+    def add_note(self, markup: Markup) -> None:
+        """A note mark. It is no part of the word before it, and comes back against that word's translation."""
+        space = ""
+        if self.source and isinstance(text := self.source[-1], str) and text.strip() and text[-1] in " \u00a0":
+            self.source[-1], space = text[:-1], text[-1]
+        self._notes[self.add_tag("mark", markup)] = space
 
     def add_wrapped_text(self, text: str, markup_of: Callable[[str], Markup]) -> None:
         """Text in which a line end before a small letter only wraps the line, and does not end the sentence."""
@@ -100,6 +129,7 @@ class Unit(Generic[Markup]):
     def core(self) -> Passage:
         """What the translator sees: the source without its frame, which needs no placing."""
         _, core, _ = unframe(self.source)
+        core = joined(after_punctuation(core, self._notes)) if self._notes else core
         return [_SPACES.sub(" ", item) if self._flowing and isinstance(item, str) else item for item in core]
 
     def accept(self, translation: Passage) -> None:
@@ -107,7 +137,10 @@ class Unit(Generic[Markup]):
             return
         before, _, after = unframe(self.source)
         clean = [_NOT_CHARACTERS.sub("", item) if isinstance(item, str) else item for item in translation]
-        self.target = self.without_spaces_at_breaks(joined(before + clean + after))
+        target = joined(before + clean + after)
+        if self._notes:
+            target = joined(against_their_words(target, self.source, self._notes))
+        self.target = self.without_spaces_at_breaks(target)
 
     def without_spaces_at_breaks(self, passage: Passage) -> Passage:
         tidy: Passage = []

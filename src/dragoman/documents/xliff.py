@@ -9,11 +9,11 @@ from lxml import etree
 
 from dragoman import safe_xml
 from dragoman.documents.job import Job
+from dragoman.documents.message import fault_of, translate_messages
 from dragoman.documents.text_file import TextFile
 from dragoman.documents.xliff_inline import XML, Segment, inherited
 
 _DECLARATION = re.compile(r"\s*<\?xml\s[^>]*>")
-_ICU_CHOICE = re.compile(r"\{\s*\w+\s*,\s*(plural|select|selectordinal)\s*,")
 
 
 def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
@@ -22,10 +22,11 @@ def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
     root = tree.getroot()
     is_version_2 = root.get("version", "").startswith("2") or "document:2" in root.tag
     holders = list(_untranslated(root, "segment" if is_version_2 else "trans-unit", job))
-    segments = [segment for holder in holders for segment in _segments(_new_target(holder))]
-    job.translate([segment.unit for segment in segments])
-    for segment in segments:
-        segment.write()
+    segments = [(segment, holder.sourceline) for holder in holders for segment in _segments(_new_target(holder))]
+    messages = [segment.message(line, job) for segment, line in segments]
+    translate_messages(messages, job)
+    for (segment, _), message in zip(segments, messages, strict=True):
+        segment.write(message.write())
 
     mark_for_review = _mark_version_2 if is_version_2 else _mark_version_1
     declared = [mark_for_review(holder, job) for holder in holders]
@@ -60,8 +61,8 @@ def _untranslated(root: etree._Element, name: str, job: Job) -> Iterator[etree._
         is_empty = not target and state not in ("approved", "reviewed", "signed-off", "final")
         if not (is_empty or is_copy or state in ("new", "needs-translation")):
             continue
-        if _ICU_CHOICE.search(source):
-            job.notify(f"{job.name}, line {holder.sourceline}: an ICU plural or choice is left to translate by hand")
+        if faults := [fault for segment in _segments(_model(holder)) if (fault := fault_of(segment.string))]:
+            job.notify(f"{job.name}, line {holder.sourceline}: {faults[0]}")
         elif source or (holder.find("{*}source/*") is not None and holder.find("{*}target/*") is None):
             yield holder
 
@@ -78,12 +79,17 @@ def _words(holder: etree._Element, name: str) -> str:
     return "" if node is None else "".join("".join(node.itertext()).split())
 
 
+def _model(holder: etree._Element) -> etree._Element:
+    """The source, in its segmented form if it has one."""
+    segmented = holder.find("{*}seg-source")
+    return holder.find("{*}source") if segmented is None else segmented
+
+
 def _new_target(holder: etree._Element) -> etree._Element:
     """A copy of the source, in the place of the old target and with its attributes."""
-    source, segmented, old = (holder.find(f"{{*}}{name}") for name in ("source", "seg-source", "target"))
-    model = source if segmented is None else segmented
+    model, old = _model(holder), holder.find("{*}target")
     target = deepcopy(model)
-    target.tag = etree.QName(etree.QName(source).namespace, "target").text
+    target.tag = etree.QName(etree.QName(model).namespace, "target").text
     target.attrib.pop(f"{XML}lang", None)
     if old is None:
         indent = holder.text if model.getprevious() is None else model.getprevious().tail

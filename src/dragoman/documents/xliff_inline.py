@@ -1,10 +1,12 @@
-"""The text and inline codes of an XLIFF element as one passage. Versions 1.2 and 2 name the same codes differently."""
+"""The text and inline codes of an XLIFF element as a message. Versions 1.2 and 2 name the same codes differently."""
 
 from dataclasses import dataclass
 
 from lxml import etree
 
-from dragoman.documents.unit import Unit
+from dragoman.documents.job import Job
+from dragoman.documents.message import Message, Style
+from dragoman.documents.message_markup import HELD, Piece, held
 from dragoman.safe_xml import local_name
 
 XML = "{http://www.w3.org/XML/1998/namespace}"
@@ -17,6 +19,7 @@ _STARTS = {"ept": "bpt", "ex": "bx", "ec": "sc", "em": "sm"}
 @dataclass(frozen=True)
 class Code:
     node: etree._Element
+    piece: Piece
     is_container: bool = False
 
 
@@ -25,56 +28,61 @@ class Segment:
 
     def __init__(self, node: etree._Element) -> None:
         self.node = node
-        self._preserved = inherited(node, f"{XML}space") == "preserve"
-        self.unit = Unit[Code | str](flowing=not self._preserved)
-        self._read(node)
+        self._codes: dict[str, Code] = {}
+        self.string = self._read(node)
 
-    def write(self) -> None:
-        if not self.unit.changed:
+    def message(self, line: int, job: Job) -> Message:
+        style = Style(flowing=inherited(self.node, f"{XML}space") != "preserve")
+        return Message(self.string, style, [code.piece for code in self._codes.values()], line, job)
+
+    def write(self, translation: str) -> None:
+        if translation == self.string:
             return
         parents = [_emptied(self.node)]
-        for item in self.unit.target:
-            markup = item if isinstance(item, str) else self.unit.markup[item]
-            if isinstance(markup, str):
-                _append_text(parents[-1], markup)
-            elif markup.is_container and markup.node is parents[-1]:
-                parents.pop()
+        for item in HELD.split(translation):
+            if (code := self._codes.get(item)) is None:
+                _append_text(parents[-1], item)
+            elif code.is_container and code.piece.kind == "close":
+                del parents[max(len(parents) - 1, 1) :]
             else:
-                markup.node.tail = None
-                parents[-1].append(markup.node)
-                if markup.is_container:
-                    parents.append(_emptied(markup.node))
+                code.node.tail = None
+                parents[-1].append(code.node)
+                if code.is_container:
+                    parents.append(_emptied(code.node))
 
-    def _read(self, parent: etree._Element) -> None:
-        self._read_text(parent.text)
+    def _read(self, parent: etree._Element) -> str:
+        pieces = [parent.text or ""]
         for node in parent:
             name = local_name(node)
             if name in _CONTAINERS and node.get("translate") != "no" and node.get("mtype") != "protected":
-                self.unit.open(Code(node, True), str(id(node)))
-                self._read(node)
-                self.unit.close(Code(node, True), str(id(node)))
-            elif name in _STARTS.values():
-                self.unit.open(Code(node), f"{name} {node.get('rid') or node.get('id')}")
-            elif name in _STARTS:
-                start = node.get("startRef") or node.get("rid") or node.get("id")
-                self.unit.close(Code(node), f"{_STARTS[name]} {start}")
-            elif name == "it" or node.tag in (etree.Comment, etree.PI):
-                self.unit.add_tag("mark", Code(node))
-            elif name and (node.get("ctype") == "lb" or node.get("subType") == "xlf:lb"):
-                self.unit.add_break(Code(node))
+                pair = str(len(self._codes))
+                pieces.append(self._hold(node, Piece("open", "", pair), is_container=True))
+                pieces += [self._read(node), self._hold(node, Piece("close", "", pair), is_container=True)]
             else:
-                self.unit.add_tag("word", Code(node))
-            self._read_text(node.tail)
+                pieces.append(self._hold(node, _piece(node, name)))
+            pieces.append(node.tail or "")
+        return "".join(pieces)
 
-    def _read_text(self, text: str | None) -> None:
-        if self._preserved:
-            self.unit.add_wrapped_text(text or "", lambda wrap: wrap)
-        else:
-            self.unit.add_text(text or "")
+    def _hold(self, node: etree._Element, piece: Piece, is_container: bool = False) -> str:
+        spelling = held(len(self._codes))
+        self._codes[spelling] = Code(node, piece._replace(spelling=spelling), is_container)
+        return spelling
 
 
 def inherited(node: etree._Element, attribute: str) -> str | None:
     return next((value for holder in (node, *node.iterancestors()) if (value := holder.get(attribute))), None)
+
+
+def _piece(node: etree._Element, name: str) -> Piece:
+    if name in _STARTS.values():
+        return Piece("open", "", f"{name} {node.get('rid') or node.get('id')}")
+    if name in _STARTS:
+        return Piece("close", "", f"{_STARTS[name]} {node.get('startRef') or node.get('rid') or node.get('id')}")
+    if name == "it" or node.tag in (etree.Comment, etree.PI):
+        return Piece("mark", "")
+    if name and (node.get("ctype") == "lb" or node.get("subType") == "xlf:lb"):
+        return Piece("break", "")
+    return Piece("word", "")
 
 
 def _emptied(node: etree._Element) -> etree._Element:
@@ -84,7 +92,7 @@ def _emptied(node: etree._Element) -> etree._Element:
 
 
 def _append_text(parent: etree._Element, text: str) -> None:
-    if len(parent):
+    if text and len(parent):
         parent[-1].tail = (parent[-1].tail or "") + text
-    else:
+    elif text:
         parent.text = (parent.text or "") + text

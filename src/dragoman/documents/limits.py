@@ -1,0 +1,24 @@
+"""How much markup one passage may hold. Placing its tags takes time that grows faster than their number."""
+
+from typing import Any
+
+from dragoman.documents.job import Job
+from dragoman.documents.unit import Unit
+
+MAX_DEPTH = 256  # as in XML
+MAX_TAGS = 1_000  # A pair counts once.
+MAX_BREAKS = 2_000
+
+
+def check_passage(unit: Unit[Any], line: int, job: Job) -> None:
+    if unit.break_count > MAX_BREAKS:
+        raise job.error(line, f"over {MAX_BREAKS:,} lines in one paragraph; divide it")
+    depth = tags = 0
+    for item in unit.source:
+        if not isinstance(item, str):
+            depth += (item.kind == "open") - (item.kind == "close")
+            tags += item.kind != "close"
+            if depth > MAX_DEPTH:
+                raise job.error(line, f"inline markup nested more than {MAX_DEPTH} deep; flatten it")
+    if tags - unit.break_count > MAX_TAGS:
+        raise job.error(line, f"over {MAX_TAGS:,} inline tags in one paragraph; divide it")

@@ -1,0 +1,93 @@
+"""A message string that has no choices, as passages, and the string written anew from their translations."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from dragoman.documents.message_markup import Piece
+from dragoman.documents.unit import Unit, text_of
+from dragoman.text.markup import Passage, Tag
+
+
+@dataclass
+class MessageText:
+    """`escape` spells plain text. With `piecewise`, every pair stays in its place, and parts passages."""
+
+    escape: Callable[[str], str]
+    flowing: bool = False
+    piecewise: bool = False
+    parts: list[Unit[Piece] | Piece] = field(default_factory=list)
+
+    @property
+    def units(self) -> list[Unit[Piece]]:
+        return [part for part in self.parts if isinstance(part, Unit)]
+
+    def read(self, pieces: Iterable[Piece]) -> None:
+        self.parts.append(unit := Unit[Piece](flowing=self.flowing))
+        text = ""
+        for piece in [*pieces, None]:
+            if piece and piece.kind == "text":
+                text += piece.spelling
+                continue
+            if self.flowing:
+                unit.add_text(text)
+            else:
+                unit.add_wrapped_text(text, lambda wrap: Piece("break", wrap))
+            text = ""
+            if piece is None:
+                break
+            if piece.kind == "boundary" or (self.piecewise and piece.kind in ("open", "close")):
+                self.parts += [piece, unit := Unit[Piece](flowing=self.flowing)]
+            elif piece.kind in ("open", "close"):
+                (unit.open if piece.kind == "open" else unit.close)(piece, piece.name)
+            elif piece.kind in ("break", "note"):
+                (unit.add_break if piece.kind == "break" else unit.add_note)(piece)
+            else:
+                unit.add_tag("word" if piece.kind == "word" else "mark", piece)
+
+    @property
+    def has_emptied_a_pair(self) -> bool:
+        """An empty link cannot be followed, and empty emphasis is not markup at all."""
+        return any(_empty_pairs(unit.target) - _empty_pairs(unit.source) for unit in self.units)
+
+    def translation(self) -> Iterator[Piece]:
+        """Each tag is the very piece that was read, and text is escaped."""
+        for part in self.parts:
+            if isinstance(part, Piece):
+                yield part
+                continue
+            passage = _set_apart(part) if part.changed else part.as_written
+            yield from (Piece("text", self.escape(it)) if isinstance(it, str) else part.markup[it] for it in passage)
+
+
+def _empty_pairs(passage: Passage) -> set[int]:
+    solid = [item for item in passage if (item.strip() if isinstance(item, str) else item.kind != "mark")]
+    return {
+        tag.key
+        for tag, following in pairwise(solid)
+        if isinstance(tag, Tag) and tag.kind == "open" and following == Tag("close", tag.key)
+    }
+
+
+def _set_apart(unit: Unit[Piece]) -> Passage:
+    """The translation, with no space just inside a delimited pair, and no letter just outside delimited markup."""
+    passage: Passage = [""]  # Text and tags by turns.
+    for item in unit.target:
+        passage[-1:] = [text_of([passage[-1], item])] if isinstance(item, str) else [passage[-1], item, ""]
+    for at in range(1, len(passage), 2):
+        tag, before, after = passage[at], text_of([passage[at - 1]]), text_of([passage[at + 1]])
+        if isinstance(tag, str) or not unit.markup[tag].delimited:
+            continue
+        if tag.kind == "open":
+            before, after = before + after[: len(after) - len(after.lstrip())], after.lstrip()
+        elif tag.kind == "close":
+            before, after = before.rstrip(), before[len(before.rstrip()) :] + after
+        following = passage[at + 2] if not after and at + 2 < len(passage) else None
+        touches_markup = isinstance(following, Tag) and following.kind != "close" and unit.markup[following].delimited
+        if tag.kind != "close" and re.match(r"\w", before[-1:]):
+            before += " "
+        if tag.kind != "open" and (re.match(r"\w", after) or touches_markup):
+            after = " " + after
+        passage[at - 1], passage[at + 1] = before, after
+    return passage
