@@ -41,8 +41,10 @@ _FIELD = (
     r"|(?<=[hms] ?)(?:aa?|A|AP|ap|tt?))"
 )
 _FIELD_GAP = r"(?:[-/.:,]? ?(?:'[^'\ufffc]{1,12}'|\[[^\]\ufffc]{1,12}\]) ?|[-/.:,年月日] ?| - | |T|(?<=[yYMdDHms]))"
-_DATE_CORE = r"(?:MMM|ddd|yyy|YYYY|EEE|LLL|(?:MM|dd|DD|yy|YY)[-/. ]?[MdDyY]"
+_DATE_CORE = (
+    r"(?:MMM|ddd|yyy|YYYY|EEE|LLL|(?:MM|dd|DD|yy|YY)[-/. ]?[MdDyY]"
     r"|[MdD][-/][MdDyY]+\b|[MdD]\.[MdD]\.[yY]|[Hh][:.]mm|HH ?mm|[Hh]:m|mm:ss)"
+)
 _DATE_PATTERN = (
     rf"(?<![\w%'’])(?=(?:{_FIELD}{_FIELD_GAP}){{0,3}}?[Hh]?{_DATE_CORE})"
     rf"(?>{_FIELD})(?:{_FIELD_GAP}(?>{_FIELD})){{0,20}}(?:[年月日]|(?![\w’]|'\w\b))|^hh? ?(?:a|A|AP|tt)$"
