@@ -77,7 +77,7 @@ def _parse_parts(members: dict[str, bytes], job: Job) -> dict[str, etree._Elemen
         nonlocal budget
         if (budget := budget - len(members[name])) < 0:
             raise DragomanError(f"{job.name} holds over {MAX_XML_BYTES // 10**6} MB of XML; split it into smaller ones")
-        return safe_xml.parse(members[name], f"{job.name}: {name}")
+        return safe_xml.parse(members[name], f"{job.name}: {name}", job.notify)
 
     if _CONTENT_TYPES not in members:
         raise _not_word(job)

@@ -40,7 +40,7 @@ def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
 def _parse(text: str, job: Job) -> etree._ElementTree:
     if declaration := _DECLARATION.match(text):  # It may name the encoding that the text was in. Its lines still count.
         text = "\n" * declaration[0].count("\n") + text[declaration.end() :]
-    tree = safe_xml.parse(text.encode(), job.name)
+    tree = safe_xml.parse(text.encode(), job.name, job.notify)
     if safe_xml.local_name(root := tree.getroot()) != "xliff":
         raise job.error(root.sourceline, "the outermost element is not <xliff>; export the file as XLIFF 1.2 or 2.0")
     return tree

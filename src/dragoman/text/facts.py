@@ -99,7 +99,7 @@ class FactFinder:
             except ValueError:
                 continue
             forms = self.date_forms(rf"(?<!\d)0?{day}(?!\d)", month, found["year"])
-            yield Span(*found.span(), "date", fill, found[0], forms)
+            yield Span(found.start(), found.end(), "date", fill, found[0], forms)
 
     def date_forms(self, day: str, month: int, year: str | None = None) -> str:
         """`day` is a pattern. It stands on the side of the month where the target language has it."""
@@ -120,7 +120,9 @@ class FactFinder:
                 continue
             own, other = (locale.months if is_month else locale.days for locale in (self._source, self._target))
             fill = other["stand-alone"]["wide"][number]
-            yield Span(*found.span(), "fact", fill, _names(own, number)[0], _inflected(_names(other, number)))
+            yield Span(
+                found.start(), found.end(), "fact", fill, _names(own, number)[0], _inflected(_names(other, number))
+            )
 
     def units(self, text: str, number: Span, with_symbol: bool) -> Iterator[Span]:
         """The unit after a number. `with_symbol` makes one span of 5 mg, for a model that would garble the mg."""
@@ -136,12 +138,12 @@ class FactFinder:
             return
         fill = long[0 if number.fill == "1" else -1] if is_word else written
         forms = _inflected([*long, *short, *([] if is_word and unit and "duration" in unit else [written])])
-        yield Span(*found.span(1), "fact", fill, written, forms)
+        yield Span(found.start(1), found.end(1), "fact", fill, written, forms)
 
     def ordinals(self, text: str) -> Iterator[Span]:
         if endings := ORDINAL_ENDINGS.get(self._target.language):
             for found in _ORDINAL.finditer(text):
-                yield Span(*found.span(), "fact", found[1] + endings[found[1] != "1"])
+                yield Span(found.start(), found.end(), "fact", found[1] + endings[found[1] != "1"])
 
     @cached_property
     def _units(self) -> dict[str, str]:

@@ -116,7 +116,7 @@ class TextTranslator:
             alignments = [
                 draft.assemble(k, {} if k else links) if order.tags or order.align else draft.assemble(k) for k in ranks
             ]
-            passages = [_restore(own, order.tags) if order.tags else [own.text] for own in alignments]
+            passages: list[Passage] = [_restore(own, order.tags) if order.tags else [own.text] for own in alignments]
             texts = ["".join(map(str, write_tags(passage, spellings))) for passage in passages]
             origins = find_origins(draft.text, alignments[0]) if order.align else []
             if spellings:
