@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 
 import dragoman
 from dragoman.text.facts import with_facts
+from dragoman.text.habits import learn_habits
 from dragoman.text.quotations import with_own_marks
+from dragoman.text.spans import find_spans
 from dragoman.text.tags import same_structure
 from dragoman.text.written_tags import lift_tags, write_tags
 
@@ -69,6 +71,13 @@ def test_written_tags_are_given_back_as_they_were(text):
     lifted, spellings = lift_tags([text])
     assert write_tags(lifted, spellings) == [text]
     assert same_structure(lifted, lifted)
+
+
+def test_what_the_corpus_shows_to_be_a_word_is_no_code():
+    habits, _ = learn_habits([("ni7t ka mp3", "the mp3 is here")] * 9)
+    assert [span.fill for span in find_spans("ka ni7t mp3 xa7t 7", habits)] == ["mp3", "xa7t", "7"]
+    habits, _ = learn_habits([(f"{letter}i7t ka", "it is here") for letter in "bcdfg"] * 3)
+    assert [span.fill for span in find_spans("ka xa7t x86 7", habits)] == ["x86", "7"]
 
 
 def test_tags_follow_their_words_in_a_match_of_the_memory(tmp_path):

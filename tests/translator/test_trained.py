@@ -34,7 +34,7 @@ def translator(request, toy):
         ("The Cat Sees A House", "Le Chat Voit Une Maison"),
         ("the cat sees a house", "le chat voit une maison"),
         ("The cat sees a HOUSE.", "Le chat voit une MAISON."),
-        ("“I buy a bag.”  We see a dog.\n", "“J’achète un sac.”  Nous voyons un chien.\n"),
+        ("“I buy a bag.”  We see a dog.\n", "«\u00a0J’achète un sac.\u00a0»  Nous voyons un chien.\n"),
     ],
 )
 def test_real_text(translator, text, expected):

@@ -3,15 +3,20 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-from dragoman.text.words import LETTERS
+from dragoman.text.words import LETTERS, Range
 
 _SENTENCE_OPENING = re.compile(r"""(?:[\n"“„¿¡]|[.!?:«–-] )([^\W\d]+)""")
 
+# A word with digits or signs, as ni7t is. One that opens with a digit is more often a number with its ending.
+_SPELT = re.compile(r"(?<![\w%+=@/.:-])(?=[\d+=]*[^\W\d_])(?=[^\W_]*[\d+=])(?:[^\W_]|[+=])+(?![\w@/])")
+_NO_LETTER = re.compile(r"[\d+=]")
+
 MAX_WORDS = 50_000
+FEWEST_WORDS = 5  # that a digit or sign must be in, for it to be a letter in words that the corpus lacks
 FAMILIAR_NAME = 30  # sightings after which a model writes a name reliably, and knows its gender
 
 
@@ -34,6 +39,18 @@ class Habits:
     @cached_property
     def forms(self) -> dict[str, str]:
         return {word.lower(): word for word in self.words}
+
+    @cached_property
+    def odd_letters(self) -> set[str]:
+        """The digits and signs that the language uses as letters."""
+        words = Counter(sign for word in self.words if not word.isalpha() for sign in {*_NO_LETTER.findall(word)})
+        return {sign for sign, count in words.items() if count >= max(FEWEST_WORDS, len(self.words) / 100)}
+
+    def odd_words(self, text: str) -> Iterator[Range]:
+        """Those with digits or signs that are words of the language, and no codes."""
+        for word in _SPELT.finditer(text) if _NO_LETTER.search(text) else ():
+            if word[0].lower() in self.forms or {*_NO_LETTER.findall(word[0])} <= self.odd_letters:
+                yield word.span()
 
     def usual(self, word: str) -> str:
         """The word as it is written inside a sentence."""
@@ -75,6 +92,7 @@ class _Tally:
         self.texts = texts
         joined = "\n" + "\n".join(texts)
         self.words: Counter[str] = Counter()
+        self.odd_words: Counter[str] = Counter(_SPELT.findall(joined.lower()))
         self.characters: Counter[str] = Counter()
         for chunk, count in Counter(joined.split()).items():
             for word in LETTERS.findall(chunk):
@@ -91,6 +109,10 @@ def _habits(own: _Tally, other: _Tally) -> Habits:
         is_name = word[0].isupper() and 2 * other.words[word] > own.words[word]  # The other language has it too.
         if len(forms) < MAX_WORDS and not (is_name and own.words[word] < FAMILIAR_NAME):
             forms.setdefault(word.lower(), word if own.inside[word] or is_name else word.lower())
+
+    for word, count in own.odd_words.most_common():  # A code, such as mp3, is in the translation too.
+        if len(forms) < MAX_WORDS and count > 2 and 10 * other.odd_words[word] < count and not word[0].isdigit():
+            forms.setdefault(word, word)
 
     letters: Counter[str] = Counter()
     for character, count in own.characters.items():

@@ -49,6 +49,8 @@ def find_spans(
         *((start, end, "name") for start, end in (find_unreadable_words(text, can_read) if can_read else ())),
         *((start, end, "name") for start, end in find_names(_blank(text, terms), habits)),
     ]
+    in_words = {at for start, end in habits.odd_words(text) for at in range(start, end)}
+    found = [place for place in found if place[2] == "name" or not in_words.issuperset(range(place[0], place[1]))]
     found += ((start, end, "name") for start, end in find_persons(_blank(text, terms), habits))
     spans: list[Span] = []
     # Earliest first, and there the longest: a term wins over a number in it, but not over an address around it.

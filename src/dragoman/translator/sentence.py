@@ -166,7 +166,8 @@ class SentenceTranslator:
             if case.plain[:1].islower() and sentence.masked[:1].isupper() and self._habits.opens_with_capital:
                 text = capitalise(text)
             text = case.style.apply(text, self._habits)
-            fault = faults.find_fault(sentence.masked, text, has_numbers, (len(tokens) + SLACK) / usual_length)
+            checks_digits = has_numbers and not any(self._habits.odd_words(text))
+            fault = faults.find_fault(sentence.masked, text, checks_digits, (len(tokens) + SLACK) / usual_length)
             if not fault and len(tokens) >= self.limit(len(sentence.tokens)):
                 fault = "the model did not finish the sentence"
             text = _without_wrong_elision(text, fills) if primary(self.bundle.direction.target) == "fr" else text
@@ -214,7 +215,8 @@ class SentenceTranslator:
                     text += part
                     continue
                 stretch = next(done)
-                words = regex.sub(r"\p{N}", "", stretch.candidates[0].text)
+                words = stretch.candidates[0].text
+                words = words if any(self._habits.odd_words(words)) else regex.sub(r"\p{N}", "", words)
                 text += part[1] + (words if LETTERS.search(words) else part[2]) + part[3]
                 scores.append(stretch.candidates[0].score)
             sentence.candidates = [Candidate(_set_apart(text, sentence.masked), fmean(scores), [], case.slots.fills)]
