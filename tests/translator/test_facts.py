@@ -28,6 +28,8 @@ def starters():
         ("fr", "Hi Mark,", "Mark"),
         ("fr", "Dear Mr. Miller,", "Miller"),
         ("de", "Dear John Brown,", "John Brown"),
+        ("fr", "Dear Mr. Solomon,", "Solomon"),
+        ("fr", "Wanda is my friend.", "Wanda"),
         ("fr", "Thank you for your help.\n\nJack", "Jack$"),
         ("fr", "Please send the money to Frank tomorrow.", "Frank"),
         ("fr", "The meeting is on November 3.", "3 novembre"),

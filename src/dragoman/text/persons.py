@@ -21,10 +21,10 @@ ROLES = (
 )
 # Given names that are ordinary words too; model-written
 ALSO_WORDS = (
-    "Amber Art Autumn Basil Bill Bob Brook Buck Bud Carol Chase Chip Chuck Clay Cliff Crystal Daisy Dale Dawn Dean Don "
-    "Drew Earl Faith Fern Frank Gene Ginger Glen Grace Grant Guy Hazel Heather Holly Hope Hunter Iris Ivy Jack Jade "
-    "Jasmine Jay Jean Joy Lance Lily Mark Mason Matt Max Melody Miles Nick Norm Olive Pat Patty Pearl Penny Poppy Ray "
-    "Reed Rich Rob Robin Rod Rose Ruby Sally Sandy Sue Victor Violet Wade Will Woody"
+    "Amber Angel Art Autumn Basil Bill Bob Brook Buck Bud Carol Chase Chip Chuck Clay Cliff Crystal Daisy Dale Dawn "
+    "Dean Don Drew Earl Faith Fern Frank Gene Ginger Glen Grace Grant Guy Hazel Heather Holly Hope Hunter Iris Ivy "
+    "Jack Jade Jasmine Jay Jean Joy Lance Lily Mark Mason Matt Max Melody Miles Nick Norm Olive Pat Patty Pearl Penny "
+    "Poppy Ray Reed Rich Rob Robin Rod Rose Ruby Sally Sandy Sue Victor Violet Wade Will Woody"
 ).replace(" ", "|")
 
 _WORD = r"(?:[OD]['’])?\p{Lu}\p{Ll}[\p{L}\p{M}]*+(?:-\p{Lu}\p{Ll}+)?"
@@ -33,6 +33,8 @@ _NAME = rf"(?P<name>{_NO_NAME}{_WORD}(?: (?:\p{{Lu}}\. )?{_NO_NAME}{_WORD}){{0,2
 _GIVEN = rf"(?:{ALSO_WORDS})\b"
 _VERB = "is|was|has|had|will|would|can|could|does|did|said|says|told|came|went|sent|wrote|and \\p{Lu}"
 _NO_PERSON_AFTER = r"(?i:\b(?:the|an?|this|that|my|your|its|our|their|click|press|select|choose|tap|open) )"
+_ALSO_A_WORD = regex.compile(_GIVEN)
+_SUBJECT = regex.compile(rf"{_WORD}(?<=[aeiouy])(?<!ly)(?= (?:is|was|has|said)\b)")
 _CUES = [
     regex.compile(pattern, regex.MULTILINE)
     for pattern in (
@@ -49,10 +51,10 @@ _CUES = [
 
 
 def find_persons(text: str, habits: Habits) -> Iterator[Range]:
-    if " " in text and text[1:].islower() and not regex.match(_GIVEN, text):
+    subject = None if habits.knows_names else _SUBJECT.match(text)
+    if subject and not habits.knows(subject[0]):  # Wanda is no form of wand.
+        yield subject.span()
+    if " " in text and text[1:].islower() and not _ALSO_A_WORD.match(text):
         return
     for cue in _CUES:
-        for found in cue.finditer(text):
-            # A small model writes the names that it knows well by itself, and knows their gender.
-            if habits.knows_names or " " in found["name"] or not habits.forms.get(found["name"].lower(), "").istitle():
-                yield found.span("name")
+        yield from (found.span("name") for found in cue.finditer(text))
