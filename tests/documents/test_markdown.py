@@ -95,3 +95,28 @@ def test_deep_nesting_is_refused_and_not_skipped():
     assert run(".md", ">" * 50 + " a").endswith("A")
     with pytest.raises(DragomanError, match=r"line 3: nested more than 100 deep"):
         run(".md", "a\n\n" + ">" * 500 + " b")
+
+
+@pytest.mark.parametrize(
+    ("document", "expected"),
+    [
+        ('=== "a b"\n\n    c\n\n\n    d\n\n        e\n\nf', '=== "A B"\n\n    C\n\n\n    D\n\n        e\n\nF'),
+        ('===+ "pip"\n    ```\n    a\n    ```', '===+ "pip"\n    ```\n    a\n    ```'),
+        ('???+ tip "a"\n    === "b"\n        c\n        d', '???+ tip "A"\n    === "B"\n        C\n        D'),
+        ('- a\n\n    !!! note inline "b"\n\n        c', '- A\n\n    !!! note inline "B"\n\n        C'),
+        ("/// tip | a\nb\n///\n\n*[c]: d\n--8<-- 'e'", "/// tip | A\nB\n///\n\n*[c]: D\n--8<-- 'e'"),
+        ("a\nb\n:   c\n    d\n\n    e\n: f\n\ng\n\n:\th", "A\nB\n:   C\n    D\n\n    E\n: F\n\nG\n\n:\tH"),
+        ("<!-- a -->\n\n:   b\n\n        c", "<!-- a -->\n\n:   B\n\n        c"),
+        (':smile: a\n\n# b { id="c" }', ':smile: A\n\n# B { id="c" }'),
+    ],
+)
+def test_blocks_of_site_generators(document, expected):
+    assert run(".md", document) == expected
+
+
+@pytest.mark.parametrize("attributes", ['{ .a target="_blank" }', "{: width=50% }", "{target=_blank}", "{#a}"])
+@pytest.mark.parametrize("form", ["[@](x)", "*@*", "[@]"])
+def test_attributes_stay_against_what_they_describe(form, attributes):
+    recorder = Recorder({"a <1>red</1> car here": "une auto <1>rouge</1> ici"})
+    source, target = (form.replace("@", word) + attributes for word in ("red", "rouge"))
+    assert run(".md", f"a {source} car here", recorder) == f"une auto {target} ici"

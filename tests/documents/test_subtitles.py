@@ -89,3 +89,20 @@ def test_untidy_files_read_the_same(untidy):
 def test_a_malformed_file_names_its_line(suffix, document, line):
     with pytest.raises(DragomanError, match=f"line {line}: "):
         run(suffix, document)
+
+
+def test_a_rolling_line_is_translated_once_and_keeps_its_times():
+    def vtt(*cues):
+        return "WEBVTT\n\n" + srt(*cues).replace(",", ".")
+
+    timed = "{}<00:00:01.200><c> {}</c><00:00:01.400><c> {}</c>".format
+    recorder = Recorder({"a red car |runs": "une belle auto rouge |roule"})
+    result = run(".vtt", vtt(timed("a", "red", "car"), "a red car", "a red car\nruns", "runs"), recorder)
+    line = "une belle auto rouge"
+    assert result == vtt(timed("une belle", "auto", "rouge"), line, f"{line}\nroule", "roule")
+
+
+def test_the_escapes_of_ass():
+    recorder = Recorder({"We |buy a |new house.": "On |achète une |maison."})
+    assert run(".srt", srt(r"We\hbuy a\Nnew house."), recorder) == srt(r"On\hachète une\Nmaison.")
+    assert seen(srt(r"- Go {\i1}on{\i0} now\N- To C:\new\home")) == ["Go <1>on</1> now", r"To C:\new\home"]

@@ -72,7 +72,7 @@ def test_version_2():
 
 def test_warnings():
     notes = []
-    units = ["<source>a</source>", "<source>b</source>", "<source>{n, plural, one {a} other {b}}</source>"]
+    units = ["<source>a</source>", "<source>b</source>", "<source>{n, plural, one {a} other {b}</source>"]
     document = version_1(*units, languages='source-language="en-US" target-language="it"')
     assert len(targets(document, notify=notes.append)) == 2
     assert len(notes) == 2

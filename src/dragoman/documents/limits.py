@@ -1,5 +1,7 @@
 """How much markup one passage may hold. Placing its tags takes time that grows faster than their number."""
 
+import re
+from itertools import islice
 from typing import Any
 
 from dragoman.documents.job import Job
@@ -8,6 +10,16 @@ from dragoman.documents.unit import Unit
 MAX_DEPTH = 256  # as in XML
 MAX_TAGS = 1_000  # A pair counts once.
 MAX_BREAKS = 2_000
+MAX_SIGNS = 2_000
+
+TOO_MANY_SIGNS = f"over {MAX_SIGNS:,} signs of markup in one paragraph; divide it"
+
+_SIGN = re.compile(r"(?<![^\W_])_+|[*`~]+|[\[<{]")
+
+
+def has_too_many_signs(text: str) -> bool:
+    """A test for text that is yet to be parsed, since signs that pair with nothing are the slowest to read."""
+    return len(text) > MAX_SIGNS and next(islice(_SIGN.finditer(text), MAX_SIGNS, None), None) is not None
 
 
 def check_passage(unit: Unit[Any], line: int, job: Job) -> None:

@@ -13,9 +13,9 @@ from dragoman.documents import html_tree, markdown_writer
 from dragoman.documents.html_page import Page
 from dragoman.documents.html_tree import Element
 from dragoman.documents.job import Job
-from dragoman.documents.limits import check_passage
+from dragoman.documents.limits import TOO_MANY_SIGNS, check_passage
 from dragoman.documents.markdown_inline import Inline
-from dragoman.documents.markdown_parser import MAX_NESTING, MAX_SIGNS, TooManySignsError, make_parser
+from dragoman.documents.markdown_parser import MAX_NESTING, TooManySignsError, make_parser
 from dragoman.documents.text_file import TextFile
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?:(?s:.*?)\n)??(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
@@ -52,9 +52,7 @@ class _Document:
         try:
             blocks = list(self._blocks())
         except TooManySignsError as error:
-            raise self.job.error(
-                error.args[0], f"over {MAX_SIGNS:,} signs of markup in one paragraph; divide it"
-            ) from None
+            raise self.job.error(error.args[0], TOO_MANY_SIGNS) from None
         for block in blocks:
             for unit in block.content.units:
                 check_passage(unit, block.line + 1, self.job)

@@ -17,7 +17,7 @@ _DIRECTIVE = re.compile(
           | :::.* | \[![A-Za-z]+\].* | \{%[^{}]*%\} | \{\{[<%][^{}]*[%>]\}\} | \[TOC\] )(?<!\s)\s*""",
     re.VERBOSE,
 )
-_DEFINITION = re.compile(r":[ \t]+\S")
+_DEFINITION = re.compile(r":[ \t]+(?=\S)")
 
 
 def container(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
@@ -62,16 +62,35 @@ def directive(state: StateBlock, line: int, end_line: int, silent: bool) -> bool
     return True
 
 
-def earlier_term(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
-    """One of several terms above a definition. The plugin for definition lists knows only the last."""
+def definition(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """`:   Words`, and the blocks that are indented under them.
+
+    The plugin for definition lists wants exactly one term above, where real files have several, or a comment.
+    """
+    if state.is_code_block(line) or not (marker := _DEFINITION.match(_text(state, line))):
+        return False
+    if silent:
+        return True
+    outer = state.blkIndent, state.tShift[line], state.sCount[line]
+    state.push("dd_open", "dd", 1).map = [line, line + 1]
+    state.tShift[line] += marker.end()
+    state.blkIndent = state.sCount[line] = state.sCount[line] + min(len(marker[0].expandtabs(INDENT)), INDENT)
+    state.md.block.tokenize(state, line, end_line)
+    state.blkIndent, state.tShift[line], state.sCount[line] = outer
+    state.push("dd_close", "dd", -1)
+    state.line = max(state.line, line + 1)
+    return True
+
+
+def term(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """Each line directly above a definition is a term of its own, and no part of a sentence."""
     for row in range(line + 1, min(line + 1 + MOST_TERMS, end_line)):
         if state.isEmpty(row) or state.sCount[row] != state.sCount[line]:
             break
         if _DEFINITION.match(_text(state, row)):
-            if row > line + 1 and not silent:
-                _push_line(state, "dt", line, _text(state, line))
-                state.line = line + 1
-            return row > line + 1
+            _push_line(state, "dt", line, _text(state, line))
+            state.line = line + 1
+            return True
     return False
 
 

@@ -6,16 +6,15 @@ from collections.abc import Callable
 from markdown_it import MarkdownIt, rules_inline
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
-from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
 from dragoman.documents import markdown_blocks
 from dragoman.documents.html_tree import UNTOUCHED
+from dragoman.documents.limits import has_too_many_signs
 from dragoman.documents.notes import is_note
 
 MAX_NESTING = 100
-MAX_SIGNS = 5_000  # in one paragraph
 _LONGEST_UNTOUCHED = 5_000  # Characters. Without a bound, many unclosed tags would take quadratic time.
 
 InlineRule = Callable[[StateInline, bool], bool]
@@ -54,12 +53,12 @@ _UNTOUCHED_START = re.compile(
 
 def make_parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
-    parser.use(footnote_plugin, inline=False, move_to_end=False).use(deflist_plugin)
+    parser.use(footnote_plugin, inline=False, move_to_end=False)
     parser.use(dollarmath_plugin, allow_blank_lines=False)
     parser.disable(["footnote_ref", "math_inline", "text_join"])
-    for rule in markdown_blocks.container, markdown_blocks.directive:
+    for rule in markdown_blocks.container, markdown_blocks.directive, markdown_blocks.definition:
         parser.block.ruler.before("table", rule.__name__, rule, {"alt": ["paragraph", "reference", "blockquote"]})
-    parser.block.ruler.before("deflist", "earlier_term", markdown_blocks.earlier_term)
+    parser.block.ruler.before("paragraph", "term", markdown_blocks.term)
     parser.core.ruler.before("inline", "check_signs", _check_signs)
     parser.inline.ruler.after("link", "span", _span)
     parser.inline.ruler.before("link", "extension", _remembering(_extension))
@@ -134,5 +133,5 @@ def _span(state: StateInline, silent: bool) -> bool:
 def _check_signs(state: StateCore) -> None:
     """Runs before the inline rules, which take long over a great many brackets or asterisks."""
     for token in state.tokens:
-        if token.type == "inline" and token.map and sum(map(token.content.count, "*_[<`~")) > MAX_SIGNS:
+        if token.type == "inline" and token.map and has_too_many_signs(token.content):
             raise TooManySignsError(token.map[0] + 1)

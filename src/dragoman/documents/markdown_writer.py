@@ -15,7 +15,7 @@ _SPECIAL = re.compile(
     r"[\\`*\[\]<~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\{(?=[{%#.: ])|:(?=[a-z][\w+-]*:)|[!{:]\Z|#(?=#*\s*\Z)"
 )
 _ALWAYS_SPECIAL = re.compile(r"<(?=[A-Za-z/!?])")  # Other dialects find HTML where CommonMark does not.
-_STARTS_BLOCK = re.compile(r"(?m)^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>=:]|[-+*~](?:\s|$)|--|///|!!!|\?\?\?|___))")
+_STARTS_BLOCK = re.compile(r"(?m)^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>=]|[-+*~:](?:\s|$)|--|::|///|!!!|\?\?\?|___))")
 
 
 def write(inline: Inline, read_back: Callable[[str], Inline | None], *, starts_line: bool) -> str | None:

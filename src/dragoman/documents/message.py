@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from dragoman.documents.job import Job
-from dragoman.documents.limits import MAX_TAGS, check_passage
+from dragoman.documents.limits import TOO_MANY_SIGNS, check_passage, has_too_many_signs
 from dragoman.documents.message_arguments import in_argument_order
 from dragoman.documents.message_markup import HELD, Piece, held, read_markup
 from dragoman.documents.message_text import MessageText
@@ -39,6 +39,8 @@ class _Count:
 class Message:
     def __init__(self, string: str, style: Style, codes: Sequence[Piece], line: int, job: Job) -> None:
         """`codes` are what each `held` in the string stands for; they come back as they were."""
+        if has_too_many_signs(string):
+            raise job.error(line, TOO_MANY_SIGNS)
         self.string = string
         self._branches: list[_Branch] = []
         self._codes, self._style, self._line, self._job = codes, style, line, job
@@ -47,8 +49,6 @@ class Message:
             self._style = replace(style, doubled=style.doubled.strip("{}'"))
             self._doubles_apostrophes = "''" in string or "'" in style.doubled
         self._root = self._branch(icu.parse(string) if self._is_icu else [string], None)
-        if len(self._branches) > MAX_TAGS:
-            raise job.error(line, f"over {MAX_TAGS:,} branches in one message; divide it")
 
     @property
     def units(self) -> list[Unit[Piece]]:

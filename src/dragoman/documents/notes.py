@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import regex
 
+from dragoman.languages import UNSPACED
 from dragoman.text.markup import Passage, Tag
 
 CONTEXT = 40  # characters before a superscript, which are enough to judge it by
@@ -22,6 +23,8 @@ _BASE = regex.compile(
         )\Z""",
     regex.VERBOSE,
 )
+_LAST_WORD = regex.compile(rf"(?r)(?:[^\W{UNSPACED}][\w'’-]*(?<=\w)|\w)")
+_ENDS_SENTENCE = regex.compile(r"\p{Sentence_Terminal}|\Z")
 _PUNCTUATION = regex.compile(r"""[\p{Terminal_Punctuation}\p{Pe}\p{Pf}…"]+(?!\w)""")
 _PUNCTUATION_BEFORE = regex.compile(r"""(?r)[\s\p{Terminal_Punctuation}\p{Pe}\p{Pf}…"]*""")
 
@@ -40,7 +43,20 @@ def is_note(label: str, before: str, *, linked: bool = False) -> bool:
     return not _BASE.search(before) or bool(_YEAR.search(before) and _NUMERAL.fullmatch(label))
 
 
-def after_punctuation(passage: Passage, notes: Mapping[Tag, str]) -> Passage:
+def for_translator(passage: Passage, notes: Mapping[Tag, str]) -> Passage:
+    """Amid a sentence, a note becomes a pair around its word, since pairs follow words more surely than marks do."""
+    shown: Passage = []
+    for position, item in enumerate(passage):
+        if isinstance(item, Tag) and item in notes and shown and isinstance(text := shown[-1], str):
+            after = passage[position + 1] if position + 1 < len(passage) else ""
+            if isinstance(after, str) and not _ENDS_SENTENCE.match(after) and (word := _LAST_WORD.match(text)):
+                shown[-1:] = [text[: word.start()], Tag("open", item.key), word[0], Tag("close", item.key)]
+                continue
+        shown.append(item)
+    return _after_punctuation(shown, notes)
+
+
+def _after_punctuation(passage: Passage, notes: Mapping[Tag, str]) -> Passage:
     """The translator puts a mark between words or after a sentence, and never before a comma or a full stop."""
     moved: Passage = []
     for item in passage:
@@ -68,12 +84,18 @@ def against_their_words(translation: Passage, source: Passage, notes: Mapping[Ta
             following = item
     moved: Passage = []
     waiting: dict[Tag, Passage] = {}  # A note that ended a pair ends it still.
+    present = set(translation)
+    anchors = {note.key: note for note in notes}
     for item in translation:
+        if isinstance(item, Tag) and item.key in anchors:
+            if item.kind == "open":
+                continue
+            item = anchors[item.key]
         if isinstance(item, str) or item not in follower:
             for note in waiting.pop(item, []) if isinstance(item, Tag) else []:
                 _attach(moved, note, notes, 0)
             moved.append(item)
-        elif isinstance(after := follower[item], Tag) and after.kind == "close" and after in translation:
+        elif isinstance(after := follower[item], Tag) and after.kind == "close" and after in present:
             waiting.setdefault(after, []).append(item)
         else:
             signs = _PUNCTUATION.match(after) if isinstance(after, str) else None

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from itertools import groupby
 from typing import Generic, Literal, TypeVar
 
-from dragoman.documents.notes import CONTEXT, after_punctuation, against_their_words
+from dragoman.documents.notes import CONTEXT, against_their_words, for_translator
 from dragoman.text.markup import Passage, Tag
 
 MAX_DEPTH = 300  # More than any parser lets through; of deeper pairs, the outer ones stay marks.
@@ -129,7 +129,7 @@ class Unit(Generic[Markup]):
     def core(self) -> Passage:
         """What the translator sees: the source without its frame, which needs no placing."""
         _, core, _ = unframe(self.source)
-        core = joined(after_punctuation(core, self._notes)) if self._notes else core
+        core = joined(for_translator(core, self._notes)) if self._notes else core
         return [_SPACES.sub(" ", item) if self._flowing and isinstance(item, str) else item for item in core]
 
     def accept(self, translation: Passage) -> None:
