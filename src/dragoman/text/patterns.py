@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Literal
 
 import regex
@@ -19,8 +20,7 @@ _ANY_HINT = re.compile("|".join(hint.pattern for hint, _ in _LIKE_PROSE))
 
 _IN_URL = r"""[^\s<>"“”«»()\ufffc\u3000-\u303f\uff01-\uff0f]"""
 _ENDING = r"(?:st|nd|rd|th|s|er|re|ème|e)"  # 21st and 1990s have endings to translate; 5km has a unit to keep
-_FORMS = regex.compile(
-    rf"""
+_FORMS = rf"""
     (?P<code>
         (?:\b(?i:[a-z][a-z0-9+]{{1,15}}://|www\.|mailto:)|(?<![\w.-])[\w-]++(?:\.[\w-]++)++(?<=[a-z]{{2}})[/?](?=\w))
             (?:{_IN_URL}|\({_IN_URL}*+\))+(?<![.,;:!?'’\]…])                # web address, less the punctuation after it
@@ -41,9 +41,7 @@ _FORMS = regex.compile(
     )
   | (?P<private>[\ufffc\p{{Co}}])
   | (?P<symbol>[^\p{{L}}\p{{M}}\s.,!?'"‘’“”„\-\u00ad\u200b-\u200f])
-    """,
-    regex.VERBOSE,
-)
+    """
 
 # A run of letters and digits, with the signs that join the parts of a name in a program.
 _PART = rf"[^\W{UNSPACED}]++"
@@ -72,7 +70,7 @@ def find_forms(text: str) -> Iterator[tuple[int, int, Form]]:
         start = position = max(position, text.rfind(" ", position, hint.start() + 1) + 1)
         end = _UP_TO_SPACE.match(text, hint.end()).end()
         while position < end:
-            if found := _FORMS.match(text, position):
+            if found := _forms().match(text, position):
                 yield found.start(), found.end(), "code" if found.lastgroup == "private" else found.lastgroup
                 if found.end() > end:  # It holds a space, as {{ x }} does.
                     end = _UP_TO_SPACE.match(text, found.end()).end()
@@ -80,3 +78,9 @@ def find_forms(text: str) -> Iterator[tuple[int, int, Form]]:
         for token in _TOKEN.finditer(text, start, end):
             if _TECHNICAL.search(token[0]) and not _ORDINARY.fullmatch(token[0]) and "\u20e3" not in token[0]:
                 yield token.start(), token.end(), "code"
+
+
+@cache
+def _forms() -> regex.Pattern[str]:
+    """Compiled when first needed: that is slow, and plain prose never needs it."""
+    return regex.compile(_FORMS, regex.VERBOSE)

@@ -4,6 +4,7 @@ The cues are English, but for titles and greetings.
 """
 
 from collections.abc import Iterator
+from functools import cache
 
 import regex
 
@@ -35,19 +36,22 @@ _VERB = "is|was|has|had|will|would|can|could|does|did|said|says|told|came|went|s
 _NO_PERSON_AFTER = r"(?i:\b(?:the|an?|this|that|my|your|its|our|their|click|press|select|choose|tap|open) )"
 _ALSO_A_WORD = regex.compile(_GIVEN)
 _SUBJECT = regex.compile(rf"{_WORD}(?<=[aeiouy])(?<!ly)(?= (?:is|was|has|said)\b)")
-_CUES = [
-    regex.compile(pattern, regex.MULTILINE)
-    for pattern in (
-        rf"\b(?:{TITLES})\.? (?:\p{{Lu}}\. ?)*{_NAME}",
-        rf"\b(?:{GREETINGS}),? {_NAME}(?= *(?:[,.!:;]|$)| and )",
-        rf"\b(?i:{CLOSINGS}),? *\r?\n\s*{_NAME} *\r?$",
-        rf"\b(?:name is|named) {_NAME}",
-        rf"(?<=(?:^|[^\p{{L}}])\p{{Ll}}+,? )(?<!{_NO_PERSON_AFTER})(?={_GIVEN}){_NAME}",
-        rf"(?<!\w )\b(?={_GIVEN}){_NAME}(?= (?:{_VERB})|['’]s |, )",
-        rf"(?<=\n\s*)(?P<name>{_GIVEN}(?: {_WORD})?)\s*\Z",  # a signature
-        rf"\A\s*(?P<name>{_GIVEN})\s*\Z",
-    )
-]
+_CUES = (
+    rf"\b(?:{TITLES})\.? (?:\p{{Lu}}\. ?)*{_NAME}",
+    rf"\b(?:{GREETINGS}),? {_NAME}(?= *(?:[,.!:;]|$)| and )",
+    rf"\b(?i:{CLOSINGS}),? *\r?\n\s*{_NAME} *\r?$",
+    rf"\b(?:name is|named) {_NAME}",
+    rf"(?<=(?:^|[^\p{{L}}])\p{{Ll}}+,? )(?<!{_NO_PERSON_AFTER})(?={_GIVEN}){_NAME}",
+    rf"(?<!\w )\b(?={_GIVEN}){_NAME}(?= (?:{_VERB})|['’]s |, )",
+    rf"(?<=\n\s*)(?P<name>{_GIVEN}(?: {_WORD})?)\s*\Z",  # a signature
+    rf"\A\s*(?P<name>{_GIVEN})\s*\Z",
+)
+
+
+@cache
+def _cues() -> list[regex.Pattern[str]]:
+    """Compiled when first needed, since that takes longer than translating a short sentence."""
+    return [regex.compile(pattern, regex.MULTILINE) for pattern in _CUES]
 
 
 def find_persons(text: str, habits: Habits) -> Iterator[Range]:
@@ -56,5 +60,5 @@ def find_persons(text: str, habits: Habits) -> Iterator[Range]:
         yield subject.span()
     if " " in text and text[1:].islower() and not _ALSO_A_WORD.match(text):
         return
-    for cue in _CUES:
+    for cue in _cues():
         yield from (found.span("name") for found in cue.finditer(text))

@@ -42,16 +42,17 @@ def find_spans(
 
     A word is also protected if it has a letter that the model lacks, which `can_read` tells.
     """
+    without_terms = _blank(text, terms)
     forms = (form for form in find_forms(text) if form[2] != "symbol" or text[form[0]] not in habits.symbols)
     found: list[tuple[int, int, Kind]] = [
         *(form for form in forms if form[2] != "code" or not _is_prose(text[form[0] : form[1]], habits)),
         *((start, end, "foreign") for start, end in _foreign(text, habits)),
         *((start, end, "name") for start, end in (find_unreadable_words(text, can_read) if can_read else ())),
-        *((start, end, "name") for start, end in find_names(_blank(text, terms), habits)),
+        *((start, end, "name") for start, end in find_names(without_terms, habits)),
     ]
     in_words = {at for start, end in habits.odd_words(text) for at in range(start, end)}
     found = [place for place in found if place[2] == "name" or not in_words.issuperset(range(place[0], place[1]))]
-    found += ((start, end, "name") for start, end in find_persons(_blank(text, terms), habits))
+    found += ((start, end, "name") for start, end in find_persons(without_terms, habits))
     spans: list[Span] = []
     # Earliest first, and there the longest: a term wins over a number in it, but not over an address around it.
     for span in sorted([*terms, *(Span(*place, text[place[0] : place[1]]) for place in found)], key=_reading_order):

@@ -140,9 +140,7 @@ class Draft:
     def _copy(self, start: int, end: int) -> None:
         for span in self._splitter.spans_in(start, end):
             if span.kind == "memory" and any(span.start < offset < span.end for offset in self._tags_at):
-                self.parts += [Part((start, span.start), None, self._splitter.spans_in(start, span.start))] * (
-                    start < span.start
-                )
+                self._copy(start, span.start)
                 self.parts.append(Part((span.start, span.end), self._as_sentence(span), ()))
                 start = span.end
         if start < end or not self.text:
