@@ -11,16 +11,16 @@ import dragoman
 from dragoman import models
 from dragoman.config import Settings, gather_choices, make_settings
 from dragoman.tokenizers import Prompt, Vocabulary
-from dragoman.training.data import Pairs, encode
+from dragoman.training.data import EncodedPairs, encode
+from dragoman.training.distributed import ProcessGroup
 from dragoman.training.learner import Learner
-from dragoman.training.parallel import Team
 
 SINGLE_EXAMPLES = 60
 
 
-def one_at_a_time(pairs: Pairs, vocabulary: Vocabulary, settings: Settings) -> float:
+def one_at_a_time(pairs: EncodedPairs, vocabulary: Vocabulary, settings: Settings) -> float:
     """Pairs a second, with the very same code and optimiser: only the batch differs."""
-    learner = Learner(models.build(settings, *vocabulary.sizes), settings, Team(torch.device("cpu")))
+    learner = Learner(models.build(settings, *vocabulary.sizes), settings, ProcessGroup(torch.device("cpu")))
     first, *rest = np.random.default_rng(0).choice(len(pairs), (SINGLE_EXAMPLES + 1, 1))
     learner.learn(pairs, first, 1e-4)
     began = time.monotonic()
@@ -35,7 +35,7 @@ if __name__ == "__main__":
     settings = make_settings(gather_choices("gru-basic", None, {}))
     read = list(dragoman.read_corpus(corpus, "en", "fr"))
     vocabulary = Vocabulary.learn(read, ("en", "fr"), settings, "")
-    pairs = Pairs.in_memory(encode(read, vocabulary, Prompt(), settings, Counter()))
+    pairs = EncodedPairs.in_memory(encode(read, vocabulary, Prompt(), settings, Counter()))
     print(f"the preset's filters keep {len(pairs):,} of {len(read):,} pairs")
     single = one_at_a_time(pairs, vocabulary, settings)
 

@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,7 +20,7 @@ from dragoman.languages import RARE_LETTERS, primary
 from dragoman.text.habits import Habits
 from dragoman.tokenizers import PAD, PIECE_LISTS, START, UNKNOWN, Prompt, Vocabulary
 
-FORMAT = 2
+FORMAT = 3
 
 MANIFEST, HABITS, WEIGHTS, METRICS = "manifest.json", "habits.json", "weights.safetensors", "metrics.jsonl"
 CT2 = "ct2"  # the weights again, for the fast engine
@@ -56,6 +57,7 @@ class Bundle:
     direction: Direction
     name: str = ""  # what the user calls it
     imported_from: Path | None = None  # the user's folder in the hub's layout, of which `folder` is a conversion
+    habits_by_language: Mapping[str, Habits] = field(default_factory=dict)  # if it was trained in several directions
 
     @classmethod
     def open(cls, model: str | Path, *, trained: bool = True) -> Self:
@@ -66,11 +68,13 @@ class Bundle:
             raise DragomanError(f"{model} is not a model: {cause}; make one with `dragoman train`")
         try:
             manifest = read_manifest(folder)
-            habits = json.loads((folder / HABITS).read_bytes())
+            habits = {key: Habits(**own) for key, own in json.loads((folder / HABITS).read_bytes()).items()}
             vocabulary = Vocabulary.load(folder, manifest.settings)
-            sides = Habits(**habits["source"]), Habits(**habits["target"])
-            bundle = cls(folder, manifest, vocabulary, *sides, next(each_direction(manifest.directions)), str(model))
-        except (OSError, ValueError, KeyError, TypeError, RuntimeError, StopIteration) as error:
+            first = next(each_direction(manifest.directions))
+            by_language = {} if set(habits) == {"source", "target"} else habits
+            source, target = (habits[key] for key in (first[:2] if by_language else ("source", "target")))
+            bundle = cls(folder, manifest, vocabulary, source, target, first, str(model), None, by_language)
+        except (OSError, ValueError, KeyError, TypeError, AttributeError, RuntimeError, StopIteration) as error:
             raise damaged(folder, error) from error
         if trained and not (folder / WEIGHTS).is_file():
             raise DragomanError(f"{model} has no {WEIGHTS}; if its training was cut short, run it again with --resume")
@@ -78,16 +82,35 @@ class Bundle:
 
     def for_pair(self, source: str | None, target: str | None) -> Self:
         """A language may be left out where the model leaves no choice."""
-        return replace(self, direction=choose_direction(self.manifest.directions, source, target, self.name))
+        return self.asked(choose_direction(self.manifest.directions, source, target, self.name))
+
+    def nearest_to(self, source: str, target: str) -> Self:
+        """In that direction, or else in one with a language of the two. Whether that will do is the caller's to say."""
+        offered = self.manifest.directions
+        if any(each_direction(offered, source, target)):
+            return self.for_pair(source, target)
+        nearest = chain(each_direction(offered, source=source), each_direction(offered, target=target))
+        return self.asked(next(nearest, self.direction))
+
+    def each_way(self) -> list[Self]:
+        return [self.asked(direction) for direction in each_direction(self.manifest.directions)]
+
+    def asked(self, direction: Direction) -> Self:
+        """In one of its manifest's directions."""
+        source = self.habits_by_language.get(direction.source, self.source_habits)
+        target = self.habits_by_language.get(direction.target, self.target_habits)
+        return replace(self, direction=direction, source_habits=source, target_habits=target)
 
     def only(self, direction: Direction) -> Self:
         """As a model that offers no other direction."""
-        manifest = self.manifest.model_copy(update={"directions": [DirectionSet.of(direction)]})
-        return replace(self, manifest=manifest, direction=direction)
+        own = {"directions": [DirectionSet.of(direction)], "length_ratio": self.length_ratio}
+        manifest = self.manifest.model_copy(update=own)
+        return replace(self, manifest=manifest, direction=direction, habits_by_language={})
 
     def save(self) -> None:
         self.vocabulary.save(self.folder)
-        habits = {"source": asdict(self.source_habits), "target": asdict(self.target_habits)}
+        sides = self.habits_by_language or {"source": self.source_habits, "target": self.target_habits}
+        habits = {key: asdict(own) for key, own in sides.items()}
         write_bytes(self.folder / HABITS, json.dumps(habits, ensure_ascii=False).encode())
         write_bytes(self.folder / MANIFEST, self.manifest.model_dump_json(indent=2).encode())
 
@@ -100,9 +123,22 @@ class Bundle:
         return [path for path in paths if path.name != REPORT and path.is_file()]
 
     def valid_pairs(self) -> list[tuple[str, str]]:
-        """Empty once the training folder has been deleted."""
+        """Of its direction. Empty once the training folder has been deleted."""
         path = self.folder / TRAINING / VALID
-        return [(source, target) for source, target in json.loads(path.read_bytes())] if path.exists() else []
+        rows = json.loads(path.read_bytes()) if path.exists() else []
+        return [(source, target) for source, target, *codes in rows if codes in ([], [*self.direction[:2]])]
+
+    def save_valid_pairs(self, by_direction: Mapping[tuple[str, str], Sequence[tuple[str, str]]]) -> None:
+        """Of several directions, each pair is followed by the codes of its languages."""
+        several = len(by_direction) > 1
+        rows = [[*pair, *(codes if several else ())] for codes, pairs in by_direction.items() for pair in pairs]
+        write_bytes(self.folder / TRAINING / VALID, json.dumps(rows, ensure_ascii=False).encode())
+
+    @cached_property
+    def length_ratio(self) -> float:
+        source, target = self.direction[:2]
+        own = (way.length_ratio for way in self.manifest.directions if source in way.sources and target in way.targets)
+        return next(own, None) or self.manifest.length_ratio
 
     @cached_property
     def prompt(self) -> Prompt:
@@ -147,7 +183,7 @@ def read_manifest(folder: Path) -> Manifest:
             raise DragomanError(
                 f"{folder} is a model of format {stored['format']}, and this Dragoman reads up to {FORMAT}; upgrade it"
             )
-        return Manifest(**_from_format_1(stored, folder) if stored["format"] == 1 else stored)
+        return Manifest(**_from_format_1(stored, folder) if stored["format"] == 1 else stored | {"format": FORMAT})
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise damaged(folder, error) from error
 

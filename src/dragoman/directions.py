@@ -30,6 +30,7 @@ class DirectionSet(BaseModel):
     targets: dict[str, str] = Field(min_length=1)
     source_prefix: str = ""
     target_tag: str = ""
+    length_ratio: float | None = None  # where it is not the manifest's
 
     @classmethod
     def of(cls, direction: Direction) -> Self:

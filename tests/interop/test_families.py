@@ -17,7 +17,7 @@ from dragoman.engines import open_engine
 from dragoman.engines.torch_engine import load_network
 from dragoman.interop import ct2
 from dragoman.interop.families import FAMILIES
-from dragoman.training import judging
+from dragoman.training import comparison
 
 SOURCES = [source for source, _ in TOY_PAIRS[:5]] + ["Ｗide ﬁsh, Ω and ½."]
 TARGETS = [target for _, target in TOY_PAIRS[:6]]
@@ -77,8 +77,8 @@ def test_the_guarantees_hold_however_it_translates(saved):
 def test_a_fine_tuned_model_goes_back_into_transformers(saved, tmp_path, monkeypatch, rank):
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-    monkeypatch.setattr(judging, "judge", lambda *_, **__: {"bleu": 0, "chrf": 0, "sentences": 5})
-    monkeypatch.setattr("dragoman.training.run.write_report", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(comparison, "score_sample", lambda *_, **__: {"bleu": 0, "chrf": 0, "sentences": 5})
+    monkeypatch.setattr("dragoman.training.packaging.write_report", lambda *_, **__: tmp_path)
     corpus = write_pairs(tmp_path / "pairs.tsv", [(source, f"ŋ {target}") for source, target in TOY_PAIRS[:60]])
     own = {"rank": rank, "learning_rate": 0.003, "keep_by": "loss"}
     dragoman.train(corpus, "en", "fr", tmp_path / "m", steps=6, base=saved.folder, settings=own, quiet=True)
@@ -110,14 +110,16 @@ def test_an_export_for_ctranslate2_asks_for_its_direction(save, tmp_path):
 
 
 def test_a_low_rank_run_resumes_exactly_and_translates_when_stopped(save_t5, tmp_path, monkeypatch):
-    from dragoman.training.loop import Loop
+    from dragoman.training.fitting import TrainingLoop
 
     corpus, folder = write_pairs(tmp_path / "pairs.tsv", TOY_PAIRS[:60]), save_t5().folder
-    monkeypatch.setattr(judging, "judge", lambda *_, **__: {"bleu": 0, "chrf": 0, "sentences": 5})
+    monkeypatch.setattr(comparison, "score_sample", lambda *_, **__: {"bleu": 0, "chrf": 0, "sentences": 5})
     options = {"steps": 6, "base": folder, "quiet": True, "resume": True}
     whole = dragoman.train(corpus, "en", "fr", tmp_path / "whole", **options)
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(Loop, "_checkpoint_is_due", lambda loop: loop.at.step == 3 and signal.raise_signal(signal.SIGINT))
+        patch.setattr(
+            TrainingLoop, "_checkpoint_is_due", lambda loop: loop.at.step == 3 and signal.raise_signal(signal.SIGINT)
+        )
         dragoman.train(corpus, "en", "fr", tmp_path / "broken", **options)
     assert dragoman.load(tmp_path / "broken").translate("I see 12 cats.", beam=1).count("12") == 1
     broken = dragoman.train(corpus, "en", "fr", tmp_path / "broken", **options)

@@ -15,7 +15,7 @@ from support import ROOT, cli, write_pairs
 import dragoman
 from dragoman.api.finding import open_model
 from dragoman.engines import open_engine
-from dragoman.training import judging
+from dragoman.training import comparison
 
 CASES = [json.loads(line) for line in (ROOT / "tests/translator/real-text.jsonl").read_text("utf-8").splitlines()]
 SOURCES = ["The house is small.", "Prices rose by 3.5% in May, the ministry said.", "Where is the station?"]
@@ -96,8 +96,8 @@ def test_numbers_can_be_kept(t5):
 
 
 def test_fine_tuning_forgets_no_letter(t5, tmp_path, monkeypatch):
-    monkeypatch.setattr(judging, "judge", lambda *_, **__: {"bleu": 0, "chrf": 0, "sentences": 5})
-    monkeypatch.setattr("dragoman.training.run.write_report", lambda *_, **__: tmp_path)
+    monkeypatch.setattr(comparison, "score_sample", lambda *_, **__: {"bleu": 0, "chrf": 0, "sentences": 5})
+    monkeypatch.setattr("dragoman.training.packaging.write_report", lambda *_, **__: tmp_path)
     pairs = [("The change {a}.", "Die Änderung {a}."), ("A <b> house.", "Ein <b> Haus.")]
     dragoman.train(write_pairs(tmp_path / "a.tsv", pairs), "en", "de", tmp_path / "m", steps=1, base=t5, quiet=True)
     assert re.match(r"Öffnen.* Österreich", dragoman.load(tmp_path / "m").translate("Open the file in Austria."))

@@ -28,7 +28,7 @@ from dragoman.evaluation.scores import Comparison  # noqa: E402
 from dragoman.server import app, models  # noqa: E402
 from dragoman.server.access import Access  # noqa: E402
 from dragoman.server.service import Service  # noqa: E402
-from dragoman.training.loop import Loop  # noqa: E402
+from dragoman.training.fitting import TrainingLoop  # noqa: E402
 from dragoman.translator.explanation import ExplainedToken, Explanation  # noqa: E402
 
 RETURNED = (Comparison, Explanation, ExplainedToken, Pair)  # not exported, but programs read their attributes
@@ -115,7 +115,7 @@ def make_models(folder, scratch):
 
     corpus = write_pairs(folder / "checkpoint.tsv", TOY_PAIRS[:120])
     options = {"steps": 40, "checkpoint_every": 30, "settings": SMALL | {"width": 16, "shortlist": 50}}
-    with patch.object(Loop, "_status", _stop_after(30)), suppress(KeyboardInterrupt):
+    with patch.object(TrainingLoop, "_status", _stop_after(30)), suppress(KeyboardInterrupt):
         dragoman.train(corpus, "en", "fr", folder / "checkpoint", **options)
     (folder / "checkpoint" / "training" / "lock").unlink(missing_ok=True)
     whole = dragoman.train(corpus, "en", "fr", scratch / "whole", **options)

@@ -16,19 +16,21 @@ from dragoman.bundle import Bundle
 from dragoman.config import Settings, gather_choices, preset_names
 from dragoman.engines.torch_engine import TorchEngine
 from dragoman.tokenizers import UNKNOWN, Prompt
-from dragoman.training.data import Pairs, plan_batches
+from dragoman.training.data import EncodedPairs, plan_batches
+from dragoman.training.distributed import ProcessGroup
 from dragoman.training.learner import Learner, Objective
 from dragoman.training.optimizer import rate_factor
-from dragoman.training.parallel import Team
 
 CPU = torch.device("cpu")
-EXAMPLES = Pairs.in_memory([([4, 5, 6], [7, 8, 9, 10]), ([5], [UNKNOWN]), ([6, 4], [11, 7]), ([7, 7, 7, 7], [4])])
+EXAMPLES = EncodedPairs.in_memory(
+    [([4, 5, 6], [7, 8, 9, 10]), ([5], [UNKNOWN]), ([6, 4], [11, 7]), ([7, 7, 7, 7], [4])]
+)
 
 
 def learner(**own):
     torch.manual_seed(0)
     settings = Settings(**{"width": 32, "heads": 2, "feed_forward": 64, "encoder_layers": 1} | own)
-    return Learner(models.build(settings, 12, 12), settings, Team(CPU))
+    return Learner(models.build(settings, 12, 12), settings, ProcessGroup(CPU))
 
 
 @pytest.mark.parametrize("task", [list, lambda row: row[::-1]], ids=["copy", "reversal"])
@@ -36,7 +38,7 @@ def learner(**own):
 def test_a_task_is_learnt(architecture, task):
     rng = random.Random(0)
     rows = list({tuple(rng.choices(range(4, 12), k=rng.randint(3, 5))): 0 for _ in range(3000)})
-    pairs, unseen = Pairs.in_memory((list(row), task(list(row))) for row in rows[50:]), rows[:50]
+    pairs, unseen = EncodedPairs.in_memory((list(row), task(list(row))) for row in rows[50:]), rows[:50]
     student, steps = learner(architecture=architecture, bidirectional=True, warmup_steps=10), 250
     for step in range(steps):
         rate = 0.02 * rate_factor(student.settings, step + 1, step / steps)

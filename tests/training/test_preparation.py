@@ -20,9 +20,9 @@ from dragoman.tokenizers import UNKNOWN, Prompt, Vocabulary
 from dragoman.tokenizers.subwords import Subwords
 from dragoman.tokenizers.words import Words
 from dragoman.training import recipe
+from dragoman.training.augmentation import Augmenter, learn_dictionary
 from dragoman.training.data import encode
 from dragoman.training.machine import Machine, limit_kernel_caches
-from dragoman.training.teaching import Lessons, learn_dictionary
 
 LAPTOP = Machine(1e11, "float32", accelerated=False)
 SUBWORDS = Subwords.learn([text for pair in TOY_PAIRS[:100] for text in pair], "unigram", 50_000, TAUGHT_SLOTS, 1)
@@ -63,7 +63,9 @@ def test_steps_make_the_recipe_independent_of_speed():
 def test_few_pairs_change_the_layers_of_a_base_less_but_not_its_embeddings():
     base = make_settings({"learning_rate": 1.0})
     few, many = (
-        recipe.choose({"steps": 500}, None, 9000, 10**6, LAPTOP, restraint=recipe.Restraint.of(base, False, pairs))[0]
+        recipe.choose(
+            {"steps": 500}, None, 9000, 10**6, LAPTOP, fine_tuning=recipe.FineTuningRate.of(base, False, pairs)
+        )[0]
         for pairs in (2000, 200_000)
     )
     assert few.learning_rate < many.learning_rate
@@ -163,7 +165,7 @@ def test_the_dictionary_finds_translations():
 
 
 def test_lessons_have_the_same_slots_on_both_sides():
-    lessons = list(Lessons(TOY_PAIRS, *learn_habits(TOY_PAIRS)).drawn_from(TOY_PAIRS, len(TOY_PAIRS)))
+    lessons = list(Augmenter(TOY_PAIRS, *learn_habits(TOY_PAIRS)).pairs_from(TOY_PAIRS, len(TOY_PAIRS)))
     for source, target in lessons:
         slots = re.findall(f"[{SLOTS}]", source)
         assert slots == list(SLOTS[: len(slots)]) == sorted(re.findall(f"[{SLOTS}]", target))

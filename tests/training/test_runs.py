@@ -17,7 +17,7 @@ from support import RECURRENT, TOY_PAIRS, cli, command, metrics, tiny_flags, tra
 
 import dragoman
 from dragoman import DragomanError
-from dragoman.training import checkpoints, clock, loop
+from dragoman.training import checkpoints, clock, fitting
 from dragoman.training.learner import Learner, Quality
 
 CHECKPOINTS = {"checkpoint_every": 3}
@@ -30,13 +30,13 @@ class CrashError(Exception):
 @pytest.fixture
 def at_step(monkeypatch):
     """Has `action` happen, once, just before a step."""
-    learn, planned = loop.Loop._learn, {}
+    learn, planned = fitting.TrainingLoop._learn, {}
 
     def learn_or_act(self, *arguments):
         planned.pop(self.at.step + 1, lambda: None)()
         return learn(self, *arguments)
 
-    monkeypatch.setattr(loop.Loop, "_learn", learn_or_act)
+    monkeypatch.setattr(fitting.TrainingLoop, "_learn", learn_or_act)
     return planned.__setitem__
 
 

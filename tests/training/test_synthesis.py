@@ -4,15 +4,15 @@ from support import TOY_PAIRS, train_tiny, weights
 import dragoman
 from dragoman.bundle import Bundle
 from dragoman.tokenizers import START
-from dragoman.training import folder, run, synthesis
-from dragoman.training.data import Pairs
-from dragoman.training.loop import Loop
+from dragoman.training import folder, synthesis
+from dragoman.training.data import EncodedPairs
+from dragoman.training.fitting import TrainingLoop
 
 REAL, TEXT = TOY_PAIRS[:60], [target for _, target in TOY_PAIRS[300:400]]
 
 
 def learnt_pairs(model):
-    pairs, tokenizer = Pairs.open(model / "training"), Bundle.open(model).vocabulary.source
+    pairs, tokenizer = EncodedPairs.open(model / "training"), Bundle.open(model).vocabulary.source
     ends = pairs.lengths.cumsum().tolist()
     sides = [pairs.tokens[start:end].tolist() for start, end in zip([0, *ends], ends, strict=False)]
     return [
@@ -38,7 +38,7 @@ def test_back_translated_pairs_are_tagged_and_the_real_ones_are_not(tmp_path, te
     assert len(made_up) > 20
     assert made_up <= set(TEXT)
     assert real <= {target for _, target in TOY_PAIRS[:250]}
-    assert not (model / "training" / synthesis.WAITING).exists()
+    assert not (model / "training" / folder.WAITING).exists()
 
 
 def test_a_student_learns_from_the_teachers_translations(toy, tmp_path, keep_pairs):
@@ -50,7 +50,8 @@ def test_a_student_learns_from_the_teachers_translations(toy, tmp_path, keep_pai
 
 
 @pytest.mark.parametrize(
-    "where", [(Loop, "_validate"), (synthesis.Workshop, "distilled_pairs"), (run, "replace_pairs"), (run, "Loop")]
+    "where",
+    [(TrainingLoop, "_validate"), (synthesis, "_distil"), (synthesis, "training_examples"), (folder, "drop_waiting")],
 )
 def test_a_run_cut_short_in_any_stage_resumes_to_the_same_weights(toy, tmp_path, text, monkeypatch, where):
     options = {"teacher": toy, "back_translate": text, "base": toy, "checkpoint_every": 1}

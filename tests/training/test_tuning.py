@@ -8,7 +8,7 @@ from support import TOY_PAIRS, cli, metrics, weights, write_pairs
 import dragoman
 from dragoman.bundle import Bundle
 from dragoman.tokenizers.growth import grow
-from dragoman.training import judging
+from dragoman.training import comparison
 
 # The toy language, with a word of its own for a cat, in letters that the base has never seen.
 DIALECT = [(source, target.replace("chat", "ŋaŋa")) for source, target in TOY_PAIRS if " cat" in source][:150]
@@ -57,7 +57,7 @@ def test_a_run_that_only_does_harm_ends_as_the_base(toy, tmp_path):
 
 def test_a_lower_loss_with_a_lower_bleu_also_ends_as_the_base(toy, tmp_path, monkeypatch):
     scores = iter([50.0, 49.0])
-    monkeypatch.setattr(judging, "judge", lambda *_, **__: {"bleu": next(scores), "chrf": 0, "sentences": 5})
+    monkeypatch.setattr(comparison, "score_sample", lambda *_, **__: {"bleu": next(scores), "chrf": 0, "sentences": 5})
     assert "no gain" in tune(toy, tmp_path, DIALECT, "--steps", 6).err
     ours, base = contents(tmp_path / "tuned"), contents(toy)
     assert all(ours[path] == base[path] for path in base if path.name in ("weights.safetensors", "model.bin"))

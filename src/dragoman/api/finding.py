@@ -4,14 +4,13 @@ import re
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import chain
 from pathlib import Path
 
 from dragoman.api import catalogue, importing
 from dragoman.api.catalogue import STARTER_FOLDER, STARTERS
 from dragoman.api.downloading import HubUnreachableError, Tell
 from dragoman.bundle import MANIFEST, Bundle
-from dragoman.directions import DirectionSet, each_direction
+from dragoman.directions import DirectionSet
 from dragoman.errors import DragomanError
 from dragoman.languages import ANY, closeness, name_of
 
@@ -94,15 +93,6 @@ def open_model(name: str, tell: Tell = to_stderr) -> Bundle:
             f"or use {', '.join(STARTERS)} or {on_hub}"
         )
     return Bundle.open(name)
-
-
-def facing(bundle: Bundle, source: str, target: str) -> Bundle:
-    """In that direction, or else in one with a language of the two. Whether that will do is for the caller to say."""
-    offered = bundle.manifest.directions
-    if any(each_direction(offered, source, target)):
-        return bundle.for_pair(source, target)
-    nearest = chain(each_direction(offered, source=source), each_direction(offered, target=target))
-    return replace(bundle, direction=next(nearest, bundle.direction))
 
 
 def is_own(name: str) -> bool:

@@ -2,26 +2,29 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
-from dragoman.api.finding import best_models, facing, is_own, open_model, to_stderr
+from dragoman.api.finding import best_models, is_own, open_model, to_stderr
 from dragoman.api.loading import PathLike, as_list
 from dragoman.bundle import Bundle
 from dragoman.config import gather_choices, parse_duration
 from dragoman.errors import DragomanError
-from dragoman.training.request import Request
+from dragoman.languages import parse
+from dragoman.training.request import CorpusOptions, Hardware, OutputOptions, RecipeOptions, Reuse, TrainingRequest
 from dragoman.translator import checked_text
 
 
 def train(
     corpus: PathLike | Sequence[PathLike],
     source_lang: str,
-    target_lang: str,
+    target_lang: str | Sequence[str],
     out: PathLike,
     *,
     valid: PathLike | None = None,
+    both_ways: bool = False,
     time: str | float | None = None,
     steps: int | None = None,
     epochs: int | None = None,
@@ -54,42 +57,58 @@ def train(
     for flag, value, least in (("--seed", seed, 0), ("--checkpoint-every", checkpoint_every, 1)):
         if value is not None and not least <= value < 2**63:
             raise DragomanError(f"{flag} {value} is out of range; give a whole number from {least} up")
-    if not source_lang.strip() or not target_lang.strip():
-        raise DragomanError("--from and --to each need a language code, such as en")
+    targets = _target_languages(source_lang, target_lang, both_ways)
+    if back_translate is not None and len(targets) > 1:
+        raise DragomanError("--back-translate takes text in one language; give one --to")
     if lengths and {"steps", "epochs"} & set(settings or {}):
         raise DragomanError(f"--{next(iter(lengths))} and --set each set the length of the run; give only one")
 
-    def helper(name: str) -> Bundle:
-        tell = (lambda _: None) if quiet else to_stderr
+    def opened(model: PathLike | None) -> Bundle | None:
+        if model is None:
+            return None
+        name, tell = os.fspath(model), (lambda _: None) if quiet else to_stderr
         if name == "auto" and not is_own(name):
-            return best_models(source_lang, target_lang, tell, most_steps=1)[0]
-        return facing(open_model(name, tell), source_lang, target_lang)
+            return best_models(source_lang, targets[0], tell, most_steps=1)[0]
+        return open_model(name, tell).nearest_to(source_lang, targets[0])
 
     # The length given here replaces whichever a preset or a file has.
     length = {"steps": steps, "epochs": epochs} if lengths else {}
-    request = Request(
-        corpora=as_list(corpus),
-        valid=None if valid is None else os.fspath(valid),
-        source_lang=source_lang,
-        target_lang=target_lang,
-        reading={"columns": columns, "encoding": encoding},
-        out=Path(out).expanduser(),
-        choices=gather_choices(preset, None if config is None else Path(config), {**(settings or {}), **length}),
-        seconds=None if time is None else parse_duration(time),
-        started=started,
-        seed=seed,
-        samples=[checked_text(text) for text in ([samples] if isinstance(samples, str) else samples)],
-        checkpoint_every=checkpoint_every,
-        resume=resume,
-        overwrite=overwrite,
-        device=device,
-        threads=threads,
-        base=None if base is None else helper(os.fspath(base)),
-        teacher=None if teacher is None else helper(os.fspath(teacher)),
-        back_translate=None if back_translate is None else Path(back_translate).expanduser(),
-        config=None if config is None else Path(config),
+    choices = gather_choices(preset, None if config is None else Path(config), {**(settings or {}), **length})
+    shown = [checked_text(text) for text in ([samples] if isinstance(samples, str) else samples)]
+    request = TrainingRequest(
+        CorpusOptions(
+            as_list(corpus),
+            None if valid is None else os.fspath(valid),
+            source_lang,
+            targets,
+            both_ways,
+            columns,
+            encoding,
+        ),
+        RecipeOptions(choices, None if time is None else parse_duration(time), seed, _path(config)),
+        Reuse(opened(base), opened(teacher), _path(back_translate)),
+        OutputOptions(Path(out).expanduser(), resume, overwrite, checkpoint_every, shown, quiet),
+        Hardware(device, threads),
+        started,
     )
     from dragoman.training import run  # This imports torch, so mistakes in the arguments are reported first.
 
-    run.train(request, quiet)
-    return request.out
+    run.train(request)
+    return request.output.folder
+
+
+def _target_languages(source: str, given: str | Sequence[str], both_ways: bool) -> list[str]:
+    targets = given.split(",") if isinstance(given, str) else list(given)
+    if not all(code.strip() for code in (source, *(targets or [""]))):
+        raise DragomanError("--from and --to each need a language code, such as en")
+    if len(targets) == 1 and not both_ways:
+        return targets
+    targets = [code.strip() for code in targets]
+    for one, other in combinations([source, *targets], 2):
+        if parse(one) == parse(other):
+            raise DragomanError(f"--from and --to name {other} twice; give each language once")
+    return targets
+
+
+def _path(name: PathLike | None) -> Path | None:
+    return None if name is None else Path(name).expanduser()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal
 
 from dragoman.api.corpora import read_corpus
-from dragoman.api.finding import facing, open_model
+from dragoman.api.finding import open_model
 from dragoman.api.loading import PathLike, Translator, as_list, load, load_route
 from dragoman.corpus import Pair
 from dragoman.errors import DragomanError
@@ -37,7 +37,7 @@ def evaluate(
     if compare is None or isinstance(compare, Translator):
         other = compare
     else:
-        other = load_route([[facing(open_model(name), *languages) for name in as_list(compare)]])
+        other = load_route([[open_model(name).nearest_to(*languages) for name in as_list(compare)]])
     pairs = read_corpus(corpus, *languages, part=part, columns=columns, encoding=encoding)
     return score_on_pairs(first, other, pairs, corpus, beam)
 

@@ -29,15 +29,16 @@ def command(
     threads: options.Threads = None,
 ) -> None:
     """Score a model with BLEU and chrF."""
-    from dragoman.api.finding import facing, find_route, open_model
+    from dragoman.api.finding import find_route, open_model
     from dragoman.api.loading import files_read_by
     from dragoman.api.scoring import score_on_pairs
     from dragoman.corpus import read_pairs
 
     load = partial(options.load, numbers=numbers, engine=engine, device=device, threads=threads)
     translator = load(find_route(models or [], source, target))
-    other = load([[facing(open_model(compare), translator.source_lang, translator.target_lang)]]) if compare else None
-    inputs, languages = files_read_by(translator, other), (translator.source_lang, translator.target_lang)
+    languages = translator.source_lang, translator.target_lang
+    other = load([[open_model(compare).nearest_to(*languages)]]) if compare else None
+    inputs = files_read_by(translator, other)
     pairs = read_pairs([corpus], *languages, part=part, columns=columns, encoding=encoding, files=inputs)
     check_output(sys.stdout, inputs)
     scores = score_on_pairs(translator, other, pairs, corpus, beam)

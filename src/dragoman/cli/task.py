@@ -41,7 +41,7 @@ class Task:
             raise DragomanError("standard input is closed; give TEXT, or a file with -i")
         if not is_plain_text(self.source, self.format_name) and per_line:
             raise DragomanError(
-                "--json, --n-best, --explain and --check-with need plain text, "
+                "--json, --n-best, --explain, --check-with and --round-trip need plain text, "
                 f"and {self.source or 'the input'} is a document"
             )
         inputs: list[File] = [] if self.texts else [self.source or sys.stdin]

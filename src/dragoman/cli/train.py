@@ -15,9 +15,10 @@ PRESETS = "gru-basic, gru-attention, transformer-basic or transformer-2017"
 def command(
     corpora: options.Corpora,
     source_lang: options.SourceLanguage,
-    target_lang: options.TargetLanguage,
+    target_lang: Annotated[str, Option("--to", metavar="CODE", help="The target language, or several: fr,de.")],
     out: Annotated[Path, Option(metavar="MODEL", help="The folder to write the model to.")],
     valid: Annotated[str | None, Option(metavar="CORPUS", help="Validation pairs; else some are set aside.")] = None,
+    both_ways: Annotated[bool, Option("--both-ways", help="Also learn to translate back.")] = False,
     time: Annotated[str | None, Option(metavar="90s|5m|2h", help="The wall clock of the whole command.")] = None,
     steps: Annotated[int | None, Option(metavar="N", help="Train for this many batches; repeatable.")] = None,
     epochs: Annotated[int | None, Option(metavar="N", help="Train for this many passes; repeatable.")] = None,
@@ -28,7 +29,9 @@ def command(
     assignments: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override one.")] = None,
     samples: Annotated[list[str] | None, Option("--sample", metavar="TEXT", help="Show it at each validation.")] = None,
     base: Annotated[str | None, Option(metavar="MODEL", help="Start from this model; auto takes the best.")] = None,
-    teacher: Annotated[str | None, Option(metavar="MODEL", help="Learn from its translations of the corpus.")] = None,
+    teacher: Annotated[
+        str | None, Option(metavar="MODEL", help="Learn from its translations of the corpus or of text.")
+    ] = None,
     back_translate: Annotated[
         Path | None, Option(metavar="TEXT_FILE", help="Also learn from this text in the target language.")
     ] = None,
@@ -50,6 +53,7 @@ def command(
             target_lang,
             out,
             valid=valid,
+            both_ways=both_ways,
             time=time,
             steps=steps,
             epochs=epochs,

@@ -32,13 +32,14 @@ def command(
     engine: options.Engine = None,
     explain: Annotated[bool, Option("--explain", help="Show each token's probability, rivals and source.")] = False,
     check_with: Annotated[str | None, Option(metavar="REVERSE_MODEL", help="Translate back, and flag drift.")] = None,
+    round_trip: Annotated[bool, Option("--round-trip", help="The same, by the model that translates.")] = False,
     as_json: options.AsJson = False,
     encoding: options.Encoding = None,
     device: options.Device = "auto",
     threads: options.Threads = None,
 ) -> None:
     """Translate arguments, standard input or a document."""
-    from dragoman.api.finding import facing, find_route, open_model
+    from dragoman.api.finding import find_route, open_model
     from dragoman.cli import translating
     from dragoman.cli.task import Task
 
@@ -52,15 +53,18 @@ def command(
         print(f"warning: {texts[0]} is taken as text; to translate that file, put -i before it", file=sys.stderr)
     if source and not models and not source.exists():  # before any download
         raise DragomanError(f"cannot read {source}: there is no such file; name a file to translate")
-    per_line = bool(as_json or explain or check_with or n_best != 1)
+    per_line = bool(as_json or explain or check_with or round_trip or n_best != 1)
     task = Task(texts, source, output, format_name, encoding)
     task.check(per_line, as_json, n_best)
     route, machine = find_route(models or [], source_lang, target_lang), {"device": device, "threads": threads}
     translator = options.load(route, numbers=numbers, glossary=glossary, memory=memory, engine=engine, **machine)
     reverse = None
     if check_with:
-        back = facing(open_model(check_with), translator.target_lang, translator.source_lang)
+        back = open_model(check_with).nearest_to(translator.target_lang, translator.source_lang)
         reverse = options.load([[back]], **machine)
+    elif round_trip:
+        back_route = find_route(models or [], translator.target_lang, translator.source_lang)
+        reverse = options.load(back_route, **machine)
     if task.is_document and not per_line:
         translating.translate_document(translator, task, beam)
     else:

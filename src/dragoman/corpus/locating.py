@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dragoman.corpus import containers, formats, named, naming
 from dragoman.corpus.entry import Entry, explained
 from dragoman.corpus.grouping import Bitext, bitexts_of, group
-from dragoman.corpus.request import Request
+from dragoman.corpus.request import NoTargetFileError, Request
 from dragoman.errors import DragomanError
 
 
@@ -122,4 +122,5 @@ def _no_partner(entry: Entry, request: Request) -> DragomanError:
     side = naming.side_of(entry.plain_path, request)
     assert side is not None
     partner = request.languages[1 - side.role].join(side.shape)
-    return DragomanError(f"{entry.name} has no partner: put {partner} beside it, or check --from and --to")
+    kind = NoTargetFileError if side.role == 0 else DragomanError
+    return kind(f"{entry.name} has no partner: put {partner} beside it, or check --from and --to")

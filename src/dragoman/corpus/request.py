@@ -19,6 +19,10 @@ class OneColumnError(UnsuitableError):
     """A table with no second column. That makes no corpus, but it may be a list of terms."""
 
 
+class NoTargetFileError(DragomanError):
+    """A file in the source language with no translation beside it. That makes no corpus, but a teacher may take it."""
+
+
 @dataclass(frozen=True)
 class Request:
     source_lang: str

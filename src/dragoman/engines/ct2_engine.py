@@ -2,7 +2,6 @@
 
 import copy
 import json
-import os
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Self
@@ -10,6 +9,7 @@ from typing import Self
 import ctranslate2
 
 from dragoman.bundle import CT2, Bundle, damaged
+from dragoman.cores import usable_cores
 from dragoman.engines.base import Attention, Hypothesis, Tokens, checked_threads, ranked
 from dragoman.tokenizers import END, Prompt
 
@@ -26,7 +26,7 @@ class Ct2Engine:
         self._length_penalty, self._prompt = bundle.settings.length_penalty, bundle.prompt
         try:
             # The matrices are small, so a batch for each core is faster than all cores on each batch.
-            workers = (os.cpu_count() or 1) if threads is None else checked_threads(threads)
+            workers = usable_cores() if threads is None else checked_threads(threads)
             shared = min(max(ALLOWANCE // workers, LARGE_BATCH_TOKENS[0]), LARGE_BATCH_TOKENS[-1])
             self._batch_tokens = shared if bundle.settings.is_published else BATCH_TOKENS
             self._model = ctranslate2.Translator(str(bundle.folder / CT2), inter_threads=workers, intra_threads=1)

@@ -1,16 +1,35 @@
 """Which device torch runs on, and with how many threads."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
+from dragoman.cores import usable_cores
 from dragoman.engines.base import checked_threads
 from dragoman.errors import DragomanError
 
 
+@contextmanager
+def limit_threads(threads: int | None) -> Iterator[int]:
+    """Gives how many torch now has. The caller's program gets its own number back."""
+    before = torch.get_num_threads()
+    try:
+        yield _set_threads(threads)
+    finally:
+        torch.set_num_threads(before)
+
+
+def _set_threads(threads: int | None) -> int:
+    """torch's own default is a thread for each physical core, unless OMP_NUM_THREADS says otherwise."""
+    count = min(torch.get_num_threads(), usable_cores()) if threads is None else checked_threads(threads)
+    torch.set_num_threads(count)
+    return count
+
+
 def choose_device(name: str, threads: int | None) -> torch.device:
-    if threads is not None:
-        torch.set_num_threads(checked_threads(threads))
+    _set_threads(threads)
     present = {"cuda": torch.cuda.device_count(), "mps": int(torch.backends.mps.is_available()), "cpu": 1}
     if name == "auto":
         return torch.device(next(kind for kind, count in present.items() if count))

@@ -1,7 +1,6 @@
 """Opens the models to be served, and gives each direction the glossaries and memories that are meant for it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -43,7 +42,7 @@ def choose_models(names: Sequence[str], source: str | None, target: str | None, 
     chosen = []
     for bundle, directions in sorted(zip(bundles, own, strict=True), key=lambda entry: len(entry[1]) if names else 0):
         for direction in directions:
-            asked = replace(bundle, direction=direction)
+            asked = bundle.asked(direction)
             rival = serving.setdefault((parse(direction.source), parse(direction.target)), asked)
             if rival is asked or (names and len(directions) == 1):
                 chosen.append(asked)

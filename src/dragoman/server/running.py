@@ -10,6 +10,7 @@ import socket
 import uvicorn
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
+from dragoman.cores import usable_cores
 from dragoman.errors import DragomanError
 from dragoman.files import termination_signals
 from dragoman.server import limits
@@ -24,7 +25,7 @@ IDLE_SECONDS = 75  # longer than proxies keep a connection, so that they never r
 
 
 def count_workers(threads: int | None) -> int:
-    return min(threads or os.cpu_count() or 1, MOST_WORKERS)
+    return min(threads or usable_cores(), MOST_WORKERS)
 
 
 def listen(host: str, port: int) -> socket.socket:

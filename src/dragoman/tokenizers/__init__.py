@@ -43,12 +43,13 @@ class Vocabulary:
         settings: Settings,
         symbols: Sequence[str],
         threads: int | None = None,
+        tags: Sequence[str] = (),
     ) -> Self:
         sides = [source for source, _ in sample], [target for _, target in sample]
         if settings.tokenizer == "words":
             rules = settings.word_split, settings.lowercase, settings.vocab_size, settings.min_frequency
             return cls(Words.learn(sides[0], languages[0], *rules), Words.learn(sides[1], languages[1], *rules))
-        joint = Subwords.learn(sides[0] + sides[1], settings.tokenizer, settings.vocab_size, symbols, threads)
+        joint = Subwords.learn(sides[0] + sides[1], settings.tokenizer, settings.vocab_size, symbols, threads, tags)
         return cls(joint, joint)
 
     @classmethod
@@ -83,7 +84,7 @@ class Vocabulary:
         def ids(side: Tokenizer, text: str) -> tuple[int, ...]:
             if not text:
                 return ()
-            return tuple(side.encode_prompt(text) if isinstance(side, PublishedPieces) else side.encode([text])[0])
+            return tuple(side.encode_prompt(text) if isinstance(side, PublishedPieces) else [side.pieces.index(text)])
 
         return Prompt(ids(self.source, source_prefix), ids(self.target, target_tag))
 

@@ -17,10 +17,19 @@ class Subwords:
 
     @classmethod
     def learn(
-        cls, texts: Sequence[str], kind: str, size: int, symbols: Sequence[str], threads: int | None = None
+        cls,
+        texts: Sequence[str],
+        kind: str,
+        size: int,
+        symbols: Sequence[str],
+        threads: int | None = None,
+        tags: Sequence[str] = (),
     ) -> Self:
-        """About `size` pieces: fewer when the text runs out of them, more when its alphabet alone needs more."""
-        least = len(set("".join(texts))) + 256 + len(SPECIAL_PIECES) + len(symbols) + 1
+        """About `size` pieces: fewer when the text runs out of them, more when its alphabet alone needs more.
+
+        Each of the `symbols` and `tags` is a piece of its own, but no text is ever cut into a tag.
+        """
+        least = len(set("".join(texts))) + 256 + len(SPECIAL_PIECES) + len(symbols) + len(tags) + 1
         model = io.BytesIO()
         sentencepiece.SentencePieceTrainer.train(
             sentence_iterator=iter(texts),
@@ -31,6 +40,7 @@ class Subwords:
             byte_fallback=True,
             character_coverage=0.99995,
             user_defined_symbols=list(symbols),
+            control_symbols=list(tags),
             normalization_rule_name="identity",  # Text arrives in NFC. The default, NFKC, rewrites letters.
             max_sentence_length=1 << 16,
             pad_id=PAD,

@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file
 from torch import Tensor
 
 from dragoman import models
@@ -33,29 +34,39 @@ class Position:
     samples: list[dict[str, Any]] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Checkpoint:
+    """One that has been found whole."""
+
+    path: Path
+    position: Position
+
+    def restore(self, learner: Learner) -> None:
+        stored = load_file(self.path)
+        prefix = "weights/"
+        models.set_weights(
+            learner.network, {k.removeprefix(prefix): v for k, v in stored.items() if k.startswith(prefix)}
+        )
+        for name, tensor in learner.optimizer.state().items():
+            tensor.copy_(stored[f"optimizer/{name}"])
+        learner.optimizer.steps = self.position.step
+
+
 def save_checkpoint(folder: Path, learner: Learner, position: Position) -> None:
     tensors = {f"weights/{name}": weight for name, weight in models.get_weights(learner.network).items()}
-    tensors |= {f"optimizer/{name}": tensor for name, tensor in learner.optimizer.get_state().items()}
+    tensors |= {f"optimizer/{name}": tensor.cpu() for name, tensor in learner.optimizer.state().items()}
     _write(folder / f"checkpoint-{position.step:09}.safetensors", tensors, asdict(position))
     earlier = [path for path in _checkpoints(folder) if _step(path) <= position.step]
     for path in set(_checkpoints(folder)) - set(earlier[-KEPT:]):
         path.unlink()
 
 
-def restore_checkpoint(folder: Path, learner: Learner, notify: Callable[[str], None]) -> Position:
-    """From the last good checkpoint; with none, the run starts from its first step."""
+def last_checkpoint(folder: Path, notify: Callable[[str], None]) -> Checkpoint | None:
     for path in reversed(_checkpoints(folder)):
-        if (stored := _read(path)) is None:
-            notify(f"{path} is damaged, and was passed over.")
-            continue
-        parts: dict[str, dict[str, Tensor]] = {"weights": {}, "optimizer": {}}
-        for key, tensor in stored[0].items():
-            part, _, name = key.partition("/")
-            parts[part][name] = tensor
-        models.set_weights(learner.network, parts["weights"])
-        learner.optimizer.set_state(parts["optimizer"])
-        return Position(**stored[1])
-    return Position()
+        if stored := _read(path):
+            return Checkpoint(path, Position(**stored[1]))
+        notify(f"{path} is damaged, and was passed over.")
+    return None
 
 
 def save_snapshot(folder: Path, step: int, weights: Mapping[str, Tensor]) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import torch
@@ -44,8 +44,23 @@ class Batch:
     source: Tensor  # (B, S): tokens, END, padding
     target: Tensor  # (B, T + 1): START, tokens, END, padding
 
+    def split(self, pieces: int) -> list["Batch"]:
+        """Into so many, if it has as many pairs."""
+        sides = (side.tensor_split(min(pieces, len(side))) for side in (self.source, self.target))
+        return [Batch(source, target) for source, target in zip(*sides, strict=True)]
 
-class Pairs:
+    def __reduce__(self) -> tuple[Any, ...]:
+        """It travels to a worker as arrays, which are ten times as quick to pickle as tensors."""
+        return _batch_of, (self.source.numpy(), self.target.numpy())
+
+
+def _batch_of(source: np.ndarray, target: np.ndarray) -> Batch:
+    return Batch(torch.from_numpy(source), torch.from_numpy(target))
+
+
+class EncodedPairs:
+    FILES = TOKENS, LENGTHS
+
     def __init__(self, tokens: np.ndarray, lengths: np.ndarray) -> None:
         """`tokens` holds source, target, source, target, … and `lengths`, (pairs, 2), says how long each is."""
         self.tokens, self.lengths = tokens, lengths
@@ -75,6 +90,10 @@ class Pairs:
         source, target = (self._padded(np.asarray(rows), side) for side in (0, 1))
         target = np.concatenate([np.full((len(rows), 1), START), target], axis=1)
         return Batch(torch.from_numpy(source).to(device), torch.from_numpy(target).to(device))
+
+    def target_tokens(self, rows: np.ndarray) -> int:
+        """Those that a model must predict, which include each END."""
+        return int(self.lengths[rows, 1].sum()) + len(rows)
 
     def target_counts(self, vocabulary_size: int) -> Tensor:
         """How often each token stands in the targets, or in an even sample of them."""

@@ -13,12 +13,16 @@ from dragoman.bundle import MANIFEST, RUN, SAMPLES, TRAINING, VALID
 from dragoman.errors import DragomanError
 from dragoman.files import check_output, copy_permissions
 from dragoman.training import data
-from dragoman.training.request import Request
-from dragoman.training.synthesis import WAITING
-from dragoman.training.tuning import BASE
+from dragoman.training.request import TrainingRequest
 
-LOCK, STAGE = "lock", "stage"
-SCRATCH = (data.TOKENS, data.LENGTHS, "checkpoint-*", "snapshot-*", BASE, WAITING)
+# Inside TRAINING:
+LOCK, STAGING = "lock", "stage"
+BASE, INITIAL = "base", "initial.safetensors"  # a copy of --base; other weights to start from
+DISTILLED = "distilled"  # a teacher's translations of plain text, until they have been prepared
+WAITING = "waiting"  # while pairs are still to be synthesised; inside it:
+TEXT, REVERSE = "text.jsonl", "reverse"
+
+SCRATCH = (data.TOKENS, data.LENGTHS, "checkpoint-*", "snapshot-*", BASE, INITIAL, WAITING)
 _OF_RUN = (
     *(name for name in bundle.CONTENTS if name != TRAINING),
     *(f"{TRAINING}/{name}" for name in (*SCRATCH, RUN, VALID, SAMPLES, bundle.REPORT)),
@@ -26,17 +30,17 @@ _OF_RUN = (
 
 
 @contextmanager
-def claim(request: Request) -> Iterator[Path]:
-    """Hold the folder against other runs. Gives a stage inside it, where a new model is laid out before it moves in."""
-    out, training = request.out, request.out / TRAINING
-    for flag, model in (("--base", request.base), ("--teacher", request.teacher)):
+def claim(request: TrainingRequest) -> Iterator[Path]:
+    """Hold the folder against other runs. Gives a folder inside it for what need not outlast this command."""
+    out, training = request.output.folder, request.output.folder / TRAINING
+    for flag, model in (("--base", request.reuse.base), ("--teacher", request.reuse.teacher)):
         if model and (
             model.folder.resolve().is_relative_to(out.resolve()) or out.resolve().is_relative_to(model.folder.resolve())
         ):
             raise DragomanError(f"--out {out} would change the {flag} model; choose another --out")
     created = [folder for folder in (training, out) if not folder.exists()]
     if out.exists() and not (
-        out.is_dir() and (_holds_model(out) or (training / LOCK).exists() or not any(out.iterdir()))
+        out.is_dir() and (holds_model(out) or (training / LOCK).exists() or not any(out.iterdir()))
     ):
         raise DragomanError(f"{out} exists and is no model folder; choose another --out")
     training.mkdir(parents=True, exist_ok=True)
@@ -47,48 +51,46 @@ def claim(request: Request) -> Iterator[Path]:
         raise DragomanError(f"another run is training into {out}; wait for it, or choose another --out") from None
     modes = {path: path.stat().st_mode for path in _files_of_run(out)}
     try:
-        if _holds_model(out) and not (request.resume or request.overwrite):
+        if holds_model(out) and not (request.output.resume or request.output.overwrite):
             raise DragomanError(
                 f"{out} already holds a model or a run; add --resume to go on with it, or --overwrite to replace it"
             )
-        if (out / bundle.WEIGHTS).exists() and not (_holds_model(out) or request.overwrite):
+        if (out / bundle.WEIGHTS).exists() and not (holds_model(out) or request.output.overwrite):
             raise DragomanError(f"{out} holds a model whose {MANIFEST} is damaged; mend it, or add --overwrite")
-        _remove(out, ".*.partial", f"{TRAINING}/{STAGE}", f"{TRAINING}/.*.partial")
-        (training / STAGE / TRAINING).mkdir(parents=True)
-        yield training / STAGE
+        _remove(out, ".*.partial", f"{TRAINING}/{STAGING}", f"{TRAINING}/.*.partial")
+        (training / STAGING).mkdir()
+        yield training / STAGING
     finally:
-        _remove(training, STAGE)
+        _remove(training, STAGING)
         for path, mode in modes.items():  # The old weights are gone long before there are new ones to take their mode.
             with suppress(OSError):
                 path.chmod(mode)
         lock.release()
-        if created and not _holds_model(out):  # A run that never began leaves nothing.
+        if (
+            created and not holds_model(out) and not any(training.glob(f"{DISTILLED}/*"))
+        ):  # A run that never began leaves nothing.
             with suppress(OSError):
-                (training / LOCK).unlink(missing_ok=True)
+                _remove(training, LOCK, DISTILLED)
                 for folder in created:
                     folder.rmdir()
 
 
-def can_resume(request: Request) -> bool:
-    return request.resume and _holds_model(request.out)
-
-
-def check_replaceable(request: Request, corpus_files: Iterable[Path]) -> None:
+def check_replaceable(request: TrainingRequest, corpus_files: Iterable[Path]) -> None:
     """Nothing that the run would replace or delete may be one of its inputs, or read-only."""
-    inputs = [*corpus_files, *filter(None, (request.config, request.back_translate))]
-    for path in _files_of_run(request.out):
+    inputs = [*corpus_files, *filter(None, (request.recipe.config, request.reuse.back_translate))]
+    for path in _files_of_run(request.output.folder):
         check_output(path, inputs)
 
 
-def move_in(stage: Path, out: Path) -> None:
+def move_in(staging: Path, out: Path) -> None:
     """The weights and the manifest go first, and the manifest comes last: two models' files never mix."""
     for old in _files_of_run(out):
-        if (new := stage / old.relative_to(out)).is_file():
+        if (new := staging / old.relative_to(out)).is_file():
             copy_permissions(old, new)
     _remove(out, bundle.WEIGHTS, MANIFEST, *_OF_RUN)
-    for path in sorted((path for path in stage.rglob("*") if path.is_file()), key=(stage / MANIFEST).__eq__):
-        (out / path.parent.relative_to(stage)).mkdir(parents=True, exist_ok=True)
-        path.replace(out / path.relative_to(stage))
+    for path in sorted((path for path in staging.rglob("*") if path.is_file()), key=(staging / MANIFEST).__eq__):
+        (out / path.parent.relative_to(staging)).mkdir(parents=True, exist_ok=True)
+        path.replace(out / path.relative_to(staging))
 
 
 def drop_fast_engine(out: Path) -> None:
@@ -96,14 +98,14 @@ def drop_fast_engine(out: Path) -> None:
     _remove(out, bundle.CT2)
 
 
-def drop_workshop(out: Path) -> None:
+def drop_waiting(out: Path) -> None:
     """It goes in one move, so that a kill cannot leave half of it to be resumed."""
-    (out / TRAINING / WAITING).rename(out / TRAINING / STAGE / WAITING)
-    _remove(out / TRAINING / STAGE, WAITING)
+    (out / TRAINING / WAITING).rename(out / TRAINING / STAGING / WAITING)
+    _remove(out / TRAINING / STAGING, WAITING)
 
 
 def tidy(out: Path) -> None:
-    _remove(out / TRAINING, *SCRATCH)
+    _remove(out / TRAINING, *SCRATCH, DISTILLED)
 
 
 def _files_of_run(out: Path) -> list[Path]:
@@ -111,7 +113,7 @@ def _files_of_run(out: Path) -> list[Path]:
     return [file for path in found for file in (path.rglob("*") if path.is_dir() else [path]) if file.is_file()]
 
 
-def _holds_model(out: Path) -> bool:
+def holds_model(out: Path) -> bool:
     try:
         return {"format", "settings"} <= set(json.loads((out / MANIFEST).read_bytes()))
     except (OSError, ValueError, TypeError):

@@ -1,8 +1,9 @@
 """One step of learning: predict, measure the loss, follow its gradient."""
 
 import re
+from collections.abc import Sequence
 from contextlib import nullcontext
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import torch
@@ -13,10 +14,12 @@ from torch.nn.parallel import DistributedDataParallel
 from dragoman.config import Settings
 from dragoman.models.layers import Network
 from dragoman.tokenizers import PAD
-from dragoman.training.data import Batch, Pairs, plan_batches
+from dragoman.training.data import Batch, EncodedPairs, plan_batches
+from dragoman.training.distributed import ProcessGroup
 from dragoman.training.loss import rows_at_once, smoothed_loss
 from dragoman.training.optimizer import Optimizer
-from dragoman.training.parallel import Team
+
+Sums = tuple[float, int, int]  # over tokens: the negative log-likelihood, the right guesses, and their number
 
 
 def is_out_of_memory(error: RuntimeError) -> bool:
@@ -26,8 +29,13 @@ def is_out_of_memory(error: RuntimeError) -> bool:
 
 
 class Quality(NamedTuple):
-    loss: float  # negative log-likelihood of a token
-    accuracy: float  # the share of tokens that are the model's first guess
+    valid_loss: float  # negative log-likelihood of a token
+    valid_accuracy: float  # the share of tokens that are the model's first guess
+
+    @classmethod
+    def of(cls, parts: Sequence[Sums]) -> Self:
+        loss, right, tokens = map(sum, zip(*parts, strict=True))
+        return cls(loss / tokens, right / tokens)
 
 
 class Objective(nn.Module):
@@ -63,51 +71,63 @@ class Objective(nn.Module):
 
 
 class Learner:
-    def __init__(self, network: Network, settings: Settings, team: Team) -> None:
-        self.network, self.settings, self.team = network.to(team.device), settings, team
+    def __init__(self, network: Network, settings: Settings, group: ProcessGroup) -> None:
+        self.network, self.settings, self.group = network.to(group.device), settings, group
         self.optimizer = Optimizer(network, settings)
+        self.chances: Tensor | None = None  # of the shortlist; see `smoothed_loss`
         self.objective: nn.Module = Objective(network, settings)
-        if team.size > 1:
+        if group.size > 1:
             self.objective = DistributedDataParallel(self.objective, broadcast_buffers=False)
         self.pieces = settings.accumulate
 
-    def learn(self, pairs: Pairs, rows: np.ndarray, rate: float, chances: Tensor | None = None) -> tuple[float, int]:
-        """Gives the negative log-likelihood of this process's share of the rows, and the tokens of them all."""
-        tokens = int(pairs.lengths[rows, 1].sum()) + len(rows)
+    def learn(
+        self, pairs: EncodedPairs, rows: np.ndarray, rate: float, sampled: bool = False, seed: Sequence[int] = ()
+    ) -> float:
+        """Gives the negative log-likelihood of this process's share of the rows. `sampled` uses the shortlist."""
+        own = rows[self.group.rank :: self.group.size]
+        # DDP takes the mean over processes, and the sum is wanted. One with no rows must still take part.
+        weight = self.group.size / pairs.target_tokens(rows) if len(own) else 0.0
+        batch = pairs.batch(own if len(own) else rows, self.group.device)
+        likelihood = self.compute_gradients(batch, weight, sampled, (*seed, self.group.rank))
+        self.optimizer.step(rate, self.optimizer.gradient_norm() if self.settings.clip else 0.0)
+        return likelihood if len(own) else 0.0
+
+    def compute_gradients(self, batch: Batch, weight: float, sampled: bool, seed: Sequence[int]) -> float:
+        """Of the batch's loss times `weight`. Gives its negative log-likelihood."""
         while True:
-            self.network.zero_grad()
+            torch.manual_seed(int(np.random.SeedSequence(seed).generate_state(1)[0]))
+            self.optimizer.zero_gradients()
             try:
-                likelihood = self._add_gradients(pairs, rows, tokens, chances)
-                break
+                return self._add_gradients(batch.split(self.pieces), weight, self.chances if sampled else None)
             except RuntimeError as error:
                 # Under DDP a retry could leave the processes out of step.
-                if not is_out_of_memory(error) or self.pieces >= len(rows) or self.team.size > 1:
+                if not is_out_of_memory(error) or self.pieces >= len(batch.source) or self.group.size > 1:
                     raise
                 self.pieces *= 2  # The gradients of the pieces add up to those of the whole.
-        self.optimizer.step(rate)
-        return likelihood, tokens
 
-    def _add_gradients(self, pairs: Pairs, rows: np.ndarray, tokens: int, chances: Tensor | None) -> float:
-        own = rows[self.team.rank :: self.team.size]
-        # DDP takes the mean over processes, and the sum is wanted. One with no rows must still take part.
-        weight = self.team.size / tokens if len(own) else 0.0
-        pieces = np.array_split(own, min(self.pieces, len(own))) if len(own) else [rows]
+    def _add_gradients(self, pieces: list[Batch], weight: float, chances: Tensor | None) -> float:
         total = 0.0
         for piece in pieces:
             waits = isinstance(self.objective, DistributedDataParallel) and piece is not pieces[-1]
             with self.objective.no_sync() if waits else nullcontext():  # type: ignore[operator]
-                with torch.autocast(self.team.device.type, torch.bfloat16, self.settings.precision == "bfloat16"):
-                    loss, likelihood = self.objective(pairs.batch(piece, self.team.device), chances)
+                with torch.autocast(self.group.device.type, torch.bfloat16, self.settings.precision == "bfloat16"):
+                    loss, likelihood = self.objective(piece, chances)
                 (loss * weight).backward()
             total += float(likelihood)
-        return total if len(own) else 0.0
+        return total
+
+    def validate(self, pairs: EncodedPairs) -> Quality:
+        return Quality.of([self.score(self.validation_batches(pairs))])
+
+    def validation_batches(self, pairs: EncodedPairs) -> list[Batch]:
+        planned = plan_batches(pairs.lengths, max(64, self.settings.batch_tokens // self.pieces), None, [0])
+        return [pairs.batch(rows, self.group.device) for rows in planned]
 
     @torch.no_grad()
-    def validate(self, pairs: Pairs) -> Quality:
+    def score(self, batches: Sequence[Batch]) -> Sums:
         self.network.eval()
-        loss = right = tokens = 0.0
-        for rows in plan_batches(pairs.lengths, max(64, self.settings.batch_tokens // self.pieces), None, [0]):
-            batch = pairs.batch(rows, self.team.device)
+        loss, right, tokens = 0.0, 0, 0
+        for batch in batches:
             real = batch.target[:, 1:] != PAD
             hidden = self.network(batch.source, batch.target[:, :-1])[real]
             at_once = rows_at_once(self.network.output.out_features) if hidden.is_cpu else len(hidden)
@@ -117,4 +137,4 @@ class Learner:
                 right += int((logits.argmax(-1) == labels).sum())
                 tokens += len(labels)
         self.network.train()
-        return Quality(loss / tokens, right / tokens)
+        return loss, right, tokens

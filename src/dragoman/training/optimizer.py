@@ -3,10 +3,13 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import cast
 
 import torch
 from torch import Tensor, nn
+from torch.optim.adamw import adamw
 
 from dragoman.config import Settings
 from dragoman.models.layers import Network
@@ -43,76 +46,119 @@ def orthogonalise(matrices: Tensor) -> Tensor:
     return x
 
 
-class Muon(torch.optim.Optimizer):
+@dataclass(frozen=True)
+class Shard:
+    """One of `count` equal parts of the optimiser's work."""
+
+    index: int = 0
+    count: int = 1
+
+    def of(self, tensor: Tensor) -> Tensor:
+        return tensor.tensor_split(self.count)[self.index]
+
+
+class Muon:
     """Momentum, made orthogonal, so that a matrix learns in all its directions and not only the strongest few.
 
-    Unlike `torch.optim.Muon` it handles matrices of one shape together, and in the run's own precision:
+    Unlike `torch.optim.Muon` it takes matrices of one shape together, and works in the run's own precision:
     bfloat16 is very slow on a CPU that lacks it.
     """
 
-    def __init__(self, matrices: list[nn.Parameter], weight_decay: float, dtype: torch.dtype) -> None:
-        by_shape = defaultdict(list)
-        for matrix in matrices:
-            by_shape[matrix.shape].append(matrix)
-        super().__init__([{"params": group} for group in by_shape.values()], {"lr": 0.0, "weight_decay": weight_decay})
-        self.dtype = dtype
+    def __init__(self, matrices: list[nn.Parameter], settings: Settings) -> None:
+        self.matrices, self.decay, self.dtype = matrices, settings.weight_decay, getattr(torch, settings.precision)
+        self.momentum = matrices[0].new_zeros(len(matrices), *matrices[0].shape)
 
-    @torch.no_grad()
-    def step(self) -> None:  # type: ignore[override]
-        for group in self.param_groups:
-            matrices = group["params"]
-            gradients = torch.stack([matrix.grad for matrix in matrices])
-            state = self.state[matrices[0]]
-            if not state:
-                state["momentum"] = torch.zeros_like(gradients)
-            ahead = gradients.lerp_(state["momentum"].lerp_(gradients, 1 - MOMENTUM), MOMENTUM).to(self.dtype)
-            rows, columns = matrices[0].shape
-            updates = orthogonalise(ahead) if rows <= columns else orthogonalise(ahead.mT).mT
-            size = 0.2 * math.sqrt(max(rows, columns))  # as large as Adam's updates, so one rate suits both
-            for matrix, update in zip(matrices, updates, strict=True):
-                matrix.mul_(1 - group["lr"] * group["weight_decay"]).add_(update, alpha=-group["lr"] * size)
+    def step(self, gradients: Mapping[Tensor, Tensor], rate: float, scale: float, shard: Shard) -> None:
+        matrices = [self.matrices[index] for index in shard.of(torch.arange(len(self.matrices))).tolist()]
+        if not matrices:
+            return
+        stacked = torch.stack([gradients[matrix] for matrix in matrices]).mul_(scale)
+        ahead = stacked.lerp_(shard.of(self.momentum).lerp_(stacked, 1 - MOMENTUM), MOMENTUM).to(self.dtype)
+        rows, columns = matrices[0].shape
+        updates = orthogonalise(ahead) if rows <= columns else orthogonalise(ahead.mT).mT
+        size = 0.2 * math.sqrt(max(rows, columns))  # as large as Adam's updates, so one rate suits both
+        for matrix, update in zip(matrices, updates, strict=True):
+            matrix.mul_(1 - rate * self.decay).add_(update, alpha=-rate * size)
+
+
+class Adam:
+    """torch's AdamW, on state that we hold, so that workers can share it and each take some of its rows."""
+
+    def __init__(self, weights: list[nn.Parameter], settings: Settings, rate_multiple: float, decay: float) -> None:
+        self.weights, self.settings, self.rate_multiple, self.decay = weights, settings, rate_multiple, decay
+        self.means, self.squares = ([torch.zeros_like(weight) for weight in weights] for _ in range(2))
+
+    def step(self, gradients: Mapping[Tensor, Tensor], rate: float, scale: float, shard: Shard, taken: int) -> None:
+        if not self.weights:
+            return
+        whole = self.weights, [gradients[weight] for weight in self.weights], self.means, self.squares
+        weights, own_gradients, means, squares = ([shard.of(tensor.view(-1)) for tensor in kind] for kind in whole)
+        device, settings = self.weights[0].device, self.settings
+        adamw(
+            weights,
+            own_gradients,
+            means,
+            squares,
+            [],
+            list(torch.full((len(self.weights),), float(taken), device=device)),
+            fused=True,
+            grad_scale=None if scale == 1 else torch.tensor(1 / scale, device=device),
+            amsgrad=False,
+            beta1=settings.beta1,
+            beta2=settings.beta2,
+            lr=rate * self.rate_multiple,
+            weight_decay=self.decay,
+            eps=settings.eps,
+            maximize=False,
+        )
 
 
 class Optimizer:
     def __init__(self, network: Network, settings: Settings) -> None:
-        self.settings = settings
+        self.clip, self.steps = settings.clip, 0
         tables = {module.weight for module in network.modules() if isinstance(module, nn.Embedding)}
         tables.add(network.output.weight)
         self.weights = [weight for weight in network.parameters() if weight.requires_grad]
+        for weight in self.weights:
+            weight.grad = torch.zeros_like(weight)
         hidden = [w for w in self.weights if w.dim() == 2 and min(w.shape) > 1 and w not in tables]
-        by_muon = set(hidden if settings.optimizer == "muon" else [])
-        groups: list[dict[str, Any]] = [
-            {"params": [w for w in self.weights if w in tables], "scale": settings.embedding_rate},
-            {"params": [w for w in hidden if w not in by_muon]},
-            {"params": [w for w in self.weights if w not in tables and w not in set(hidden)], "weight_decay": 0.0},
+        by_shape = defaultdict(list)
+        for matrix in hidden if settings.optimizer == "muon" else []:
+            by_shape[matrix.shape].append(matrix)
+        self.muons = [Muon(matrices, settings) for matrices in by_shape.values()]
+        self.adams = [
+            Adam([w for w in self.weights if w in tables], settings, settings.embedding_rate, settings.weight_decay),
+            Adam([] if self.muons else hidden, settings, 1.0, settings.weight_decay),
+            Adam([w for w in self.weights if w not in tables and w not in set(hidden)], settings, 1.0, 0.0),
         ]
-        betas = settings.beta1, settings.beta2
-        self.parts: list[torch.optim.Optimizer] = [
-            torch.optim.AdamW(groups, betas=betas, eps=settings.eps, weight_decay=settings.weight_decay, fused=True)
-        ]
-        if by_muon:
-            self.parts.append(Muon(hidden, settings.weight_decay, getattr(torch, settings.precision)))
 
-    def step(self, rate: float) -> None:
-        if self.settings.clip:
-            nn.utils.clip_grad_norm_(self.weights, self.settings.clip)
-        for part in self.parts:
-            for group in part.param_groups:
-                group["lr"] = rate * group.get("scale", 1.0)
-            part.step()
+    @property
+    def gradients(self) -> list[Tensor]:
+        return [cast(Tensor, weight.grad) for weight in self.weights]
 
-    def get_state(self) -> dict[str, Tensor]:
-        return {
-            f"{number}.{index}.{name}": tensor.cpu()
-            for number, part in enumerate(self.parts)
-            for index, state in part.state_dict()["state"].items()
-            for name, tensor in state.items()
-        }
+    def zero_gradients(self) -> None:
+        for gradient in self.gradients:
+            gradient.zero_()
 
-    def set_state(self, tensors: Mapping[str, Tensor]) -> None:
-        states: list[dict[int, dict[str, Tensor]]] = [defaultdict(dict) for _ in self.parts]
-        for key, tensor in tensors.items():
-            number, index, name = key.split(".")
-            states[int(number)][int(index)][name] = tensor
-        for part, state in zip(self.parts, states, strict=True):
-            part.load_state_dict(part.state_dict() | {"state": dict(state)})
+    def gradient_norm(self) -> float:
+        return float(nn.utils.get_total_norm(self.gradients))
+
+    @torch.no_grad()
+    def step(self, rate: float, norm: float, gradients: list[Tensor] | None = None, shard: Shard | None = None) -> None:
+        """`norm` is that of the gradients, which are the weights' own unless others are given."""
+        scale = min(1.0, self.clip / (norm + 1e-6)) if self.clip and math.isfinite(norm) else 1.0
+        by_weight: dict[Tensor, Tensor] = dict(zip(self.weights, gradients or self.gradients, strict=True))
+        for adam in self.adams:
+            adam.step(by_weight, rate, scale, shard or Shard(), self.steps)
+        for muon in self.muons:
+            muon.step(by_weight, rate, scale, shard or Shard())
+        self.steps += 1
+
+    def state(self) -> dict[str, Tensor]:
+        """The tensors themselves, by their names in a checkpoint: the method's number, the weight's, and a name."""
+        moments = (pair for adam in self.adams for pair in zip(adam.means, adam.squares, strict=True))
+        state: dict[str, Tensor] = {}
+        for index, (mean, square) in enumerate(moments):
+            state |= {f"0.{index}.exp_avg": mean, f"0.{index}.exp_avg_sq": square}
+        firsts = accumulate((len(muon.matrices) for muon in self.muons), initial=0)
+        return state | {f"1.{first}.momentum": muon.momentum for first, muon in zip(firsts, self.muons, strict=False)}

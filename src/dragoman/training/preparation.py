@@ -1,126 +1,181 @@
-"""From a surveyed corpus to a model folder that lacks only its weights."""
+"""The first stage: from a corpus to a recipe, a model without weights, and the examples that it will learn from."""
 
 import json
 import math
+import shutil
+import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
-from dragoman.bundle import TRAINING, VALID, Bundle, Manifest
+from dragoman.bundle import TRAINING, VALID, WEIGHTS, Bundle
 from dragoman.config import Settings
-from dragoman.corpus import Pair
-from dragoman.directions import Direction, DirectionSet
 from dragoman.errors import DragomanError
-from dragoman.files import write_bytes
-from dragoman.text.habits import learn_habits, merge_habits
-from dragoman.text.spans import TAUGHT_SLOTS
-from dragoman.tokenizers import START, Vocabulary
-from dragoman.tokenizers.growth import grow
-from dragoman.training import tuning
-from dragoman.training.data import Encoded, Pairs, encode
-from dragoman.training.recipe import vocabulary_size
-from dragoman.training.request import Request
-from dragoman.training.survey import Survey
-from dragoman.training.synthesis import repeats
-from dragoman.training.teaching import Lessons
+from dragoman.training import comparison, recipe, synthesis, tuning
+from dragoman.training.corpus import TrainingCorpus, checksums
+from dragoman.training.data import Encoded, EncodedPairs
+from dragoman.training.display import duration
+from dragoman.training.examples import even_sample, share_of_pairs, training_examples
+from dragoman.training.folder import INITIAL
+from dragoman.training.machine import Machine
+from dragoman.training.new_model import new_model
+from dragoman.training.plain_text import read_target_text
+from dragoman.training.request import RecipeOptions, Reuse, TrainingRequest
+from dragoman.training.stages import Context, Plan, Prepared
 
-T = TypeVar("T")
-
-SAMPLE_BYTES = 20_000_000  # of text, for counting words
-WORD_LIST_BYTES = 100_000_000  # more where the counts decide which words exist
-SUBWORD_BYTES = 4_000_000  # of text, for learning subwords; more changes only the rarest pieces
+MOST_VALID = 5000  # pairs that the folder keeps for each direction
 
 
-def prepare(
-    request: Request, corpus: Survey, text: list[str], settings: Settings, folder: Path, dropped: Counter[str]
-) -> Manifest:
-    """`text` is more of the target language. Counts what the tokenizer's filters drop in `dropped`."""
-    sample_bytes = WORD_LIST_BYTES if settings.tokenizer == "words" else SAMPLE_BYTES
-    sample = list(corpus.training_pairs(math.ceil(corpus.pairs * sample_bytes / corpus.text_bytes)))
-    habits = learn_habits(sample)
-    every = 1 if settings.tokenizer == "words" else min(corpus.text_bytes, SAMPLE_BYTES) // SUBWORD_BYTES + 1
-    languages, base = (request.source_lang, request.target_lang), request.base
-    if base is None:
-        if settings.is_published:
-            raise DragomanError(
-                f"tokenizer={settings.tokenizer} comes only with a published --base; choose bpe, unigram or words"
-            )
-        known = sample[::every] + [("", sentence) for sentence in _thin(text, SUBWORD_BYTES // 200)]
-        vocabulary = Vocabulary.learn(known, languages, settings, TAUGHT_SLOTS, request.threads)
-    else:
-        changed = tuning.changed_languages(request, base)
-        # The letters that the base writes as its unknown token stay so: a row of their own would have to learn anew.
-        spelt = {ord(letter): near for letter, near in ({} if changed[1] else base.lacking_letters).items()}
-        known = [Pair(*(text.translate(spelt) for text in pair)) for pair in sample] if spelt else [*sample]
-        vocabulary = grow(
-            base.vocabulary, known, languages, changed, vocabulary_size(corpus.pairs, corpus.text_bytes) // 2
-        )
-        tuning.copy_base(base, vocabulary, folder)
-        habits = (
-            habits[0] if changed[0] else merge_habits(base.source_habits, habits[0]),
-            habits[1] if changed[1] else merge_habits(base.target_habits, habits[1]),
-        )
-
-    direction = tuning.direction_from(base, *languages) if base else Direction(*languages)
-    prompt = vocabulary.prompt(direction.source_prefix, direction.target_tag)
-    count = min(corpus.pairs, settings.max_pairs or corpus.pairs)
-    filtered: Counter[str] = Counter()
-    encoded = encode(corpus.training_pairs(count), vocabulary, prompt, settings, filtered)
-    if settings.teach and not (text or request.teacher):  # else `replace_pairs` will draw them from the final pairs
-        lessons = Lessons(sample, *habits).drawn_from(corpus.training_pairs(count), count)
-        encoded = chain(encoded, encode(lessons, vocabulary, prompt, settings, Counter()))
-    Pairs.write(encoded, folder / TRAINING)
-    dropped += filtered
-    if filtered.total() == count:
-        raise DragomanError(f"no pair is left to train on ({describe(dropped)}); loosen those settings")
-
-    lengths = Pairs.open(folder / TRAINING).lengths - [len(prompt.source), len(prompt.target)]
-    longest = min(int(lengths[:, 0].max()), int(1.3 * np.quantile(lengths[:, 0], 0.998)))
-    if base:  # A little training teaches new words sooner than it teaches the longest sentences.
-        longest = max(base.manifest.longest_source, int(np.quantile(lengths[:, 0], 0.85)))
-    credits = (model.manifest.credit for model in (base, request.teacher) if model)
-    manifest = Manifest(
-        directions=[DirectionSet.of(direction)],
-        pairs=count - filtered.total(),
-        longest_source=max(20, longest),
-        length_ratio=round(lengths[:, 1].sum() / lengths[:, 0].sum(), 3),
-        credit="; ".join(dict.fromkeys(filter(None, credits))),
-        settings=settings,
+def prepare(corpus: TrainingCorpus, request: TrainingRequest, context: Context, folder: Path) -> Prepared:
+    options, reuse, text, share = request.recipe, request.reuse, [], 1.0
+    if reuse.teacher:
+        synthesis.check_teacher(reuse.teacher, corpus)
+        # A student grows surer than any human's translation warrants, and its loss on those rises as it gets better.
+        options = replace(options, choices={"keep_by": "accuracy", **options.choices})
+        share -= synthesis.TEACHER_SHARE / 2
+    if reuse.back_translate:
+        if corpus.source_texts:
+            raise DragomanError(f"{corpus.source_texts[0]} is plain text, and so is --back-translate; give only one")
+        text = read_target_text(reuse.back_translate, corpus.parts[0], request.corpus.encoding, context.display.say)
+        share -= synthesis.REVERSE_SHARE * (not corpus.both_ways) + synthesis.BACK_SHARE / 2
+    if corpus.source_texts:
+        options = options if options.has_length else replace(options, seconds=recipe.LONGEST_DEFAULT)
+        seconds = options.seconds or math.inf
+        corpus = synthesis.with_distilled_text(corpus, request, synthesis.TEACHER_SHARE * seconds, context)
+        share = max(0.1, 1 - (time.monotonic() - request.started) / seconds)
+    prepared = _prepare(corpus, text, options, reuse, share, context, folder)
+    if prepared.plan.seconds and not request.recipe.seconds:
+        length = duration(prepared.plan.seconds)
+        context.display.say(f"No length was given, so it trains for {length}. --time, --steps or --epochs sets one.")
+    return replace(
+        prepared,
+        plan=replace(prepared.plan, samples=list(request.output.samples)),
+        needs_synthesis=bool(text or (reuse.teacher and not corpus.source_texts)),
+        target_text=text,
     )
-    write_bytes(folder / TRAINING / VALID, json.dumps(_thin(corpus.valid, 5000), ensure_ascii=False).encode())
-    Bundle(folder, manifest, vocabulary, *habits, direction).save()
-    return manifest
 
 
-def replace_pairs(bundle: Bundle, pairs: Sequence[Pair], back_translated: Sequence[Pair]) -> None:
-    """A back-translated source opens with START, as no other does, so the model can tell which to trust less."""
-    lessons = Lessons(pairs, bundle.source_habits, bundle.target_habits)
-
-    def encoded(part: Sequence[Pair]) -> Iterator[Encoded]:
-        taught = chain(part, lessons.drawn_from(part, len(part)) if bundle.settings.teach else ())
-        return encode(taught, bundle.vocabulary, bundle.prompt, bundle.settings, Counter())
-
-    tagged = (([START, *source], target) for source, target in encoded(back_translated))
-    real = [*pairs] * repeats(len(pairs), len(back_translated))
-    Pairs.write(chain(encoded(real), tagged), bundle.folder / TRAINING)
-
-
-def validation_pairs(bundle: Bundle) -> Pairs:
-    """Filtered as the training pairs were, unless that leaves none."""
-    valid, settings = bundle.valid_pairs(), bundle.settings
-    for rules in (settings, settings.model_copy(update={"max_length": 1000, "drop_unknown": False})):
-        if encoded := list(encode(valid, bundle.vocabulary, bundle.prompt, rules, Counter())):
-            return Pairs.in_memory(_thin(encoded, settings.valid_pairs))
-    raise DragomanError("no validation pair has words on both sides; give others with --valid")
+def prepare_back_translator(prepared: Prepared, corpus: TrainingCorpus, context: Context, folder: Path) -> Prepared:
+    """A model of the real pairs, the other way round. A model of both ways is its own, early in its training."""
+    model, seconds = prepared.model, prepared.plan.seconds and synthesis.REVERSE_SHARE * prepared.plan.seconds
+    steps = model.settings.steps and max(1, model.settings.steps // 2)
+    if not corpus.both_ways:
+        context.display.say(f"First a reverse model, from {model.direction.target} to {model.direction.source}.")
+        length = {} if seconds else {"steps": steps, "epochs": model.settings.epochs}
+        reverse = replace(corpus, parts=[corpus.parts[0].reversed()], dropped=Counter())
+        return _prepare(reverse, [], RecipeOptions(length, seconds, prepared.plan.seed), Reuse(), 1, context, folder)
+    context.display.say("First it learns the real pairs; then it back-translates, and learns on.")
+    manifest = model.manifest.model_copy(update={"settings": model.settings.model_copy(update={"steps": steps})})
+    (early := replace(model, folder=folder, manifest=manifest)).save()
+    for name in (VALID, *EncodedPairs.FILES):
+        shutil.copyfile(model.folder / TRAINING / name, folder / TRAINING / name)
+    if prepared.base:
+        shutil.copyfile(prepared.base.folder / WEIGHTS, folder / TRAINING / INITIAL)
+    return Prepared(early, replace(prepared.plan, seconds=seconds, processes=1, samples=[], before=None))
 
 
-def describe(dropped: Counter[str]) -> str:
+def _prepare(
+    corpus: TrainingCorpus,
+    text: list[str],
+    options: RecipeOptions,
+    reuse: Reuse,
+    share: float,
+    context: Context,
+    folder: Path,
+) -> Prepared:
+    """`text` will be back-translated. `share` is the part of the time that is for fitting this model."""
+    machine = Machine.probe(context.group, context.cores, is_timed=bool(options.seconds or not options.has_length))
+    settings, seconds = _choose_recipe(corpus, text, options, reuse.base, machine, share)
+    model = new_model(corpus, text, settings, reuse.base, folder, context.cores)
+    dropped = Counter(corpus.dropped)
+    model = _with_examples(model, corpus, reuse, dropped)
+    model.save()
+    valid = {part.languages: even_sample(part.valid_pairs(), MOST_VALID) for part in corpus.directions}
+    model.save_valid_pairs(valid)
+    base = reuse.base and tuning.copy_base(reuse.base, model)
+    before = comparison.score_base(base, model, seconds, context) if base else None
+
+    say = context.display.say
+    say(f"Corpus: {model.manifest.pairs:,} pairs to train on, and {sum(map(len, valid.values())):,} for validation.")
+    if dropped:
+        say(f"Dropped: {_describe(dropped)}.")
+    if model.manifest.credit:
+        say(f"Built on {model.manifest.credit}.")
+    if before:
+        say(f"The base, on validation: {comparison.describe(before)}.")
+    chosen = recipe.worth_showing(settings, options.choices)
+    say("Settings: " + " ".join(f"{key}={json.dumps(value).strip(chr(34))}" for key, value in chosen.items()))
+    seed = 1 if options.seed is None else options.seed
+    plan = Plan(
+        corpus.fingerprint, corpus.pairs_read, seed, context.group.size, seconds, [], checksums(reuse), 0, before
+    )
+    return Prepared(model, plan, base)
+
+
+def _choose_recipe(
+    corpus: TrainingCorpus, text: list[str], options: RecipeOptions, base: Bundle | None, machine: Machine, share: float
+) -> tuple[Settings, float | None]:
+    """For the corpus as it will be once the text has been back-translated."""
+    choices, limit, first = options.choices, None, corpus.parts[0]
+    more = synthesis.repeats(first.pairs, len(text)) - 1
+    pairs = sum(part.pairs for part in corpus.directions) + more * first.pairs + len(text)
+    text_bytes = sum(part.text_bytes for part in corpus.directions) + more * first.text_bytes
+    text_bytes += 2 * len("".join(text).encode())
+    if base:
+        transfer = any(tuning.changed_languages(first.languages, base))
+        limit = recipe.FineTuningRate.of(base.settings, transfer, first.pairs + len(text))
+        if base.settings.is_published:
+            choices = recipe.for_published(base.settings, transfer, choices)
+        choices = tuning.with_shape_of(base.settings, choices)
+    elif choices.get("rank"):
+        raise DragomanError("the setting rank has no effect without --base")
+    if corpus.both_ways:  # Turning the pairs round brings no new word.
+        choices = {"vocab_size": recipe.vocabulary_size(pairs // 2, text_bytes // 2), **choices}
+    return recipe.choose(choices, options.seconds, pairs, text_bytes, machine, share, limit)
+
+
+def _with_examples(model: Bundle, corpus: TrainingCorpus, reuse: Reuse, dropped: Counter[str]) -> Bundle:
+    """Writes them into its folder, and notes their lengths in its manifest. `dropped` counts what the filters drop."""
+    counts = [share_of_pairs(part, corpus, model.settings) for part in corpus.directions]
+    filtered: Counter[str] = Counter()
+    tokens = np.zeros((len(counts), 2), int)  # of each direction's sources and targets
+
+    def examples() -> Iterator[Encoded]:
+        for asked, part, count, total in zip(model.each_way(), corpus.directions, counts, tokens, strict=True):
+            sources = targets = 0
+            for source, target in training_examples(asked, partial(part.training_pairs, count), count, filtered):
+                sources += len(source) - len(asked.prompt.source)
+                targets += len(target) - len(asked.prompt.target)
+                yield source, target
+            total += sources, targets
+
+    EncodedPairs.write(examples(), model.folder / TRAINING)
+    dropped += filtered
+    if filtered.total() == sum(counts) or not tokens.all():
+        raise DragomanError(f"no pair is left to train on ({_describe(dropped)}); loosen those settings")
+
+    lengths = EncodedPairs.open(model.folder / TRAINING).lengths[:, 0] - len(model.prompt.source)
+    longest = min(int(lengths.max()), int(1.3 * np.quantile(lengths, 0.998)))
+    if reuse.base:  # A little training teaches new words sooner than it teaches the longest sentences.
+        longest = max(reuse.base.manifest.longest_source, int(np.quantile(lengths, 0.85)))
+    ratios = [round(float(targets / sources), 3) for sources, targets in tokens]
+    credits = (other.manifest.credit for other in (reuse.base, reuse.teacher) if other)
+    facts = {
+        "directions": [
+            group.model_copy(update={"length_ratio": ratio if len(ratios) > 1 else None})
+            for group, ratio in zip(model.manifest.directions, ratios, strict=True)
+        ],
+        "pairs": sum(counts) - filtered.total(),
+        "longest_source": max(20, longest),
+        "length_ratio": ratios[0],
+        "credit": "; ".join(dict.fromkeys(filter(None, credits))),
+    }
+    return replace(model, manifest=model.manifest.model_copy(update=facts))
+
+
+def _describe(dropped: Counter[str]) -> str:
     return ", ".join(f"{count:,} {reason}" for reason, count in dropped.most_common())
-
-
-def _thin(items: list[T], most: int) -> list[T]:
-    return items if len(items) <= most else [items[index * len(items) // most] for index in range(most)]

@@ -9,21 +9,30 @@ from functools import partial
 from typing import Any, NamedTuple, Self
 
 from dragoman.config import Settings, make_settings
+from dragoman.models.recurrent import CELLS
 from dragoman.training.machine import Machine
 
 BYTES_PER_TOKEN = 4.2  # of UTF-8; near enough for alphabets and for ideographs
 EFFICIENCY = 0.42  # the share of a bare matrix product's speed that a whole step achieves
 REFERENCE_WORK = 2e13  # operations; about seven minutes of two cores
+RECURRENT_SLOWNESS = 1.3
 GPU_FLOPS = 3e12  # small models cannot keep a GPU busy, whatever its peak
 EMBEDDING_RATE = 2.0  # as a multiple of the layers', where a language is new to the model
+
+LONGEST_DEFAULT = 600  # seconds
+
+WORKER_TOKENS = 160  # of a batch, at least; a worker with fewer spends its time in Python
+MOST_WORKERS = 16  # Each takes about 300 MB.
+WORKER_SECONDS, WORKER_WORK = 12, 5e11  # A shorter run, or one of fewer operations, does not repay their start.
+THREADED_WIDTH = 512  # From here on the matrices are large enough to be split among threads instead.
 
 RANK, LOW_RANK_RATES = 32, {"muon": 0.015, "adam": 0.005}
 WHOLLY_TRAINED = 100e6  # weights; more, with their gradients and Adam's state, would not fit in 4 GB
 ACTIVATIONS = 5e6  # a batch's tokens times layers times width; the backward pass keeps about 200 bytes for each
 
 
-class Restraint(NamedTuple):
-    """On the rate of a model that has been trained before, so that it does not forget what it knows."""
+class FineTuningRate(NamedTuple):
+    """A lower rate for a model that has been trained before, so that it does not forget what it knows."""
 
     share: float  # of the rate for a new model
     most: float
@@ -59,7 +68,7 @@ def choose(
     text_bytes: int,
     machine: Machine,
     share: float = 1.0,
-    restraint: Restraint | None = None,
+    fine_tuning: FineTuningRate | None = None,
 ) -> tuple[Settings, float | None]:
     """The settings and, unless they give a number of steps or epochs, the seconds to train for.
 
@@ -72,7 +81,7 @@ def choose(
     pieces = min(chosen["vocab_size"], 20 * tokens**0.5)
     cost = partial(_cost, chosen, min(pieces, 1500 + 0.2 * pieces))  # Most steps score only a shortlist.
     if not (seconds or chosen.get("steps") or chosen.get("epochs")):
-        seconds = _round(15 * tokens * cost(chosen.get("width", 128)) / speed, 10, 20, 600)
+        seconds = _round(15 * tokens * cost(chosen.get("width", 128)) / speed, 10, 20, LONGEST_DEFAULT)
 
     shares = machine.processes * chosen.get("accumulate", 1)
     given_batch = (chosen.get("batch_sentences") or 0) * tokens / pairs or chosen.get("batch_tokens")
@@ -90,7 +99,9 @@ def choose(
     )
     if seconds:
         seen = work / cost(width)
-    batch = _round(min(1024 * scale**0.3 * (4 if machine.accelerated else 1), tokens / 8), 64, 128, 16384)
+    # Only a timed run has its batch fitted to the cores, so that --steps gives one recipe on every machine.
+    least = WORKER_TOKENS * min(machine.cores, MOST_WORKERS) if seconds else 0
+    batch = _round(min(max(1024 * scale**0.3 * (4 if machine.accelerated else 1), least), tokens / 8), 64, 128, 16384)
     epochs, steps = seen / tokens, chosen.get("steps") or seen / (shares * (given_batch or batch))
 
     subwords = chosen.get("tokenizer") != "words"
@@ -123,12 +134,23 @@ def choose(
         automatic |= {"encoder_layers": 1, "decoder_layers": 1, "bidirectional": True, "clip": 1.0}
     if chosen.get("optimizer") == "adam":
         automatic["learning_rate"] = round(automatic["learning_rate"] / 3, 5)
-    if restraint:
-        rate = min(round(restraint.share * automatic["learning_rate"], 6), restraint.most)
-        automatic |= {"learning_rate": rate, "weight_decay": 0.0, "embedding_rate": restraint.embedding_rate}
+    if fine_tuning:
+        rate = min(round(fine_tuning.share * automatic["learning_rate"], 6), fine_tuning.most)
+        automatic |= {"learning_rate": rate, "weight_decay": 0.0, "embedding_rate": fine_tuning.embedding_rate}
         if epochs > 1:  # It is sure of itself from the first epoch, and may be at its best early.
             automatic |= {"keep_by": "accuracy", "validations": max(6, automatic["validations"])}
     return make_settings(automatic | chosen), seconds
+
+
+def workers_for(settings: Settings, seconds: float | None, pairs: int, tokens: int, cores: int) -> int:
+    """Among how many processes a CPU run splits each batch. The pairs hold so many tokens on their longer sides."""
+    batch = (settings.batch_sentences or 0) * tokens / pairs or settings.batch_tokens
+    seen = (settings.epochs or 0) * tokens + (settings.steps or 0) * settings.accumulate * batch
+    work = seen * _cost(settings.model_dump(), 0, settings.width)
+    repays = seconds >= WORKER_SECONDS if seconds else work >= WORKER_WORK
+    if not repays or settings.width >= THREADED_WIDTH or settings.is_published or settings.rank:
+        return 1
+    return max(1, min(cores, MOST_WORKERS, int(batch // WORKER_TOKENS)))
 
 
 def worth_showing(settings: Settings, choices: Mapping[str, Any]) -> dict[str, Any]:
@@ -152,8 +174,14 @@ def _tokens(pairs: int, text_bytes: int) -> float:
 
 def _cost(chosen: Mapping[str, Any], vocabulary: float, width: int) -> float:
     """Operations to learn from one token on each side: six for each weight that they pass through."""
-    layers = 10 * chosen.get("encoder_layers", 3) + 14 * chosen.get("decoder_layers", 2)
-    return float(6 * (layers * width**2 + vocabulary * width))
+    if chosen.get("architecture") == "recurrent":
+        encoders = chosen.get("encoder_layers", 1) * (1 + chosen.get("bidirectional", True))
+        matrices = 2 * CELLS[chosen.get("cell", "gru")][1] * (encoders + chosen.get("decoder_layers", 1))
+        # It takes one position at a time, so its products are small, and run at a part of a Transformer's speed.
+        squares = RECURRENT_SLOWNESS * (matrices + 3 * (chosen.get("attention") != "none"))
+    else:
+        squares = 10 * chosen.get("encoder_layers", 3) + 14 * chosen.get("decoder_layers", 2)
+    return float(6 * (squares * width**2 + vocabulary * width))
 
 
 def _round(value: float, unit: int, least: int, most: int) -> int:

@@ -1,74 +1,98 @@
-"""Pairs that a model writes: a teacher's translations of the sources, and sources made up for plain target text.
+"""Pairs that a model writes: a teacher's translations of the sources, and sources made up for plain target text."""
 
-The work waits in a folder of the run's, one file for each finished chunk, so a resumed run goes on where it stopped.
-"""
-
-import json
 import math
-import time
+import shutil
+import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, count, islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
-from dragoman.bundle import TRAINING, Bundle
-from dragoman.config import Settings
-from dragoman.corpus import Pair, clean, read_lines, source_key
-from dragoman.corpus.cleaning import MAX_CHARACTERS
-from dragoman.engines import open_engine
+from dragoman.bundle import TRAINING, WEIGHTS, Bundle
+from dragoman.corpus import Pair, clean
+from dragoman.directions import describe_directions, each_direction
 from dragoman.errors import DragomanError
-from dragoman.files import atomic_write, write_bytes
-from dragoman.text.habits import learn_habits
-from dragoman.text.sentences import Splitter
+from dragoman.files import atomic_path
 from dragoman.text.style import straighten
-from dragoman.text.words import LETTERS
-from dragoman.training.display import Display
-from dragoman.training.request import Request
-from dragoman.training.survey import Survey
-from dragoman.translator import TextTranslator
+from dragoman.tokenizers import START
+from dragoman.training.chunks import translate_in_chunks
+from dragoman.training.corpus import ParallelText, TrainingCorpus, checksums, require_pairs
+from dragoman.training.data import Encoded, EncodedPairs
+from dragoman.training.examples import share_of_pairs, training_examples
+from dragoman.training.folder import DISTILLED, INITIAL, WAITING
+from dragoman.training.plain_text import is_much_in_source_language, new_sentences
+from dragoman.training.request import Reuse, TrainingRequest
+from dragoman.training.stages import Context, Prepared
 
-WAITING = "waiting"  # inside TRAINING
-PAIRS, VALID, TEXT, REVERSE = "pairs.jsonl", "valid.jsonl", "text.jsonl", "reverse"  # inside WAITING
-
-# Shares of --time: to train the reverse model; at most, for it to translate; at most, for a teacher to.
+# Shares of --time: to fit the back-translator; at most, for it to translate; at most, for a teacher to.
 REVERSE_SHARE, BACK_SHARE, TEACHER_SHARE = 0.3, 0.15, 0.4
 BACK_BEAM, TEACHER_BEAM = 1, 2
-MOST_TEXT = 30  # sentences for each real pair
-CHUNK_SECONDS = 5
+MOST_A_SECOND, MOST_SENTENCES = 1000, 5_000_000  # of plain text for a teacher: reading more would waste time, or memory
 
 
-def read_text(request: Request, corpus: Survey, notify: Callable[[str], None]) -> list[str]:
-    """The sentences of `--back-translate`, less those that would repeat a pair or give away a validation one."""
-    if request.back_translate is None:
-        return []
-    if not corpus.held_out.any() and request.valid is None:
-        raise DragomanError(
-            f"{corpus.pairs} pairs are too few to train the reverse model of --back-translate; give more"
-        )
-    seen = {hash(source_key(target)) for _, target in chain(corpus.valid, corpus.training_pairs())}
-    sentences: list[str] = []
-    for line in read_lines(request.back_translate, request.reading["encoding"]):
-        for start, end in Splitter(line, (), request.target_lang).sentences():
-            sentence = line[start:end]
-            if len(sentence) <= MAX_CHARACTERS and LETTERS.search(sentence) and hash(source_key(sentence)) not in seen:
-                seen.add(hash(source_key(sentence)))
-                sentences.append(sentence)
-        if len(sentences) >= MOST_TEXT * corpus.pairs:
-            notify(f"Only the first {len(sentences):,} sentences of {request.back_translate} are used.")
-            break
-    if not sentences:
-        raise DragomanError(f"{request.back_translate} holds no sentence that the corpus lacks; give other text")
-    source, target = learn_habits(list(corpus.training_pairs(5000)))
-    words = LETTERS.findall(" ".join(sentences[:2000]).lower())
-    foreign = sum(word in source.forms and word not in target.forms for word in words)
-    if foreign > len(words) / 20 + sum(word in target.forms and word not in source.forms for word in words) / 3:
-        raise DragomanError(
-            f"{request.back_translate} holds much text in the source language, {request.source_lang}; "
-            f"--back-translate takes text in {request.target_lang} alone"
-        )
-    return sentences
+def synthesise(
+    prepared: Prepared, corpus: TrainingCorpus, back_translator: Bundle | None, reuse: Reuse, context: Context
+) -> Prepared:
+    """The same run, with synthetic pairs among its own or in their place."""
+    model, seconds = prepared.model, prepared.plan.seconds or math.inf
+    waiting = model.folder / TRAINING / WAITING
+    back_translated = []
+    if back_translator:
+        asked = back_translator.for_pair(*corpus.parts[0].languages[::-1])
+        back_translated = _back_translate(asked, prepared.target_text, BACK_SHARE * seconds, waiting, context)
+        if corpus.both_ways:  # It was this very model, which now learns on.
+            with atomic_path(model.folder / TRAINING / INITIAL) as partial:
+                shutil.copyfile(back_translator.folder / WEIGHTS, partial)
+
+    def real_examples(number: int, part: ParallelText) -> Iterator[Encoded]:
+        pairs = list(part.training_pairs(share_of_pairs(part, corpus, model.settings)))
+        if reuse.teacher and number < len(corpus.parts):
+            share, stem = TEACHER_SHARE * seconds / len(corpus.parts), waiting / f"teacher{number or ''}"
+            pairs = _distil(reuse.teacher.for_pair(*part.languages), pairs, share, stem, context)
+        pairs *= repeats(len(pairs), len(back_translated)) if number == 0 else 1
+        return training_examples(model.for_pair(*part.languages), lambda: pairs, len(pairs), Counter())
+
+    real = chain.from_iterable(real_examples(*numbered) for numbered in enumerate(corpus.directions))
+    # A back-translated source opens with START, as no other does, so the model can tell which to trust less.
+    made_up = training_examples(model, lambda: back_translated, len(back_translated), Counter())
+    EncodedPairs.write(chain(real, (([START, *source], target) for source, target in made_up)), model.folder / TRAINING)
+    return replace(prepared, needs_synthesis=False, target_text=[])
+
+
+def with_distilled_text(
+    corpus: TrainingCorpus, request: TrainingRequest, seconds: float, context: Context
+) -> TrainingCorpus:
+    """The teacher's translations of the plain text, as more pairs. The vocabulary and the recipe wait for them."""
+    teacher, names = request.reuse.teacher, " and ".join(map(str, corpus.source_texts))
+    assert teacher is not None
+    (folder := request.output.folder / TRAINING / DISTILLED).mkdir(exist_ok=True)
+    parts, seconds = [], seconds / len(corpus.parts)
+    for part in corpus.parts:
+        most = int(min(MOST_SENTENCES, MOST_A_SECOND * seconds + 1))
+        text = list(islice(new_sentences(corpus.source_texts, part, request.corpus.encoding), most))
+        if part.pairs and is_much_in_source_language(text, part.reversed().training_pairs(5000)):
+            raise DragomanError(
+                f"{names} holds much text in the target language, {part.languages[1]}; "
+                f"a --teacher takes text in {part.languages[0]}, and --back-translate the other"
+            )
+        # The chunks of another text or another teacher, which a stopped run has left, must not be taken for these.
+        key = zlib.crc32(repr((corpus.fingerprint, checksums(request.reuse), part.languages)).encode())
+        asked = teacher.for_pair(*part.languages)
+        translated = translate_in_chunks(asked, text, TEACHER_BEAM, seconds, folder / f"{key:08x}", context)
+        context.display.say(f"The teacher made {len(translated):,} pairs of {len(text):,} sentences of {names}.")
+        parts.append(part.with_more((Pair(*pair) for pair in translated), corpus.dropped))
+        require_pairs(parts[-1], corpus.source_texts, corpus.dropped, context.display.say)
+    return replace(corpus, parts=parts)
+
+
+def check_teacher(teacher: Bundle, corpus: TrainingCorpus) -> None:
+    offered = teacher.manifest.directions
+    for source, target in (part.languages for part in corpus.parts):
+        if not any(each_direction(offered, source, target)):
+            raise DragomanError(
+                f"the --teacher translates {describe_directions(offered)}; give one from {source} to {target}"
+            )
 
 
 def repeats(pairs: int, made_up: int) -> int:
@@ -76,99 +100,19 @@ def repeats(pairs: int, made_up: int) -> int:
     return max(1, round(math.sqrt(made_up / pairs)))
 
 
-def lay_out(corpus: Survey, text: list[str], most_pairs: int | None, out: Path) -> None:
-    folder = out / TRAINING / WAITING
-    folder.mkdir()
-    # They stand the other way round, as the reverse model's corpus.
-    for name, pairs in ((PAIRS, corpus.training_pairs(most_pairs)), (VALID, corpus.valid)):
-        _write_lines(folder / name, ({"source": target, "target": source} for source, target in pairs))
-    _write_lines(folder / TEXT, text)
+def _distil(teacher: Bundle, pairs: list[Pair], seconds: float, stem: Path, context: Context) -> list[Pair]:
+    """The teacher's translations in place of the corpus's own, as far as the time lets it get."""
+    sources = list(dict.fromkeys(source for source, _ in pairs))
+    translated = dict(translate_in_chunks(teacher, sources, TEACHER_BEAM, seconds, stem, context))
+    context.display.say(f"The teacher translated {len(translated):,} of the {len(sources):,} sources.")
+    return [Pair(source, translated.get(source, target)) for source, target in pairs]
 
 
-class Workshop:
-    def __init__(self, request: Request, device: str, display: Display) -> None:
-        self.device = device
-        self.request, self.display, self.folder = request, display, request.out / TRAINING / WAITING
-
-    def real_pairs(self) -> Iterator[Pair]:
-        return (Pair(pair["target"], pair["source"]) for pair in _read_lines(self.folder / PAIRS))
-
-    def reverse_request(self, settings: Settings, seconds: float | None, seed: int) -> Request:
-        """A model of the real pairs, the other way round, by the automatic recipe."""
-        return replace(
-            self.request,
-            corpora=[self.folder / PAIRS],
-            valid=self.folder / VALID,
-            source_lang=self.request.target_lang,
-            target_lang=self.request.source_lang,
-            reading={"columns": None, "encoding": "utf-8"},
-            out=self.folder / REVERSE,
-            choices={}
-            if seconds
-            else {"steps": settings.steps and max(1, settings.steps // 2), "epochs": settings.epochs},
-            seconds=seconds and REVERSE_SHARE * seconds,
-            started=time.monotonic(),
-            seed=seed,
-            samples=(),
-            resume=True,
-            overwrite=False,
-            base=None,
-            teacher=None,
-            back_translate=None,
-            is_helper=True,
-        )
-
-    def distilled_pairs(self, teacher: Bundle, seconds: float) -> Iterator[Pair]:
-        """The teacher's translations in place of the corpus's own, as far as the time lets it get."""
-        sources = list(dict.fromkeys(source for source, _ in self.real_pairs()))
-        taught = dict(self._translate("teacher", teacher, sources, TEACHER_BEAM, seconds))
-        self.display.say(f"The teacher translated {len(taught):,} of the {len(sources):,} sources.")
-        return (Pair(source, taught.get(source, target)) for source, target in self.real_pairs())
-
-    def back_translated_pairs(self, reverse: Bundle, seconds: float) -> list[Pair]:
-        text = list(_read_lines(self.folder / TEXT))
-        translated = self._translate("reverse", reverse, text, BACK_BEAM, seconds)
-        pairs = list(clean((Pair(straighten(source), target) for target, source in translated), Counter()))
-        self.display.say(f"Back-translation made {len(pairs):,} pairs of the {len(text):,} sentences.")
-        if len(pairs) < len(text) / 2:
-            slow = "the time ran out, or the reverse model is too weak and its translations needed repairs"
-            self.display.say(f"warning: most of the text went unused: {slow}; a longer run would use more.")
-        return pairs
-
-    def seconds_spent(self) -> float:
-        """On translating, by this command and by earlier ones."""
-        return sum(json.loads(path.read_bytes())["seconds"] for path in self.folder.glob("chunk-*.json"))
-
-    def _translate(self, job: str, model: Bundle, texts: list[str], beam: int, seconds: float) -> list[tuple[str, str]]:
-        """Each text with its translation, unless that needed a repair."""
-        translator = TextTranslator([model], open_engine([model], None, self.device, self.request.threads), retry=False)
-        outputs: list[str | None] = []
-        spent, size = 0.0, 8 if model.settings.is_published else 64
-        with self.display.bar():
-            for number in count():
-                if len(outputs) == len(texts) or spent >= seconds:
-                    break
-                if not (path := self.folder / f"chunk-{job}-{number}.json").exists():
-                    began = time.monotonic()
-                    done = translator.translate(texts[len(outputs) : len(outputs) + size], beam)
-                    sound = [None if translation.warnings else translation.text for translation in done]
-                    write_bytes(path, json.dumps({"outputs": sound, "seconds": time.monotonic() - began}).encode())
-                chunk = json.loads(path.read_bytes())
-                outputs += chunk["outputs"]
-                spent += chunk["seconds"]
-                size = 16 + int(max(0, min(CHUNK_SECONDS, seconds - spent)) * len(outputs) / spent)
-                progress = max(len(outputs) / len(texts), spent / seconds)
-                self.display.show(min(progress, 1), f"the {job} model has translated {len(outputs):,} sentences")
-        return [(text, output) for text, output in zip(texts, outputs, strict=False) if output]
-
-
-def _write_lines(path: Path, values: Iterable[object]) -> None:
-    values = iter(values)
-    with atomic_write(path) as stream:
-        while chunk := list(islice(values, 10_000)):
-            stream.write("".join(f"{json.dumps(value)}\n" for value in chunk).encode())
-
-
-def _read_lines(path: Path) -> Iterator[Any]:
-    with path.open("rb") as stream:
-        yield from map(json.loads, stream)
+def _back_translate(model: Bundle, text: list[str], seconds: float, folder: Path, context: Context) -> list[Pair]:
+    translated = translate_in_chunks(model, text, BACK_BEAM, seconds, folder / "reverse", context)
+    pairs = list(clean((Pair(straighten(source), target) for target, source in translated), Counter()))
+    context.display.say(f"Back-translation made {len(pairs):,} pairs of the {len(text):,} sentences.")
+    if len(pairs) < len(text) / 2:
+        slow = "the time ran out, or the reverse model is too weak and its translations needed repairs"
+        context.display.say(f"warning: most of the text went unused: {slow}; a longer run would use more.")
+    return pairs

@@ -14,18 +14,17 @@ from torch import Tensor
 from dragoman import models
 from dragoman.bundle import CT2, TRAINING, WEIGHTS, Bundle
 from dragoman.config import Settings
-from dragoman.directions import Direction
+from dragoman.directions import Direction, describe_directions, each_direction
 from dragoman.engines.torch_engine import load_network, save_weights
 from dragoman.errors import DragomanError
 from dragoman.interop import ct2
 from dragoman.languages import closest
 from dragoman.models.layers import Network
 from dragoman.models.transformer import Transformer
-from dragoman.tokenizers import END, START, UNKNOWN, Vocabulary
+from dragoman.tokenizers import END, START, UNKNOWN
+from dragoman.training.folder import BASE
 from dragoman.training.low_rank import add_low_rank
-from dragoman.training.request import Request
 
-BASE = "base"  # inside TRAINING
 APART = 0.3  # the size of that random move, against the spread of the old rows
 
 # The weights fit only these settings.
@@ -35,16 +34,22 @@ embedding_relu teach head_width position_buckets position_distance"""
 INHERITED = "optimizer beam length_penalty max_output"  # unless the user says otherwise
 
 
-def changed_languages(request: Request, base: Bundle) -> tuple[bool, bool]:
+def changed_languages(languages: tuple[str, str], base: Bundle) -> tuple[bool, bool]:
     """Whether the source, and the target, is another than the base's. Either makes the run transfer learning."""
-    return not closest([base.direction.source], request.source_lang), not closest(
-        [base.direction.target], request.target_lang
-    )
+    return not closest([base.direction.source], languages[0]), not closest([base.direction.target], languages[1])
 
 
-def direction_from(base: Bundle, source: str, target: str) -> Direction:
+def directions_from(base: Bundle, wanted: Sequence[tuple[str, str]]) -> list[Direction]:
     """The run asks as its base is asked. A new language takes over the prompt of the base's direction."""
-    return base.direction._replace(source=source, target=target)
+    offered = base.manifest.directions
+    if len(wanted) > 1 and not all(any(each_direction(offered, *languages)) for languages in wanted):
+        raise DragomanError(
+            f"the --base translates {describe_directions(offered)}, and cannot be told of another direction; "
+            "train one direction, or leave --base out"
+        )
+    return [
+        base.nearest_to(source, target).direction._replace(source=source, target=target) for source, target in wanted
+    ]
 
 
 def with_shape_of(base: Settings, choices: Mapping[str, Any]) -> dict[str, Any]:
@@ -57,9 +62,19 @@ def with_shape_of(base: Settings, choices: Mapping[str, Any]) -> dict[str, Any]:
     return {key: getattr(base, key) for key in f"{FIXED} {INHERITED}".split()} | dict(choices)
 
 
-def copy_base(base: Bundle, vocabulary: Vocabulary, out: Path) -> None:
+def copy_base(base: Bundle, model: Bundle) -> Bundle:
     """The base as the run starts from it, with a row for each new piece."""
-    copy = replace(base.only(base.direction), folder=out / TRAINING / BASE, vocabulary=vocabulary)
+    vocabulary = model.vocabulary
+    copy = base.only(base.direction)
+    if ways := [base.for_pair(*way.direction[:2]) for way in model.each_way() if model.habits_by_language]:
+        habits = {way.direction.target: own.target_habits for way, own in zip(model.each_way(), ways, strict=True)}
+        copy = replace(
+            base,
+            manifest=base.manifest.model_copy(update={"directions": model.manifest.directions}),
+            direction=model.direction,
+            habits_by_language={model.direction.source: base.source_habits, **habits},
+        )
+    copy = replace(copy, folder=model.folder / TRAINING / BASE, vocabulary=vocabulary)
     copy.folder.mkdir()
     copy.save()
     weights = {name: weight.detach() for name, weight in load_network(base).named_parameters()}
@@ -73,18 +88,15 @@ def copy_base(base: Bundle, vocabulary: Vocabulary, out: Path) -> None:
         shutil.copytree(base.folder / CT2, copy.folder / CT2, copy_function=shutil.copyfile)
     elif ct2.can_convert(copy.settings):
         ct2.convert(cast(Transformer, load_network(copy)), copy, copy.folder / CT2)
+    return copy
 
 
-def open_copy(out: Path) -> Bundle | None:
-    return Bundle.open(out / TRAINING / BASE) if (out / TRAINING / BASE).is_dir() else None
-
-
-def network_from(base: Bundle, settings: Settings) -> Network:
-    """The base's weights, ready to learn by the run's settings."""
-    weights = load_file(base.folder / WEIGHTS)
+def network_from(initial_weights: Path, model: Bundle) -> Network:
+    """Ready to learn by the run's settings."""
+    weights, settings = load_file(initial_weights), model.settings
     if not settings.rank:  # They will all change, and no longer be the file's.
         weights = {name: weight.clone() for name, weight in weights.items()}
-    network = models.build_from(settings, base.vocabulary.sizes, weights)
+    network = models.build_from(settings, model.vocabulary.sizes, weights)
     if settings.rank:
         add_low_rank(network, settings.rank)
     elif settings.is_published:

@@ -1,4 +1,4 @@
-"""Extra lessons that prepare a model for real text: slots to copy, changed letter case, and fragments."""
+"""Data augmentation that prepares a model for real text: slots to copy, changed letter case, and fragments."""
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +14,7 @@ from dragoman.text.style import capitalise
 
 Pair = tuple[str, str]
 
-# The share of pairs that give a lesson of each kind.
+# The share of pairs that give a new one of each kind.
 SLOT_SHARE, CASE_SHARE, CLAUSE_SHARE, WORD_SHARE = 0.06, 0.005, 0.005, 0.06
 DICTIONARY_PAIRS = 30_000
 MOST_SEARCHED = 250_000  # pairs, for spans. It is slow, and so many teach copying as well as millions would.
@@ -24,14 +24,14 @@ GRAMMAR_WORDS = 40  # The commonest words of a language are never names or terms
 _WORD = regex.compile(rf"\p{{Han}}{{1,2}}|[\p{{Katakana}}ー]+|[^\W\d{UNSPACED}]+")
 
 
-class Lessons:
+class Augmenter:
     def __init__(self, sample: Sequence[Pair], source_habits: Habits, target_habits: Habits) -> None:
         self.source_habits, self.target_habits = source_habits, target_habits
-        self.dictionary = learn_dictionary(sample[:: len(sample) // DICTIONARY_PAIRS + 1])
+        self.dictionary = learn_dictionary(sample)
         self.random = random.Random(0)
 
-    def drawn_from(self, pairs: Iterable[Pair], count: int) -> Iterator[Pair]:
-        """The `count` pairs with slots where the translator will put them, and lessons made of a few others.
+    def pairs_from(self, pairs: Iterable[Pair], count: int) -> Iterator[Pair]:
+        """The `count` pairs with slots where the translator will put them, and variants of a few others.
 
         The pairs are to be learnt as they stand too, since an exported model is run without slots.
         """
@@ -42,8 +42,8 @@ class Lessons:
             if masked:
                 yield masked
                 continue
-            if self.random.random() < SLOT_SHARE and (lesson := self._with_slots(source, target)):
-                yield lesson
+            if self.random.random() < SLOT_SHARE and (with_slots := self._with_slots(source, target)):
+                yield with_slots
             if self.random.random() < CASE_SHARE:
                 yield self._in_other_case(source, target)
             if self.random.random() < CLAUSE_SHARE and source.count(", ") == target.count(", ") == 1:

@@ -1,0 +1,49 @@
+"""Translates many sentences with a time limit, and stores each finished chunk, so that no work is done twice."""
+
+import json
+import time
+from itertools import count
+from pathlib import Path
+
+from dragoman.bundle import Bundle
+from dragoman.engines import open_engine
+from dragoman.files import write_bytes
+from dragoman.training.stages import Context
+from dragoman.translator import TextTranslator
+
+CHUNK_SECONDS = 5
+SECONDS_A_LARGE_CHUNK = (
+    20  # A published model is slow, and needs more to fill its batches with sentences of one length.
+)
+
+
+def translate_in_chunks(
+    model: Bundle, texts: list[str], beam: int, seconds: float, stem: Path, context: Context
+) -> list[tuple[str, str]]:
+    """Each text with its translation, unless that needed a repair. The chunks are stored beside `stem`, by its name."""
+    engine = open_engine([model], None, str(context.group.device), context.hardware.threads)
+    translator = TextTranslator([model], engine, retry=False)
+    outputs: list[str | None] = []
+    spent = 0.0
+    size, chunk_seconds = (8, SECONDS_A_LARGE_CHUNK) if model.settings.is_published else (64, CHUNK_SECONDS)
+    with context.display.bar():
+        for number in count():
+            if len(outputs) == len(texts) or spent >= seconds:
+                break
+            if not (path := stem.with_name(f"chunk-{stem.name}-{number}.json")).exists():
+                began = time.monotonic()
+                done = translator.translate(texts[len(outputs) : len(outputs) + size], beam)
+                sound = [None if translation.warnings else translation.text for translation in done]
+                write_bytes(path, json.dumps({"outputs": sound, "seconds": time.monotonic() - began}).encode())
+            chunk = json.loads(path.read_bytes())
+            outputs += chunk["outputs"]
+            spent += chunk["seconds"]
+            size = 16 + int(max(0, min(chunk_seconds, seconds - spent)) * len(outputs) / spent)
+            progress = max(len(outputs) / len(texts), spent / seconds)
+            context.display.show(min(progress, 1), f"{len(outputs):,} sentences translated")
+    return [(text, output) for text, output in zip(texts, outputs, strict=False) if output]
+
+
+def seconds_spent(folder: Path) -> float:
+    """On the chunks there, by this command and by earlier ones."""
+    return sum(json.loads(path.read_bytes())["seconds"] for path in folder.glob("chunk-*.json"))

@@ -1,0 +1,210 @@
+"""Data parallelism on one CPU: a single-threaded process for each core.
+
+A small model's matrices gain little from being split among threads, so the batch is split instead. The weights, the
+optimiser's state and every worker's gradients lie in memory that all of them map. A step is three orders:
+
+1. each worker takes the gradients of its share of the batch;
+2. each sums its slice of all the workers' gradients;
+3. each updates its share of the weights.
+
+The process that runs the training is worker 0. The others are started as programs of their own and spoken to through
+pipes, so the user's script is not imported again, as it would be by `multiprocessing`, and no port is opened.
+"""
+
+import math
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dragoman import models
+from dragoman.engines.devices import limit_threads
+from dragoman.errors import DragomanError
+from dragoman.files import termination_signals
+from dragoman.training.data import Batch, EncodedPairs
+from dragoman.training.distributed import ProcessGroup
+from dragoman.training.learner import Learner, Quality, Sums
+from dragoman.training.optimizer import Shard
+
+ALIGNMENT = 16  # numbers: a line of the cache
+# By default glibc gives large blocks back to the system after each step, and must then fault them in again.
+KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(1 << 30), "MALLOC_MMAP_THRESHOLD_": str(1 << 25)}
+
+
+class Worker:
+    """A learner whose tensors have moved into the shared file. Its methods are the orders."""
+
+    def __init__(self, learner: Learner, shard: Shard, file: Path) -> None:
+        self.learner, self.shard = learner, shard
+        optimizer = learner.optimizer
+        common = [*optimizer.weights, *optimizer.state().values()]
+        memory = torch.from_file(str(file), shared=True, size=_shared_size(learner, shard.count))
+        for tensor, place in zip(common, _places(memory, common), strict=True):
+            tensor.data = place.copy_(tensor.data) if shard.index == 0 else place
+        self.gradients = memory[_size(common) :].view(shard.count, -1)  # The first row also takes their sum.
+        self.summed = _places(self.gradients[0], optimizer.weights)
+        for weight, place in zip(
+            optimizer.weights, _places(self.gradients[shard.index], optimizer.weights), strict=True
+        ):
+            weight.grad = place
+
+    def compute_gradients(self, batch: Batch | None, weight: float, sampled: bool, seed: Sequence[int]) -> float:
+        if batch is None:
+            self.learner.optimizer.zero_gradients()
+            return 0.0
+        return self.learner.compute_gradients(batch, weight, sampled, (*seed, self.shard.index))
+
+    def sum_gradients(self) -> float:
+        """Gives the squared norm of its slice, where clipping needs it."""
+        total, *others = (self.shard.of(row) for row in self.gradients)
+        for other in others:
+            total += other
+        return float(total @ total) if self.learner.settings.clip else 0.0
+
+    def update(self, rate: float, norm: float) -> None:
+        self.learner.optimizer.step(rate, norm, self.summed, self.shard)
+
+    def score(self, batches: Sequence[Batch]) -> Sums:
+        return self.learner.score(batches)
+
+
+class Workers:
+    """Learns and validates as its learner would alone, which is what it does when there are no others."""
+
+    def __init__(
+        self, learner: Learner, own: Worker | None = None, others: Sequence["subprocess.Popen[bytes]"] = ()
+    ) -> None:
+        self.learner, self._own, self._others, self._count = learner, own, others, 1 + len(others)
+
+    def learn(self, pairs: EncodedPairs, rows: np.ndarray, rate: float, sampled: bool, seed: Sequence[int]) -> float:
+        if not self._others:
+            return self.learner.learn(pairs, rows, rate, sampled, seed)
+        shares = (rows[index :: self._count] for index in range(self._count))
+        batches = (pairs.batch(share, self.learner.group.device) if len(share) else None for share in shares)
+        weight = 1 / pairs.target_tokens(rows)
+        likelihood = sum(self._order("compute_gradients", [(batch, weight, sampled, seed) for batch in batches]))
+        norm = math.sqrt(sum(self._order("sum_gradients", [()] * self._count)))
+        self._order("update", [(rate, norm)] * self._count)
+        return float(likelihood)
+
+    def validate(self, pairs: EncodedPairs) -> Quality:
+        if not self._others:
+            return self.learner.validate(pairs)
+        batches = self.learner.validation_batches(pairs)
+        return Quality.of(self._order("score", [(batches[index :: self._count],) for index in range(self._count)]))
+
+    def _order(self, method: str, arguments: Sequence[tuple[Any, ...]]) -> list[Any]:
+        """Each worker runs the method with its own arguments. All have finished when this returns."""
+        for process, own in zip(self._others, arguments[1:], strict=True):
+            _send(process, (method, own))
+        return [getattr(self._own, method)(*arguments[0]), *map(_receive, self._others)]
+
+
+@contextmanager
+def start_workers(learner: Learner, sizes: tuple[int, int], count: int) -> Iterator[Workers]:
+    """`sizes` are those of the vocabulary."""
+    if count == 1:
+        yield Workers(learner)
+        return
+    with ExitStack() as stack:
+        stack.enter_context(limit_threads(1))
+        # Not /dev/shm, of which a container has only 64 MB.
+        folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="dragoman-", ignore_cleanup_errors=True))
+        others = [stack.enter_context(_process()) for _ in range(count - 1)]
+        file = Path(folder) / "shared"
+        file.write_bytes(bytes(4 * _shared_size(learner, count)))  # A full disk shows now, and not as a crash later.
+        own = Worker(learner, Shard(0, count), file)
+        chances = None if learner.chances is None else learner.chances.numpy()
+        for index, process in enumerate(others, 1):
+            _send(process, (learner.settings, sizes, chances, learner.optimizer.steps, Shard(index, count), file))
+        for process in others:
+            _receive(process)
+        with suppress(OSError):  # It lives on while it is mapped, and a kill leaves nothing. Windows must wait.
+            file.unlink()
+            file.parent.rmdir()
+        yield Workers(learner, own, others)
+
+
+@contextmanager
+def _process() -> Iterator["subprocess.Popen[bytes]"]:
+    paths = os.pathsep.join(str(Path(path).absolute()) for path in sys.path)
+    environment = KEEP_FREED_MEMORY | os.environ | {"PYTHONPATH": paths, "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+    command = [sys.executable, "-P", "-m", __name__]
+    # In a session of its own it gets no Ctrl-C, so it can finish the step that the run will save.
+    process = subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
+    )
+    try:
+        yield process
+    finally:
+        process.kill()
+        with suppress(OSError):
+            process.communicate()
+
+
+def _send(process: "subprocess.Popen[bytes]", message: object) -> None:
+    assert process.stdin is not None
+    with suppress(OSError):  # Its missing answer will tell.
+        process.stdin.write(pickle.dumps(message))
+        process.stdin.flush()
+
+
+def _receive(process: "subprocess.Popen[bytes]") -> Any:
+    assert process.stdout is not None
+    try:
+        answer = pickle.load(process.stdout)
+    except (EOFError, pickle.UnpicklingError):
+        raise DragomanError(
+            "a worker of this run was ended, perhaps for want of memory; go on with --resume, and fewer --threads"
+        ) from None
+    if isinstance(answer, Exception):
+        raise answer
+    return answer
+
+
+def _shared_size(learner: Learner, count: int) -> int:
+    return (1 + count) * _size(learner.optimizer.weights) + _size(list(learner.optimizer.state().values()))
+
+
+def _size(tensors: Sequence[Tensor]) -> int:
+    return sum(ALIGNMENT * math.ceil(tensor.numel() / ALIGNMENT) for tensor in tensors)
+
+
+def _places(memory: Tensor, tensors: Sequence[Tensor]) -> list[Tensor]:
+    """Parts of the memory, one after another, in the shapes of the tensors."""
+    parts = memory[: _size(tensors)].split([_size([tensor]) for tensor in tensors])
+    return [part[: tensor.numel()].view(tensor.shape) for part, tensor in zip(parts, tensors, strict=True)]
+
+
+def _serve() -> None:
+    """The life of a worker. It ends with the pipe, so it never outlives the run."""
+    for number in (signal.SIGINT, *termination_signals()):
+        signal.signal(number, signal.SIG_IGN)
+    orders, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb", buffering=0)
+    os.dup2(2, 1)  # Whatever a library prints is no answer.
+    settings, sizes, chances, steps, shard, file = pickle.load(orders)
+    learner = Learner(models.build(settings, *sizes), settings, ProcessGroup(torch.device("cpu")))
+    learner.chances, learner.optimizer.steps = None if chances is None else torch.from_numpy(chances), steps
+    worker, answer = Worker(learner, shard, file), None
+    while True:
+        answers.write(pickle.dumps(answer))
+        method, arguments = pickle.load(orders)
+        try:
+            answer = getattr(worker, method)(*arguments)
+        except (RuntimeError, MemoryError) as error:
+            answer = error
+
+
+if __name__ == "__main__":
+    with suppress(EOFError, BrokenPipeError):
+        _serve()
