@@ -1,10 +1,10 @@
 import pytest
-from support import TOY_PAIRS, train_tiny, weights
+from support import TOY_PAIRS, train_tiny, weights, write_pairs
 
 import dragoman
 from dragoman.bundle import Bundle
 from dragoman.tokenizers import START
-from dragoman.training import folder, synthesis
+from dragoman.training import chunks, folder, synthesis
 from dragoman.training.data import EncodedPairs
 from dragoman.training.fitting import TrainingLoop
 
@@ -89,3 +89,44 @@ def test_text_that_cannot_help_is_refused(tmp_path, text, content, message):
 def test_a_teacher_of_other_languages_is_refused(toy, tmp_path):
     with pytest.raises(dragoman.DragomanError, match="translates en to fr"):
         train_tiny(tmp_path / "m", 1, REAL, ("en", "de"), {"teacher": toy})
+
+
+def test_colour_codes_are_no_part_of_plain_text(tmp_path, text, monkeypatch):
+    text.write_text("\n".join(f"\x1b[01;31m\x1b[K{line}\x1b[m\x1b[K" for line in TEXT), encoding="utf-8")
+    given = []
+    monkeypatch.setattr(synthesis, "_back_translate", lambda _, sentences, *__: given.extend(sentences) or [])
+    train_tiny(tmp_path / "m", 1, REAL, options={"back_translate": text})
+    assert set(given) == set(TEXT)
+
+
+@pytest.mark.parametrize("name", ["text.txt", "text.en"])
+def test_a_teacher_alone_makes_a_corpus_of_plain_text(toy, tmp_path, keep_pairs, name):
+    sources = [source for source, _ in TOY_PAIRS[300:400]]
+    (tmp_path / name).write_text("\n\n".join(map(" ".join, zip(sources[::2], sources[1::2], strict=True))))
+    model = dragoman.train(tmp_path / name, "en", "fr", tmp_path / "m", teacher=toy, steps=2, settings={"teach": False})
+    learnt = {target for _, target in [*learnt_pairs(model), *Bundle.open(model).valid_pairs()]}
+    assert len(learnt) > 90
+    assert learnt <= set(dragoman.load(toy).translate(sources, beam=synthesis.TEACHER_BEAM))
+
+
+def test_pairs_stay_as_they_are_beside_plain_text_and_no_sentence_is_translated_twice(
+    toy, tmp_path, text, keep_pairs, monkeypatch
+):
+    text.write_text("\n".join(source for source, _ in TOY_PAIRS[300:400]))
+    corpus = write_pairs(tmp_path / "pairs.tsv", [(source, f"Zut {target}") for source, target in REAL])
+    options = {"teacher": toy, "steps": 2, "settings": {"teach": False}, "resume": True}
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr(synthesis, "require_pairs", lambda *_: 1 / 0)
+        dragoman.train([corpus, text], "en", "fr", tmp_path / "m", **options)
+    monkeypatch.setattr(chunks, "write_bytes", lambda *_: pytest.fail("a chunk was translated again"))
+    learnt = learnt_pairs(dragoman.train([corpus, text], "en", "fr", tmp_path / "m", **options))
+    real = sum(target.startswith("Zut") for _, target in learnt)
+    assert real > 50
+    assert len(learnt) - real > 80
+
+
+def test_a_teacher_refuses_text_in_its_target_language(toy, tmp_path, text):
+    corpus = write_pairs(tmp_path / "pairs.tsv", REAL)
+    with pytest.raises(dragoman.DragomanError, match="text in the target language"):
+        dragoman.train([corpus, text], "en", "fr", tmp_path / "m", teacher=toy, steps=1)
+    assert not (tmp_path / "m").exists()

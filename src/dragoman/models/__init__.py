@@ -1,9 +1,11 @@
 """The networks: weights and maths, nothing else."""
 
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 from dragoman.config import Settings
 from dragoman.models.layers import Network
@@ -24,13 +26,20 @@ def build(settings: Settings, source_size: int, target_size: int) -> Network:
 
 def build_from(settings: Settings, sizes: tuple[int, int], weights: Mapping[str, Tensor]) -> Network:
     """The network holds these very tensors. Drawing random ones first would take seconds, and double the memory."""
-    with torch.device("meta"):
+    with torch.device("meta"), _NoInitialisation():
         network = build(settings, *sizes)
     own = dict(network.named_parameters())
     _require_same_shapes(own, weights)
     for name, weight in own.items():
         torch.utils.swap_tensors(weight, nn.Parameter(weights[name].float()))
     return network
+
+
+class _NoInitialisation(TorchFunctionMode):
+    """Even a weight with no memory is slow to draw: the first makes torch import its compiler, for two seconds."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return kwargs["tensor"] if func is nn.init.normal_ else func(*args, **kwargs or {})
 
 
 def get_weights(network: Network) -> dict[str, Tensor]:

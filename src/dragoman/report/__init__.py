@@ -47,7 +47,7 @@ def write_report(
     ]
     # Sentences of middling length that went well make the clearest maps.
     clear = sorted(examples, key=lambda example: (not 25 < len(example.source) < 60, example.repaired, -example.chrf))
-    torch_translator = TextTranslator([bundle], open_engine([bundle], "torch", device, threads))
+    torch_translator = TextTranslator([bundle], open_engine([bundle], "torch", device, 1))  # for three sentences
     explained = torch_translator.translate([example.source for example in clear[:HEAT_MAPS]], explain=True)
     outputs, references = [example.output for example in examples], [example.reference for example in examples]
 

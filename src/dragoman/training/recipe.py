@@ -142,13 +142,22 @@ def choose(
     return make_settings(automatic | chosen), seconds
 
 
+def threads_for(settings: Settings, cores: int) -> int:
+    """Small matrices gain little from threads, and on a busy machine their waiting for each other costs tenfold."""
+    return cores if _is_large(settings) else 1
+
+
+def _is_large(settings: Settings) -> bool:
+    return settings.width >= THREADED_WIDTH or settings.is_published or bool(settings.rank)
+
+
 def workers_for(settings: Settings, seconds: float | None, pairs: int, tokens: int, cores: int) -> int:
     """Among how many processes a CPU run splits each batch. The pairs hold so many tokens on their longer sides."""
     batch = (settings.batch_sentences or 0) * tokens / pairs or settings.batch_tokens
     seen = (settings.epochs or 0) * tokens + (settings.steps or 0) * settings.accumulate * batch
     work = seen * _cost(settings.model_dump(), 0, settings.width)
     repays = seconds >= WORKER_SECONDS if seconds else work >= WORKER_WORK
-    if not repays or settings.width >= THREADED_WIDTH or settings.is_published or settings.rank:
+    if not repays or _is_large(settings):
         return 1
     return max(1, min(cores, MOST_WORKERS, int(batch // WORKER_TOKENS)))
 

@@ -21,6 +21,7 @@ from dragoman.training.learner import is_out_of_memory
 from dragoman.training.machine import limit_kernel_caches
 from dragoman.training.packaging import package, report
 from dragoman.training.preparation import prepare, prepare_back_translator
+from dragoman.training.recipe import threads_for
 from dragoman.training.request import TrainingRequest
 from dragoman.training.resuming import StoredRun
 from dragoman.training.selection import select_weights
@@ -63,9 +64,10 @@ def _back_translator(stored: StoredRun, prepared: Prepared, corpus: TrainingCorp
 
 
 def _fit_select_package(stored: StoredRun, prepared: Prepared, context: Context) -> Bundle:
-    model = stored.trained(lambda: select_weights(fit(prepared, stored.checkpoint, stored.started, context)))
-    model = stored.finished(lambda: select_over_base(model, prepared, context))
-    return package(model)
+    with limit_threads(threads_for(prepared.model.settings, context.cores)):
+        model = stored.trained(lambda: select_weights(fit(prepared, stored.checkpoint, stored.started, context)))
+        model = stored.finished(lambda: select_over_base(model, prepared, context))
+        return package(model)
 
 
 def _join_in_fitting(request: TrainingRequest, context: Context) -> None:
@@ -73,7 +75,8 @@ def _join_in_fitting(request: TrainingRequest, context: Context) -> None:
     if context.group.wait_for_main():
         stored = StoredRun.open(request.output.folder, request.started, context.display)
         if (prepared := stored.load()).plan.stage == "training":
-            fit(prepared, stored.checkpoint, stored.started, context)
+            with limit_threads(threads_for(prepared.model.settings, context.cores)):
+                fit(prepared, stored.checkpoint, stored.started, context)
 
 
 @contextmanager

@@ -28,7 +28,6 @@ import torch
 from torch import Tensor
 
 from dragoman import models
-from dragoman.engines.devices import limit_threads
 from dragoman.errors import DragomanError
 from dragoman.files import termination_signals
 from dragoman.training.data import Batch, EncodedPairs
@@ -117,7 +116,6 @@ def start_workers(learner: Learner, sizes: tuple[int, int], count: int) -> Itera
         yield Workers(learner)
         return
     with ExitStack() as stack:
-        stack.enter_context(limit_threads(1))
         # Not /dev/shm, of which a container has only 64 MB.
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="dragoman-", ignore_cleanup_errors=True))
         others = [stack.enter_context(_process()) for _ in range(count - 1)]
