@@ -67,7 +67,8 @@ if __name__ == "__main__":
             print(f"{way}: BLEU {bleu(outputs, references)} on {len(sources):,} sentences", flush=True)
             if way == "dragoman":
                 cut = sum(any(warning.endswith(STRETCHES) for warning in output.warnings) for output in outputs)
-                print(f"in stretches: {cut}", dict(Counter(w for output in outputs for w in output.warnings)))
+                print(f"with a warning: {sum(bool(output.warnings) for output in outputs)}; in stretches: {cut}")
+                print(dict(Counter(repair for output in outputs for repair in output.repairs)))
     elif args.what == "speed":
         print(f"{len(sources)} sentences, a second:", speeds(ways, sources, rounds=1))
     elif args.what == "start":

@@ -79,7 +79,7 @@ if __name__ == "__main__":
     print(
         "without case:", bleu(outputs, references, str.casefold), "upper-cased", bleu(shouted, references, str.casefold)
     )
-    print(f"repairs in {len(sources)} sentences:", dict(Counter(w for text in outputs for w in text.warnings)))
+    print(f"repairs in {len(sources)} sentences:", dict(Counter(w for text in outputs for w in text.repairs)))
     print("sentences a second:", speeds({"whole": translate, "bare": bare}, sources))
     if target == "fr":
         for case in map(json.loads, CASES.read_text(encoding="utf-8").splitlines()):

@@ -37,13 +37,13 @@ def translate(toy):
 def test_a_faulty_hypothesis_gives_way_to_the_next(translate, bad):
     output = translate("I see 12 cats.", {f"I see {A} cats.": [bad, f"Je vois {A} chats."]})
     assert (output, output.score) == ("Je vois 12 chats.", -1)
-    assert "another hypothesis" in output.warnings[0]
+    assert ("another hypothesis" in output.repairs[0], output.warnings) == (True, [])
 
 
 def test_then_the_search_is_widened(translate):
     output = translate("I see 12 cats.", {f"I see {A} cats.": ["Je vois.", f"Je vois {A} chats."]}, beam=1)
     assert output == "Je vois 12 chats."
-    assert "wider search" in output.warnings[0]
+    assert ("wider search" in output.repairs[0], output.warnings) == (True, [])
 
 
 def test_the_wider_search_can_be_left_out(translate):
@@ -57,6 +57,7 @@ def test_then_it_translates_around_the_span(translate):
     output = translate("I see 12 cats!", {f"I see {A} cats!": ["Non."], "I see.": ["Je vois."], "cats": ["Chats."]})
     assert output == "Je vois 12 chats!"
     assert "around" in output.warnings[0]
+    assert output.repairs == output.warnings
 
 
 @pytest.mark.parametrize(

@@ -89,13 +89,13 @@ def test_a_number_takes_the_form_that_the_model_gives_it_unless_it_is_to_be_kept
 )
 def test_what_it_changed_gets_another_stand_in(translate, text, answers, expected):
     output = translate(text, answers)
-    assert (output, len(output.warnings), "stand-in" in output.warnings[0]) == (expected, 1, True)
+    assert (output, output.warnings, "stand-in" in output.repairs[0]) == (expected, [], True)
 
 
 def test_lost_quotation_marks_go_back_around_their_words(translate):
     answers = {'The "red cat" sleeps.': ["Die rote Katze ruht."], "red cat": ["rote Katze"]}
     output = translate('The "red cat" sleeps.', answers | {"The": ["Die"], "sleeps": ["ruht"]})
-    assert (output, "put the marks back" in output.warnings[0]) == ('Die "rote Katze" ruht.', True)
+    assert (output, "put the marks back" in output.repairs[0]) == ('Die "rote Katze" ruht.', True)
 
 
 def test_so_does_a_mark_whose_partner_is_in_another_sentence(translate):

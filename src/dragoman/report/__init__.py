@@ -42,7 +42,7 @@ def write_report(
     translator = TextTranslator([bundle], open_engine([bundle], None, device, threads))
     at_once = SENTENCES_AT_ONCE // (4 if bundle.settings.is_published else 1)
     examples = [
-        Example(source, reference, output, sentence_chrf(output, reference), bool(output.warnings))
+        Example(source, reference, output, sentence_chrf(output, reference), bool(output.warnings or output.repairs))
         for source, reference, output in translate_sample(translator, valid, at_once, until)
     ]
     # Sentences of middling length that went well make the clearest maps.

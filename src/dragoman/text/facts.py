@@ -53,6 +53,7 @@ _BEFORE_A_TIME = regex.compile(
     r"(?ri)(?:\b(?:in|on|of|since|until|till|by|from|to|through|during|before|after|last|next|this|early|late|every"
     r"|between|and|or) |\bmid-|\d )"
 )
+_IN_A_NAME = regex.compile(r"(?<=\b(?:Ash|Black|Bloody|Cyber|Easter|Good|Holy|Palm|Super) )|\w+ (?:Times|Telegraph)\b")
 _PARTS = "number", "name", "symbol", "foreign"  # the kinds of span that a fact may take in
 _ALSO_ENGLISH = "March", "April", "May", "June", "August"  # verbs, adjectives and given names
 
@@ -67,9 +68,10 @@ def _names(table: Any, number: int, widths: Sequence[str] = ("wide", "abbreviate
 
 
 def _inflected(names: Iterable[str]) -> str:
-    """A whole word that is one of the names, or a long one with another ending."""
+    """A whole word that is one of the names, or a long one with another ending or in a compound: Sonntagmorgen."""
     own = list(names)
-    stems = "".join(rf"|{regex.escape(name[:-1])}{_LETTER}{{1,4}}" for name in dict.fromkeys(own) if len(name) > 4)
+    long = [name for name in own if len(name) > 4]
+    stems = rf"|{_any_of(name[:-1] for name in long)}{_LETTER}{{1,4}}|{_any_of(long)}{_LETTER}+" if long else ""
     return rf"(?<!{_LETTER})(?i:{_any_of(own)}{stems})(?!{_LETTER})"
 
 
@@ -116,7 +118,7 @@ class FactFinder:
         for found in self._name.finditer(text):
             is_month = found[0].lower() in self._months
             number = (self._months if is_month else self._weekdays).get(found[0].lower())
-            if number is None or (is_month and not self._is_a_month(found)):
+            if number is None or _IN_A_NAME.match(text, found.start()) or (is_month and not self._is_a_month(found)):
                 continue
             own, other = (locale.months if is_month else locale.days for locale in (self._source, self._target))
             fill = other["stand-alone"]["wide"][number]

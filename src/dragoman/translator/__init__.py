@@ -32,6 +32,7 @@ Tagged = tuple[str, Sequence[tuple[int, Tag]]]  # a text, and its tags with thei
 Numbers = Literal["keep", "local"]  # whether a number stays as it is written, or takes the target language's form
 
 MAX_CHARACTERS = 1_000_000  # in one text
+TAGS_LEFT_BEHIND = "the tags could not follow their words; translated the text between them piece by piece"
 
 
 class Translation(str):
@@ -40,7 +41,9 @@ class Translation(str):
     score: float
     """The mean log-probability of a token: 0 is certainty, and below -1 is doubt."""
     warnings: list[str]
-    """The repairs that it needed."""
+    """What is in doubt, such as a sentence that had to be translated in pieces."""
+    repairs: list[str]
+    """Every repair of the model's first answer, also those that passed all checks and so gave no warning."""
     alternatives: list["Translation"]
     """With `n_best`, the next best translations."""
     explanation: list[Explanation]
@@ -49,6 +52,7 @@ class Translation(str):
     def __new__(cls, text: str, score: float = 0.0, warnings: Iterable[str] = ()) -> Self:
         self = super().__new__(cls, text)
         self.score, self.warnings, self.alternatives, self.explanation = score, list(warnings), [], []
+        self.repairs = []
         return self
 
     @property
@@ -147,14 +151,14 @@ class TextTranslator:
         results = []
         for (passage, spellings), (_, tags), draft in zip(lifted, flat, drafts, strict=True):
             result = _restore(draft.assemble(links=links), tags)
-            repairs = _warnings(draft)
+            warnings = _warnings(draft)
             if not same_structure(passage, result):
-                repairs.append("the tags could not follow their words; translated the text between them piece by piece")
+                warnings.append(TAGS_LEFT_BEHIND)
                 pieces = iter(self._draft((Order(p, glossary) for p in passage if isinstance(p, str)), beam, 1))
                 result = [next(pieces).assemble().text if isinstance(piece, str) else piece for piece in passage]
             if warn is not None:
-                for repair in repairs:
-                    warn(f"{draft.text.replace(TAG, '…').strip()[:40]!r}: {repair}")
+                for warning in warnings:
+                    warn(f"{draft.text.replace(TAG, '…').strip()[:40]!r}: {warning}")
             results.append(write_tags(result, spellings) if spellings else result)
         return results
 
@@ -196,6 +200,7 @@ def _finish(draft: Draft, texts: Sequence[str]) -> Translation:
         scores = [s.candidates[min(rank, len(s.candidates) - 1)].score for s in draft.sentences]
         ranked.append(Translation(text, fmean(scores or [0.0])))
     ranked[0].warnings, ranked[0].alternatives = _warnings(draft), ranked[1:]
+    ranked[0].repairs = [repair for sentence in draft.sentences for repair in sentence.repairs]
     return ranked[0]
 
 

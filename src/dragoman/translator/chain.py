@@ -44,6 +44,7 @@ class Chain:
             halfway, self.models[1].translate_orders(onward, n_best, beam, explain), strict=True
         ):
             final.warnings = middle.warnings + final.warnings
+            final.repairs = middle.repairs + final.repairs
             final.explanation = middle.explanation + final.explanation
             results.append((final, chain_origins(first, second)))
         return results

@@ -48,8 +48,13 @@ class Sentence:
     curly: bool = False  # whether the text that it comes from has curly quotation marks
     tokens: list[int] = field(default_factory=list)  # as the model read it
     candidates: list[Candidate] = field(default_factory=list)  # the best first
-    warnings: list[str] = field(default_factory=list)
+    repairs: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # the repairs that leave doubt
     lacks_quotes: bool = False  # whether they are still to be put into its only candidate
+
+    def warn(self, repair: str) -> None:
+        self.repairs.append(repair)
+        self.warnings.append(repair)
 
 
 @dataclass
@@ -95,7 +100,7 @@ class SentenceTranslator:
                 mended = faults.mend(sentence.masked, case.first.text)
                 sentence.candidates = [Candidate(mended or sentence.masked, case.first.score, [], [])]
                 done = "found nothing better" if mended == case.first.text else "removed the excess"
-                sentence.warnings.append(f"{case.fault}; {done if mended else 'left the text untranslated'}")
+                sentence.warn(f"{case.fault}; {done if mended else 'left the text untranslated'}")
 
     def limit(self, source_tokens: int) -> int:
         """The most tokens that a translation may have. Rounded, so that many sentences share each limit."""
@@ -150,7 +155,7 @@ class SentenceTranslator:
             self._accept(case, hypotheses, wanted)
             if case.sentence.candidates and case.fault:
                 done = "put the marks back" if case.sentence.lacks_quotes else repair
-                case.sentence.warnings.append(f"{case.fault}; {done}")
+                case.sentence.repairs.append(f"{case.fault}; {done}")
         return [case for case in cases if not case.sentence.candidates]
 
     def _accept(self, case: _Case, hypotheses: Sequence[Hypothesis], wanted: int) -> None:
@@ -221,7 +226,7 @@ class SentenceTranslator:
                 scores.append(stretch.candidates[0].score)
             sentence.candidates = [Candidate(_set_apart(text, sentence.masked), fmean(scores), [], case.slots.fills)]
             how = "around it" if sentence.spans else "it piece by piece"
-            sentence.warnings.append(f"{case.fault}; translated {how}")
+            sentence.warn(f"{case.fault}; translated {how}")
 
 
 def _lost_spans(spans: Sequence[Span], output: str, fault: str | None) -> list[int]:
