@@ -16,6 +16,7 @@ from dragoman.translator import draft
 ENGLISH = Habits(["the", "us", "who", "agreed", "visit", "new", "York"], ["LATIN", "CJK"], "!',-.?。", ".", True, False)
 BUNDLE = SimpleNamespace(
     source_habits=ENGLISH,
+    target_habits=ENGLISH,
     manifest=SimpleNamespace(longest_source=12),
     direction=SimpleNamespace(source="en", target="fr"),
     settings=SimpleNamespace(is_published=False),

@@ -35,7 +35,8 @@ UNITS = {
     "temperature": "celsius fahrenheit",
 }
 OTHER_SYMBOLS = "lb", "lbs", "ft", "ml", "l", "mcg", "KB", "mAh", "dB", "dpi", "px", "rpm", "psi", "IU", "m³", "Mbps"
-# The ending of an ordinal in digits: of the first, and of the others. Babel does not have them.
+# The ending of an ordinal in digits: of the first, and of the others. They are CLDR's, which Babel leaves
+# out; Galician, which CLDR lacks, is as Spanish.
 ORDINAL_ENDINGS = {
     "fr": ("er", "e"),
     "nl": ("e", "e"),

@@ -18,6 +18,11 @@ _RUN = regex.compile(
 )
 LOANWORDS = "naïve", "naïvely", "naïveté", "coöperate"  # to be translated, though written with an accent
 _SPELT = regex.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])\p{{L}}\p{{M}}*)+")  # a word, or one ideograph
+# A part of a program: "click Save As", "the Settings menu"
+_LABEL = regex.compile(
+    r"(?<=\b(?i:click|press|select|choose|tap)(?: on)?(?: the)? )|[\p{L} ]{1,40}?(?<=\p{Lu}\p{L}+)"
+    r" (?:menu|button|tab|dialog|window|option|icon|panel)\b"
+)
 _OPENING = regex.compile(r"""(?r)(?:^|[\n\t.!?:"“„«(•*–—-])\W*""")
 
 
@@ -42,7 +47,7 @@ def find_names(text: str, habits: Habits) -> Iterator[Range]:
         in_disguise = all(habits.usual(word).islower() for word in words) and (
             (len(words) > 1 and all(map(str.istitle, words))) or [len(word) for word in words if word.isupper()] == [2]
         )
-        if any(unknown) or in_disguise:
+        if any(unknown) or (in_disguise and not (words[0].istitle() and _LABEL.match(text, starts[0]))):
             yield run.start() if starts[0] == run.start(1) else starts[0], run.end()
 
 
@@ -51,6 +56,12 @@ def find_unreadable_words(text: str, can_read: Callable[[str], bool]) -> Iterato
     for word in () if text.isascii() else _SPELT.finditer(text):
         if not word[0].isascii() and not can_read(normalize("NFC", word[0])) and word[0].lower() not in LOANWORDS:
             yield word.span()
+
+
+def may_be_ordinary(sentence: str, name_start: int, habits: Habits) -> bool:
+    """Whether what was taken for a name would have its capital anyway, as in a heading or on a button."""
+    is_heading = sentence[-1].isalpha() and _capitals_say_nothing(sentence, habits)
+    return is_heading or bool(_LABEL.match(sentence, name_start))
 
 
 def _capitals_say_nothing(text: str, habits: Habits) -> bool:

@@ -8,6 +8,7 @@ from functools import cache
 
 import regex
 
+from dragoman.languages import primary
 from dragoman.text.habits import Habits
 from dragoman.text.words import Range
 
@@ -27,22 +28,31 @@ ALSO_WORDS = (
     "Jack Jade Jasmine Jay Jean Joy Lance Lily Mark Mason Matt Max Melody Miles Nick Norm Olive Pat Patty Pearl Penny "
     "Poppy Ray Reed Rich Rob Robin Rod Rose Ruby Sally Sandy Sue Victor Violet Wade Will Woody"
 ).replace(" ", "|")
+# In other languages. A small model has seldom seen them, and turns a Mrs into a Mr.
+TITLE_FORMS = {
+    "de": {"Mr": "Herr", "Mrs": "Frau", "Ms": "Frau"},
+    "fr": {"Mr": "M.", "Mrs": "Mme", "Ms": "Mme"},
+    "es": {"Mr": "Sr.", "Mrs": "Sra.", "Ms": "Sra."},
+    "pt": {"Mr": "Sr.", "Mrs": "Sra.", "Ms": "Sra."},
+}
+COMMON = 1000  # A model translates the commonest words of its corpus reliably.
 
 _WORD = r"(?:[OD]['’])?\p{Lu}\p{Ll}[\p{L}\p{M}]*+(?:-\p{Lu}\p{Ll}+)?"
 _NO_NAME = rf"(?!(?:{ROLES}|{TITLES}|The|And|For|To|It|We|You)s?\b)"
 _NAME = rf"(?P<name>{_NO_NAME}{_WORD}(?: (?:\p{{Lu}}\. )?{_NO_NAME}{_WORD}){{0,2}})"
 _GIVEN = rf"(?:{ALSO_WORDS})\b"
-_VERB = "is|was|has|had|will|would|can|could|does|did|said|says|told|came|went|sent|wrote|and \\p{Lu}"
-_NO_PERSON_AFTER = r"(?i:\b(?:the|an?|this|that|my|your|its|our|their|click|press|select|choose|tap|open) )"
+PERSON_VERBS = "is|was|has|had|will|would|can|could|does|did|said|says|told|came|went|sent|wrote|and \\p{Lu}"
+NO_PERSON_AFTER = r"(?i:\b(?:the|an?|this|that|my|your|its|our|their|click|press|select|choose|tap|open) )"
 _ALSO_A_WORD = regex.compile(_GIVEN)
 _SUBJECT = regex.compile(rf"{_WORD}(?<=[aeiouy])(?<!ly)(?= (?:is|was|has|said)\b)")
+_TITLE = regex.compile(r"(?r)\b(Mrs?|Ms|Dr|Prof)\.? ")
 _CUES = (
     rf"\b(?:{TITLES})\.? (?:\p{{Lu}}\. ?)*{_NAME}",
     rf"\b(?:{GREETINGS}),? {_NAME}(?= *(?:[,.!:;]|$)| and )",
     rf"\b(?i:{CLOSINGS}),? *\r?\n\s*{_NAME} *\r?$",
     rf"\b(?:name is|named) {_NAME}",
-    rf"(?<=(?:^|[^\p{{L}}])\p{{Ll}}+,? )(?<!{_NO_PERSON_AFTER})(?={_GIVEN}){_NAME}",
-    rf"(?<!\w )\b(?={_GIVEN}){_NAME}(?= (?:{_VERB})|['’]s |, )",
+    rf"(?<=(?:^|[^\p{{L}}])\p{{Ll}}+,? )(?<!{NO_PERSON_AFTER})(?={_GIVEN}){_NAME}",
+    rf"(?<!\w )\b(?={_GIVEN}){_NAME}(?= (?:{PERSON_VERBS})|['’]s |, )",
     rf"(?<=\n\s*)(?P<name>{_GIVEN}(?: {_WORD})?)\s*\Z",  # a signature
     rf"\A\s*(?P<name>{_GIVEN})\s*\Z",
 )
@@ -62,3 +72,18 @@ def find_persons(text: str, habits: Habits) -> Iterator[Range]:
         return
     for cue in _cues():
         yield from (found.span("name") for found in cue.finditer(text))
+
+
+def is_title_or_signature(text: str, start: int, end: int) -> bool:
+    """Whether a name has a title, follows a closing, or has the last line of a letter to itself."""
+    before = rf"(?<=\b(?i:{CLOSINGS}),? *\r?\n\s*)|(?:{TITLES})\b"
+    is_last = regex.match(r"(?<=[.,!?] *\r?\n\s*)", text, pos=start) and regex.match(r"\s*\Z", text, pos=end)
+    return bool(is_last or regex.match(before, text, pos=start))
+
+
+def find_title(text: str, name_start: int, habits: Habits, target: str) -> tuple[int, str] | None:
+    """Where the title before a name starts, and its form in the target language, unless the model can translate it."""
+    title = None if habits.knows_names else _TITLE.match(text, 0, name_start)
+    if not title or title[1] in habits.words[:COMMON] or not (forms := TITLE_FORMS.get(primary(target))):
+        return None
+    return title.start(), f"{forms[title[1]]} " if title[1] in forms else title[0]

@@ -1,4 +1,4 @@
-"""Each language's quotation marks. They are CLDR's, which Babel leaves out."""
+"""Each language's quotation marks. They are those of CLDR 48, which Babel leaves out."""
 
 import regex
 
@@ -6,11 +6,11 @@ from dragoman.languages import primary
 
 _LANGUAGES = {
     ("«\u00a0", "\u00a0»"): "fr",
-    ("«", "»"): "be ca el fa hy it nb no ru sq uk",
+    ("«", "»"): "be ca el fa hy it nb no ru uk",
     ("„", "“"): "bg cs de et hr is lt sk sl",
-    ("„", "”"): "hu pl",
+    ("„", "”"): "hu pl ro",
     ("”", "”"): "fi sv",
-    ("“", "”"): "da en es id ko pt ro tr vi zh",
+    ("“", "”"): "da en es id ko pt sq tr vi zh",
     ("「", "」"): "ja",
 }
 MARKS = {language: marks for marks, languages in _LANGUAGES.items() for language in languages.split()}

@@ -13,10 +13,12 @@ from dragoman.text.words import LETTERS, Range
 
 LINE = regex.compile(r"[^\n\r\t\v\f\x1c-\x1e\x85\u2028\u2029]+")
 QUOTES = '"“”„«»「」'
+NOTE_MARK = regex.compile("[⁰¹²³⁴-⁹]+")
 
 _ENCLOSING = regex.compile(rf"[{QUOTES}()\[\]]")
 _OPENER, _CLOSER = regex.compile(rf"(?r)(?:[{QUOTES}(\[]|« )"), regex.compile(rf"[{QUOTES})\]]| »")
 _IN_SINGLE_QUOTES = regex.compile(r"(?<!\w)['‘](?=\w)([^\n]{1,1000}?[.,!?])['’](?!\w)")
+_TITLE = regex.compile(r"(?<=\b(?:Mrs?|Ms|Mx|Dr|Prof))\.(?= \p{Lu})")
 _ELLIPSIS = regex.compile(r"\.{3,}|…")
 _PAUSE = regex.compile(r"[;:—–|*•()\[\]«»「」\p{Sentence_Terminal}]")
 _LEAD = regex.compile(r"(?:(?:\d{1,3}[.)]|[a-z]\))\s|[^\p{L}\p{N}¿¡])*+")  # bullets, dashes, list numbers
@@ -47,6 +49,9 @@ class Splitter:
             outline[offset] = "\n"
         for span in spans:
             outline[span.start : span.end] = self._stand_in(span)
+        for dot in _TITLE.finditer(text):
+            if outline[dot.start()] == ".":
+                outline[dot.start()] = "X"
         self._outline = _ELLIPSIS.sub(
             lambda dots: "\n" * len(dots[0]), _IN_SINGLE_QUOTES.sub(r'"\1"', "".join(outline))
         )
@@ -82,6 +87,8 @@ class Splitter:
         written, after = self.text[span.start : span.end], self.text[span.end : span.end + 3].lstrip()
         if span.kind == "memory" or (span.kind == "symbol" and _PAUSE.search(written)):
             return "\n" * len(written)
+        if NOTE_MARK.fullmatch(written) and self.text[span.start - 1 : span.start] in (".", "!", "?"):
+            return " " * len(written)
         if span.kind in ("emoji", "symbol"):
             return ("\n" if span.kind == "emoji" and after[:1].isupper() else " ") * len(written)
         if written.isdecimal():  # It may be a list's number, or a German date's.

@@ -9,7 +9,7 @@ import regex
 from dragoman.text.habits import Habits, script
 from dragoman.text.names import find_names, find_unreadable_words
 from dragoman.text.patterns import Form, find_forms
-from dragoman.text.persons import find_persons
+from dragoman.text.persons import find_persons, find_title
 from dragoman.text.words import Range
 
 SLOTS = "".join(chr(0xE000 + index) for index in range(24))
@@ -65,6 +65,20 @@ def find_spans(
         else:
             spans.append(span)
     return spans
+
+
+def with_titles(spans: Sequence[Span], text: str, habits: Habits, target: str) -> list[Span]:
+    """A name takes in its title, which may itself have been taken for a name."""
+    done: list[Span] = []
+    for span in spans:
+        if span.kind == "name" and (title := find_title(text, span.start, habits, target)):
+            start, form = title
+            if done and done[-1].kind == "name" and done[-1].start == start:
+                done.pop()
+            if not done or done[-1].end <= start:
+                span = Span(start, span.end, "name", form + span.fill)
+        done.append(span)
+    return done
 
 
 def mask(text: str, spans: Iterable[Span], start: int = 0, end: int | None = None) -> str:

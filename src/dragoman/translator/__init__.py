@@ -234,7 +234,8 @@ def checked_text(text: Any) -> str:
 
 
 def _warnings(draft: Draft) -> list[str]:
-    return draft.warnings + [warning for sentence in draft.sentences for warning in sentence.warnings]
+    own = [warning for sentence in draft.sentences for warning in sentence.warnings]
+    return draft.warnings + own + draft.doubtful_names()
 
 
 def _flatten(passage: Passage) -> Tagged:

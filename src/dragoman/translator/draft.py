@@ -1,7 +1,7 @@
 """A text taken apart into sentences and what lies between them, and put together again once they are translated."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -10,12 +10,16 @@ import regex
 from dragoman.bundle import Bundle
 from dragoman.languages import UNSPACED
 from dragoman.text.facts import with_facts
+from dragoman.text.icu import CHOICE
+from dragoman.text.listed_names import is_given_name, keeps_names, persons_or_places, with_listed_names
 from dragoman.text.markup import Tag
 from dragoman.text.memory import Memory
+from dragoman.text.names import may_be_ordinary
 from dragoman.text.numbers import as_quantities
+from dragoman.text.persons import find_persons, is_title_or_signature
 from dragoman.text.quotations import has_typographic_marks, with_own_marks
-from dragoman.text.sentences import CUT_AT_CLAUSES, LINE, Splitter
-from dragoman.text.spans import SLOT, SLOTS, TAUGHT_SLOTS, Span, find_spans, mask
+from dragoman.text.sentences import CUT_AT_CLAUSES, LINE, NOTE_MARK, Splitter
+from dragoman.text.spans import SLOT, SLOTS, TAUGHT_SLOTS, Span, find_spans, mask, with_titles
 from dragoman.text.tags import Alignment, Block, Word
 from dragoman.text.words import LETTERS, WORD, Range, phrases_between
 from dragoman.translator.sentence import Candidate, Sentence
@@ -52,7 +56,12 @@ class Draft:
         is_published = bundle.settings.is_published
         spans = find_spans(text, bundle.source_habits, terms, bundle.vocabulary.can_read if is_published else None)
         spans = as_quantities(spans, text, local_numbers)
-        spans = with_facts(spans, text, (bundle.direction.source, bundle.direction.target), is_published)
+        source, target = bundle.direction.source, bundle.direction.target
+        spans = with_facts(spans, text, (source, target), is_published)
+        self._keeps_names = keeps_names(source, target, bundle.target_habits)
+        if self._keeps_names:
+            spans = with_listed_names(spans, text, bundle.source_habits, target)
+        spans = with_titles(spans, text, bundle.source_habits, target)
         spans = [_less_footnote(span, tags_at) for span in spans]
         curly = any(mark in text for mark in "‘’“”«")
         self._changes_marks = has_typographic_marks(text)
@@ -63,7 +72,7 @@ class Draft:
             return
 
         breaks = [offset - 1 for offset, tag in tags if tag.kind == "mark" and self._opens_sentence(offset)]
-        split = partial(Splitter, text, language=bundle.direction.source, breaks=breaks, whole=is_published)
+        split = partial(Splitter, text, language=source, breaks=breaks, whole=is_published)
         self._splitter = split(spans)
         for whole_lines in (True, False):
             ranges = (line.span() for line in LINE.finditer(text)) if whole_lines else self._splitter.sentences()
@@ -74,12 +83,8 @@ class Draft:
         position = 0
         for sentence in self._splitter.sentences():
             clauses = list(self._splitter.cut(*sentence, self._load))
-            if (
-                not clauses
-                and not is_published
-                and [span.kind for span in self._splitter.spans_in(*sentence)] == ["name"]
-            ):
-                self.warnings.append(f"the model does not know {text[slice(*sentence)]!r}; copied it, as a name")
+            for word in () if is_published else self._unknown_words(*sentence, has_words=bool(clauses)):
+                self.warnings.append(f"the model does not know {word!r}; copied it, as a name")
             if len(clauses) > 1:
                 self.warnings.append(
                     f"a sentence was too much for the model at once; translated it in {len(clauses)} parts"
@@ -90,6 +95,8 @@ class Draft:
                 self.parts.append(Part((start, end), Sentence(mask(text, inside, start, end), inside, curly), inside))
                 position = end
         self._copy(position, len(text))
+        if any(span.kind == "code" and CHOICE.match(span.fill) for span in self._splitter.spans):
+            self.warnings.append("copied an ICU plural or choice untranslated; those of a PO file are translated")
         self.sentences = [part.sentence for part in self.parts if part.sentence and not part.sentence.candidates]
 
     def assemble(self, rank: int = 0, links: Mapping[Sentence, Links] | None = None) -> Alignment:
@@ -105,6 +112,7 @@ class Draft:
             else:
                 masked, _, _, fills = sentence.candidates[min(rank, len(sentence.candidates) - 1)]
                 masked = masked if sentence in self.remembered else self._with_own_marks(masked)
+                masked = _with_notes_attached(masked, sentence)
                 if abutting and _OPENS_SPACED.match(masked):  # The source's script has no spaces, and this one has.
                     pieces.append(" ")
                     length += 1
@@ -122,6 +130,15 @@ class Draft:
         done.words.sort()
         return done
 
+    def doubtful_names(self) -> list[str]:
+        """Warnings, once the sentences are translated."""
+        return [
+            f"the model translated {name!r} as a place, but it may be a person"
+            for sentence in (self.sentences if self._keeps_names else ())
+            for name in persons_or_places(sentence.masked)
+            if name not in sentence.candidates[0].text
+        ]
+
     def phrases(self, edges: Sequence[int]) -> dict[Sentence, Phrases]:
         """Each sentence's words, in the runs that lie between those offsets of the text."""
         return {
@@ -136,6 +153,19 @@ class Draft:
             and not memory.find(self.text, [(0, len(self.text))])
             and self._load_of(self.text) <= CUT_AT_CLAUSES
         )
+
+    def _unknown_words(self, start: int, end: int, has_words: bool) -> Iterator[str]:
+        """Those of a sentence that are copied as names, with nothing but a capital to say that they are."""
+        spans, sentence, habits = self._splitter.spans_in(start, end), self.text[start:end], self._bundle.source_habits
+        for span in spans:
+            if span.kind != "name" or span.wording or (habits.capital_nouns and has_words):
+                continue
+            is_alone = not has_words and len(spans) == 1
+            if not (is_alone or (has_words and may_be_ordinary(sentence, span.start - start, habits))):
+                continue
+            has_cue = any(start + at == span.start for at, _ in find_persons(sentence, habits))
+            if not (has_cue or is_given_name(span.fill.split()[0]) or is_title_or_signature(self.text, *span[:2])):
+                yield sentence if is_alone else span.fill
 
     def _copy(self, start: int, end: int) -> None:
         for span in self._splitter.spans_in(start, end):
@@ -193,6 +223,14 @@ def _less_footnote(span: Span, tags_at: set[int]) -> Span:
     if digits and (start := span.start + digits.start(1)) in tags_at:
         return Span(start, span.end, "symbol", digits[1])
     return span
+
+
+def _with_notes_attached(masked: str, sentence: Sentence) -> str:
+    """A model writes old¹ as two words."""
+    for slot, span in zip(SLOTS, sentence.spans, strict=False):
+        if NOTE_MARK.fullmatch(span.fill) and sentence.masked.partition(slot)[0][-1:].strip():
+            masked = masked.replace(f" {slot}", slot)
+    return masked
 
 
 def _fill_slots(masked: str, fills: Sequence[str]) -> tuple[str, list[int]]:

@@ -27,6 +27,7 @@ SLACK = 3  # tokens; the length of a short sentence's translation says little
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cn}\ufffc\ufffd]|(?![\ue000-\ue005])\p{Co}")  # what stray byte pieces spell
 _DIVIDER = regex.compile(rf"([{SLOTS}{QUOTES}()\[\]]|[,;:] |[、，])")
 _CAPITALISED = regex.compile(r"\b\p{Lu}\p{Ll}{3,}\b")
+_SALUTATION = regex.compile(rf"Dear (?:\p{{L}}+\.? )?[{SLOTS}](?: and [{SLOTS}])?\W?")
 _WORDY = regex.compile(rf"[^\W{UNSPACED}]|[{SLOTS}/@]")
 _CORE = regex.compile(r"(\P{L}*)(.*?[\p{L}\p{M}])([^\p{L}\p{M}]*)", regex.DOTALL)
 
@@ -84,7 +85,7 @@ class SentenceTranslator:
         cases = []
         for sentence in sentences:
             plain, style = to_plain(sentence.masked, self.bundle.source_habits, self.taught, sentence.curly)
-            plain = plain if self.bundle.settings.is_published else self._without_rare_capitals(plain)
+            plain = plain if self.bundle.settings.is_published else self._with_known_greeting(self._without_rare_capitals(plain))
             cases.append(_Case(sentence, plain, style, self._slots(sentence)))
         failed = self._attempt(cases, beam, wanted, "used another hypothesis")
 
@@ -120,6 +121,13 @@ class SentenceTranslator:
             return str(lower if len(in_lower_case) < len(as_written) else word[0])
 
         return str(_CAPITALISED.sub(familiar, plain))
+
+    def _with_known_greeting(self, plain: str) -> str:
+        """A model that never saw a letter makes nonsense of "Dear Anna,"."""
+        if not (plain.startswith("Dear ") and _SALUTATION.fullmatch(plain) and self.bundle.source_habits.knows("hello")):
+            return plain
+        is_known = len(self.bundle.vocabulary.source.encode(["Dear"])[0]) == 1
+        return plain if is_known else "Hello," + plain.removeprefix("Dear")
 
     def _slots(self, sentence: Sentence, lost: Sequence[int] = ()) -> Slots:
         if self.taught:
