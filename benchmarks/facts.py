@@ -31,7 +31,12 @@ OTHER_GIVEN = (
     "Have you seen {}'s bag?",
     "Sorry, {}, I am late.",
 )
-OTHER_SURNAME = "The report was written by {}.", "Ms. {} has the key.", "According to {}, it is true.", "{} won the race."
+OTHER_SURNAME = (
+    "The report was written by {}.",
+    "Ms. {} has the key.",
+    "According to {}, it is true.",
+    "{} won the race.",
+)
 UNITS = ["mg", "kg", "g", "km", "cm", "mm", "µm", "ml", "kW", "Hz", "km/h", "kWh"]
 
 

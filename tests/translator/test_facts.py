@@ -4,6 +4,7 @@ import re
 from datetime import date
 
 import pytest
+import regex
 from babel.dates import format_date
 from hypothesis import given
 from hypothesis import strategies as st
@@ -11,7 +12,9 @@ from hypothesis import strategies as st
 import dragoman
 from dragoman.text.facts import with_facts
 from dragoman.text.habits import learn_habits
+from dragoman.text.listed_names import keeps_names, with_listed_names
 from dragoman.text.quotations import with_own_marks
+from dragoman.text.sentences import Splitter
 from dragoman.text.spans import find_spans
 from dragoman.text.tags import same_structure
 from dragoman.text.written_tags import lift_tags, write_tags
@@ -87,3 +90,64 @@ def test_tags_follow_their_words_in_a_match_of_the_memory(tmp_path):
     (page := tmp_path / "in.html").write_text("<p>I see the <b>red</b> car today.</p>")
     dragoman.load("en-fr", memory=memory, threads=1).translate_file(page, tmp_path / "out.html")
     assert "Je vois la voiture <b>rouge</b> aujourd" in (tmp_path / "out.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "right"),
+    [
+        ("de", "I met Mike at the station.", "Mike"),
+        ("de", "Mary is tired.", "^Mary ist müde"),
+        ("fr", "Mary is tired.", "^Mary est fatiguée"),
+        ("de", "Viola is my friend.", "Viola"),
+        ("de", "Jack won the race.", r"Jack\b"),
+        ("fr", "Pressley won the race.", "Pressley"),
+        ("de", "I think that Sandy knows the answer.", "Sandy"),
+        ("fr", "Give the book to Baker.", "Baker"),
+        ("fr", "Rice is good.", "riz"),
+        ("fr", "Summer is here.", "été"),
+        ("fr", "Dear Mrs. Miller,", "^(Salut|Bonjour),? Mme Miller,$"),
+        ("de", "We spoke to Mrs. Young yesterday.", r"^[^.]*Frau Young[^.]*\.$"),
+        ("de", "Dr. Miller will see you now.", r"^Dr\. Miller "),
+        ("fr", "Thank you for your help.\n\nPriya", "Priya$"),
+        ("fr", "The house is old.¹ It is red.", r"\.¹ \w"),
+        ("fr", "It is old¹ and red.", "vieux¹ et"),
+    ],
+)
+def test_what_is_right_has_no_warning(starters, language, text, right):
+    output = starters[language].translate(text)
+    assert (bool(re.search(right, output)), output.warnings) == (True, []), output
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("According to Pride, it is true.", "'Pride'"),
+        ("Print Preview", "'Preview'"),
+        ("Open the Settings menu.", "'Settings'"),
+        ("You have {n, plural, one {# file} other {# files}} today.", "ICU"),
+    ],
+)
+def test_what_is_in_doubt_is_named(starters, text, named):
+    assert named in starters["fr"].translate(text).warnings[0]
+
+
+def test_a_label_of_known_words_is_no_name():
+    habits, _ = learn_habits([("we click to save it as a red cross", "non")] * 9)
+    assert find_spans("We click Save As to save it.", habits) == []
+    assert [span.fill for span in find_spans("We save it as a Red Cross.", habits)] == ["Red Cross"]
+
+
+def test_a_name_keeps_its_spelling_only_from_english_into_latin_letters():
+    habits, _ = learn_habits([("a cat", "non")])
+    pairs = ("en", "fr"), ("en", "bzd"), ("en", "ja"), ("en", "ru"), ("de", "fr")
+    assert [keeps_names(*pair, habits) for pair in pairs] == [True, True, False, False, False]
+
+
+def test_a_name_may_take_the_endings_of_a_language_that_has_them():
+    habits, _ = learn_habits([("we see Anna", "non")] * 9)
+    forms = {target: with_listed_names([], "We see Anna.", habits, target)[0].forms for target in ("pl", "fr")}
+    assert [bool(regex.search(forms[target], "Widzimy Annę.")) for target in ("pl", "fr")] == [True, False]
+
+
+def test_a_title_ends_no_sentence():
+    assert len(list(Splitter("Ask Prof. Weber and Mrs. Li. They know.", [], "en").sentences())) == 2

@@ -105,3 +105,30 @@ def test_so_does_a_mark_whose_partner_is_in_another_sentence(translate):
 
 def test_a_letter_that_it_lacks_is_filled_in(translate):
     assert translate("Open it.", {"Open it.": ["Öffnen Sie es."]}) == "Öffnen Sie es."
+
+
+def test_a_name_that_it_translates_gets_a_stand_in(translate):
+    answers = {"I met Francis.": ["Ich traf Franziskus."], "I met Zorik.": ["Ich traf Zorik."]}
+    output = translate("I met Francis.", answers)
+    assert (output, output.warnings) == ("Ich traf Francis.", [])
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("I flew to Georgia.", "Ich flog nach Georgien."),
+        ("I live in Jordan.", "Ich lebe in Jordanien."),
+        ("Pope Francis came.", "Papst Franziskus kam."),
+        ("It starts on Sunday morning.", "Es beginnt am Sonntagmorgen."),
+        ("It is Good Friday.", "Es ist Karfreitag."),
+        ("We ask the Robert Koch Institute.", "Wir fragen das Robert-Koch-Institut."),
+    ],
+)
+def test_what_it_rightly_translates_is_left_alone(translate, text, said):
+    output = translate(text, {text: [said]})
+    assert (output, output.warnings, output.repairs) == (said, [], [])
+
+
+def test_a_place_that_may_be_a_person_is_translated_with_a_warning(translate):
+    output = translate("Send it to Chad.", {"Send it to Chad.": ["Sende es in den Tschad."]})
+    assert (output, "'Chad'" in output.warnings[0]) == ("Sende es in den Tschad.", True)

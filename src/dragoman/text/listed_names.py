@@ -18,8 +18,7 @@ from dragoman.text.words import Range
 
 # Names that are places too, which other languages call otherwise
 ALSO_PLACES = (
-    "Alexandria Brittany Carolina Chad Florence Geneva Georgia Jordan Milan Paris Sofia Valencia Venice Verona "
-    "Virginia"
+    "Alexandria Brittany Carolina Chad Florence Geneva Georgia Jordan Milan Paris Sofia Valencia Venice Verona Virginia"
 )
 # Far more often a word than a name
 MOSTLY_WORDS = (
@@ -31,12 +30,19 @@ MOSTLY_WORDS = (
 UNINFLECTED = "af", "ca", "da", "de", "es", "fr", "gl", "id", "it", "nb", "nl", "no", "pt", "sv"  # names, but for an s
 
 _CAPITALISED = regex.compile(r"(?<![\w'’])\p{Lu}\p{Ll}{2,}+(?!\w|['’]t\b)")
+# Not any word in -s or -ed, since "Mark selected files" is an order.
+_ACT = (
+    r"(?:left|took|gave|got|made|saw|ran|sat|lost|found|paid|needs|works|should|must)\b"
+    r"|\w+(?:n['’]t\b|ed(?:[.,]| (?:the|an?|his|her|my|me|us|it|to|at|in|on|for)\b))"
+)
 _CUES = {
     "person": (
         r"(?<=\b(?i:meet|met|tell|told|ask|asked|thank|thanked|invite|invited|remind|marry|married|kissed|hugged|hired"
         r"|call|phoned?|e?mail(?:ed)?|(?:talk|talked|talking|speak|spoke|write|wrote|hello|regards|married) (?:to|with)"
-        r"|(?:lunch|dinner|coffee) with|friend|colleague|wife|husband|son|daughter|brother|sister|boss),? )\w+\b(?!['’])"
-        r"|\w+(?= (?:is|was) (?:my|our|your|his|her) | (?:and I|said|says|told me|wrote|called|smiled|laughed)\b)"
+        r"|(?:written|signed|painted) by|(?:lunch|dinner|coffee) with"
+        r"|friend|colleague|wife|husband|son|daughter|brother|sister|boss),? )\w+\b(?!['’])"
+        r"|(?<!\b(?i:the|an?) )\w+(?= (?:is|was) (?:my|our|your|his|her) | (?:and (?:I|his|her)|said|says|told me|wrote|called|smiled|laughed"
+        r"|won|bought|spoke|asked|answered|replied|agreed|thinks|thought|knows|knew|wants|wanted|likes|loves|lives)\b)"
         r"|\w+['’]s (?:mother|father|wife|husband|son|daughter|brother|sister|friend|birthday)"
     ),
     "place": (
@@ -47,8 +53,11 @@ _CUES = {
     # Pope Francis is Papst Franziskus.
     "translated": r"(?<=\b(?:Pope|King|Queen|Prince|Princess|Emperor|Tsar|Saint|St\.?|Lake|Mount|Cape|New)[ -])",
     "opening": r"""(?<=(?:^|[\n\t.!?:"“„«(•*–—-])\W{0,9})""",
-    "subject": rf"\w+(?= (?:{PERSON_VERBS})|['’]s |, )",
-    "thing": rf"(?<={NO_PERSON_AFTER}|\p{{Lu}}\p{{L}}+[ -])|\w+[ -]\p{{Lu}}\p{{Ll}}",
+    "subject": rf"\w+(?= (?:{PERSON_VERBS}|{_ACT})|['’]s |, )",
+    "act": rf"\w+ (?:{_ACT})",
+    "thing": rf"(?<={NO_PERSON_AFTER}|\p{{Lu}}\p{{L}}+[ -])|\w+(?:[ -]| of )\p{{Lu}}\p{{Ll}}",
+    "article": r"(?<=\b(?i:the|an?|this|my|your|its|our|their) )",
+    "label": r"(?<=\b(?i:go to|under|in|into|on|of) )",
 }
 
 
@@ -90,11 +99,19 @@ def with_listed_names(spans: Sequence[Span], text: str, habits: Habits, target: 
     return sorted([*spans, *names])
 
 
-def persons_or_places(text: str) -> Iterator[str]:
-    """Those with nothing to say that they are a place."""
+def possible_names(text: str, habits: Habits) -> Iterator[str]:
+    """The words that may be a person or not, as in "for Chad" and "from Pride"; `text` has slots for the sure ones."""
     for word in _CAPITALISED.finditer(text):
-        if word[0] in ALSO_PLACES.split() and not any(_has(cue, word) for cue in ("place", "thing")):
-            yield word[0]
+        name = word[0]
+        if name in ALSO_PLACES.split():
+            is_possible = not _has("place", word)
+        elif name in MOSTLY_WORDS.split() and _has("opening", word):
+            is_possible = name in _listed("given_names") and _has("act", word)
+        else:  # A published model sees such words in many a title, and translates them rightly.
+            is_word = name in MOSTLY_WORDS.split() or (not habits.knows_names and habits.usual(name).islower())
+            is_possible = is_word and not (_has("opening", word) or _has("label", word) or text.istitle())
+        if is_possible and not _has("thing", word):
+            yield name
 
 
 def _find(text: str, habits: Habits) -> Iterator[Range]:
@@ -116,7 +133,11 @@ def _is_surname(word: str) -> bool:
 def _is_person(word: regex.Match[str], habits: Habits, has_surname: bool) -> bool:
     name = word[0]
     is_given = name in _listed("given_names")
-    if not (is_given or name in _listed("surnames")) or _has("translated", word):
+    if not (is_given or name in _listed("surnames")):
+        # A small model would take Pressley for a form of press.
+        is_new = not (habits.knows_names or habits.knows(name) or regex.search("(?:[^s]s|ing)$", name))
+        return is_new and _has("person", word)
+    if _has("translated", word):
         return False
     if has_surname or _has("person", word):
         return True
@@ -124,8 +145,10 @@ def _is_person(word: regex.Match[str], habits: Habits, has_surname: bool) -> boo
         return False
     if is_given and not habits.usual(name).islower() and name not in ALSO_WORDS.split("|"):
         return True
-    if _has("thing", word):  # the Hill, Wall Street
-        return False
+    if not (habits.knows_names or name.lower() in habits.forms) and not _has("thing", word):
+        return True
+    if _has("thing", word):  # the Hill, Wall Street; but "I think that Sandy left."
+        return is_given and _has("subject", word) and not _has("article", word)
     return not _has("opening", word) or (is_given and _has("subject", word))
 
 
@@ -134,5 +157,7 @@ def _has(cue: str, word: regex.Match[str]) -> bool:
 
 
 def _forms(name: str, target: str) -> str:
-    spelt = rf"{name}s?" if primary(target) in UNINFLECTED else rf"{name[:-1]}\p{{Ll}}{{0,5}}"
-    return rf"(?<!\p{{L}}){spelt}(?!\p{{L}})"
+    words = (
+        rf"{word}s?" if primary(target) in UNINFLECTED else rf"{word[:-1]}\p{{Ll}}{{0,5}}" for word in name.split()
+    )
+    return rf"(?<!\p{{L}}){'[ -]'.join(words)}(?!\p{{L}})"  # Robert-Koch-Institut

@@ -11,7 +11,7 @@ from dragoman.bundle import Bundle
 from dragoman.languages import UNSPACED
 from dragoman.text.facts import with_facts
 from dragoman.text.icu import CHOICE
-from dragoman.text.listed_names import is_given_name, keeps_names, persons_or_places, with_listed_names
+from dragoman.text.listed_names import is_given_name, keeps_names, possible_names, with_listed_names
 from dragoman.text.markup import Tag
 from dragoman.text.memory import Memory
 from dragoman.text.names import may_be_ordinary
@@ -133,9 +133,9 @@ class Draft:
     def doubtful_names(self) -> list[str]:
         """Warnings, once the sentences are translated."""
         return [
-            f"the model translated {name!r} as a place, but it may be a person"
+            f"the model translated {name!r}, which may be a person's name"
             for sentence in (self.sentences if self._keeps_names else ())
-            for name in persons_or_places(sentence.masked)
+            for name in possible_names(sentence.masked, self._bundle.source_habits)
             if name not in sentence.candidates[0].text
         ]
 

@@ -85,7 +85,11 @@ class SentenceTranslator:
         cases = []
         for sentence in sentences:
             plain, style = to_plain(sentence.masked, self.bundle.source_habits, self.taught, sentence.curly)
-            plain = plain if self.bundle.settings.is_published else self._with_known_greeting(self._without_rare_capitals(plain))
+            plain = (
+                plain
+                if self.bundle.settings.is_published
+                else self._with_known_greeting(self._without_rare_capitals(plain))
+            )
             cases.append(_Case(sentence, plain, style, self._slots(sentence)))
         failed = self._attempt(cases, beam, wanted, "used another hypothesis")
 
@@ -124,7 +128,9 @@ class SentenceTranslator:
 
     def _with_known_greeting(self, plain: str) -> str:
         """A model that never saw a letter makes nonsense of "Dear Anna,"."""
-        if not (plain.startswith("Dear ") and _SALUTATION.fullmatch(plain) and self.bundle.source_habits.knows("hello")):
+        if not (
+            plain.startswith("Dear ") and _SALUTATION.fullmatch(plain) and self.bundle.source_habits.knows("hello")
+        ):
             return plain
         is_known = len(self.bundle.vocabulary.source.encode(["Dear"])[0]) == 1
         return plain if is_known else "Hello," + plain.removeprefix("Dear")
