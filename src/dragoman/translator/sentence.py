@@ -27,6 +27,7 @@ SLACK = 3  # tokens; the length of a short sentence's translation says little
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cn}\ufffc\ufffd]|(?![\ue000-\ue005])\p{Co}")  # what stray byte pieces spell
 _DIVIDER = regex.compile(rf"([{SLOTS}{QUOTES}()\[\]]|[,;:] |[、，])")
 _CAPITALISED = regex.compile(r"\b\p{Lu}\p{Ll}{3,}\b")
+_SALUTATION = regex.compile(rf"Dear (?:\p{{L}}+\.? )?[{SLOTS}](?: and [{SLOTS}])?\W?")
 _WORDY = regex.compile(rf"[^\W{UNSPACED}]|[{SLOTS}/@]")
 _CORE = regex.compile(r"(\P{L}*)(.*?[\p{L}\p{M}])([^\p{L}\p{M}]*)", regex.DOTALL)
 
@@ -48,8 +49,13 @@ class Sentence:
     curly: bool = False  # whether the text that it comes from has curly quotation marks
     tokens: list[int] = field(default_factory=list)  # as the model read it
     candidates: list[Candidate] = field(default_factory=list)  # the best first
-    warnings: list[str] = field(default_factory=list)
+    repairs: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)  # the repairs that leave doubt
     lacks_quotes: bool = False  # whether they are still to be put into its only candidate
+
+    def warn(self, repair: str) -> None:
+        self.repairs.append(repair)
+        self.warnings.append(repair)
 
 
 @dataclass
@@ -79,7 +85,11 @@ class SentenceTranslator:
         cases = []
         for sentence in sentences:
             plain, style = to_plain(sentence.masked, self.bundle.source_habits, self.taught, sentence.curly)
-            plain = plain if self.bundle.settings.is_published else self._without_rare_capitals(plain)
+            plain = (
+                plain
+                if self.bundle.settings.is_published
+                else self._with_known_greeting(self._without_rare_capitals(plain))
+            )
             cases.append(_Case(sentence, plain, style, self._slots(sentence)))
         failed = self._attempt(cases, beam, wanted, "used another hypothesis")
 
@@ -95,7 +105,7 @@ class SentenceTranslator:
                 mended = faults.mend(sentence.masked, case.first.text)
                 sentence.candidates = [Candidate(mended or sentence.masked, case.first.score, [], [])]
                 done = "found nothing better" if mended == case.first.text else "removed the excess"
-                sentence.warnings.append(f"{case.fault}; {done if mended else 'left the text untranslated'}")
+                sentence.warn(f"{case.fault}; {done if mended else 'left the text untranslated'}")
 
     def limit(self, source_tokens: int) -> int:
         """The most tokens that a translation may have. Rounded, so that many sentences share each limit."""
@@ -115,6 +125,15 @@ class SentenceTranslator:
             return str(lower if len(in_lower_case) < len(as_written) else word[0])
 
         return str(_CAPITALISED.sub(familiar, plain))
+
+    def _with_known_greeting(self, plain: str) -> str:
+        """A model that never saw a letter makes nonsense of "Dear Anna,"."""
+        if not (
+            plain.startswith("Dear ") and _SALUTATION.fullmatch(plain) and self.bundle.source_habits.knows("hello")
+        ):
+            return plain
+        is_known = len(self.bundle.vocabulary.source.encode(["Dear"])[0]) == 1
+        return plain if is_known else "Hello," + plain.removeprefix("Dear")
 
     def _slots(self, sentence: Sentence, lost: Sequence[int] = ()) -> Slots:
         if self.taught:
@@ -150,7 +169,7 @@ class SentenceTranslator:
             self._accept(case, hypotheses, wanted)
             if case.sentence.candidates and case.fault:
                 done = "put the marks back" if case.sentence.lacks_quotes else repair
-                case.sentence.warnings.append(f"{case.fault}; {done}")
+                case.sentence.repairs.append(f"{case.fault}; {done}")
         return [case for case in cases if not case.sentence.candidates]
 
     def _accept(self, case: _Case, hypotheses: Sequence[Hypothesis], wanted: int) -> None:
@@ -221,7 +240,7 @@ class SentenceTranslator:
                 scores.append(stretch.candidates[0].score)
             sentence.candidates = [Candidate(_set_apart(text, sentence.masked), fmean(scores), [], case.slots.fills)]
             how = "around it" if sentence.spans else "it piece by piece"
-            sentence.warnings.append(f"{case.fault}; translated {how}")
+            sentence.warn(f"{case.fault}; translated {how}")
 
 
 def _lost_spans(spans: Sequence[Span], output: str, fault: str | None) -> list[int]:
