@@ -80,6 +80,8 @@ class Settings(BaseModel):
     accumulate: Count = 1
     teacher_forcing: Share = 1.0
     label_smoothing: BelowOne = 0.1
+    word_dropout: BelowOne = 0.0
+    guided_alignment: Annotated[float, Field(ge=0)] = 0.0
     shortlist: Count | None = None
     rank: Count | None = None
     optimizer: Literal["muon", "adam"] = "muon"

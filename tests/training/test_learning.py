@@ -18,7 +18,7 @@ from dragoman.engines.torch_engine import TorchEngine
 from dragoman.tokenizers import UNKNOWN, Prompt
 from dragoman.training.data import EncodedPairs, plan_batches
 from dragoman.training.distributed import ProcessGroup
-from dragoman.training.learner import Learner, Objective
+from dragoman.training.learner import Learner
 from dragoman.training.optimizer import rate_factor
 
 CPU = torch.device("cpu")
@@ -58,7 +58,7 @@ def test_teacher_forcing_feeds_the_true_tokens_to_its_share_of_sentences():
 
     def fed(ratio):
         student = learner(**RECURRENT, teacher_forcing=ratio)
-        return student.network, Objective(student.network, student.settings).decoder_input(batch)
+        return student.network, student.objective.decoder_input(batch)
 
     assert fed(1.0)[1].equal(truth)
     network, guesses = fed(0.0)

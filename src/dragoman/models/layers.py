@@ -26,9 +26,13 @@ class Network(nn.Module, ABC):
 
     output: nn.Linear  # (D) -> (V)
 
-    @abstractmethod
     def forward(self, source: Tensor, target: Tensor) -> Tensor:
         """(B, S), (B, T) -> (B, T, D): at every target position at once, what `output` needs to predict the next."""
+        return self.forward_with_attention(source, target)[0]
+
+    @abstractmethod
+    def forward_with_attention(self, source: Tensor, target: Tensor) -> tuple[Tensor, Tensor | None]:
+        """The same, and where each head looked, (B, H, T, S), if the decoder can look."""
 
     @abstractmethod
     def start(self, source: Tensor) -> Any:

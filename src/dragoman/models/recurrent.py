@@ -108,8 +108,9 @@ class Recurrent(Network):
         self.attention = None if settings.attention == "none" else Attention(settings)
         self.output = nn.Linear(settings.width, target_size)
 
-    def forward(self, source: Tensor, target: Tensor) -> Tensor:
-        return self._decode(self.start(source), target)[0]
+    def forward_with_attention(self, source: Tensor, target: Tensor) -> tuple[Tensor, Tensor | None]:
+        x, _, weights = self._decode(self.start(source), target)
+        return x, None if weights is None else weights[:, None]
 
     def start(self, source: Tensor) -> State:
         real = source != PAD

@@ -204,8 +204,9 @@ class Transformer(Network):
             elif "embedding" in name:
                 nn.init.normal_(weight, std=settings.width**-0.5)
 
-    def forward(self, source: Tensor, target: Tensor) -> Tensor:
-        return self._decode(self.start(source), target)[0]
+    def forward_with_attention(self, source: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+        x, _, weights = self._decode(self.start(source), target)
+        return x, weights[self.alignment_layer]
 
     def start(self, source: Tensor) -> State:
         padding = torch.where(source == PAD, -math.inf, 0.0)[:, None, None, :]

@@ -20,7 +20,7 @@ from dragoman.training.data import plan_batches
 from dragoman.training.display import duration
 from dragoman.training.examples import validation_examples
 from dragoman.training.learner import Learner
-from dragoman.training.loss import shortlist_chances
+from dragoman.training.objective import CorpusStatistics
 from dragoman.training.optimizer import rate_factor
 from dragoman.training.packaging import seconds_after_fitting
 from dragoman.training.recipe import workers_for
@@ -31,7 +31,7 @@ from dragoman.translator import TextTranslator
 
 RECORDS = 100  # lines of training loss in the metrics file
 CHECKPOINT_SECONDS = 60
-SHORTLIST_UNTIL = 0.85  # of the run. It lets rare tokens grow too likely, which the whole softmax then corrects.
+STEPS_A_SECOND = 10  # very roughly, since the recipe grows a step with the machine
 VALIDATING_SHARE = 0.1  # of --time, at most: for the validations on the way, and again for what follows the last step
 
 
@@ -42,13 +42,11 @@ def fit(prepared: Prepared, checkpoint: Checkpoint | None, started: float, conte
         network = tuning.network_from(prepared.initial_weights, model)
     else:
         network = models.build(settings, *model.vocabulary.sizes)
-    learner = Learner(network, settings, group)
+    pairs = prepared.open_pairs()
+    steps = settings.steps or STEPS_A_SECOND * (plan.seconds or math.inf)
+    learner = Learner(network, settings, group, CorpusStatistics.of(pairs, settings, model.vocabulary.sizes[1], steps))
     if checkpoint:
         checkpoint.restore(learner)
-    pairs = prepared.open_pairs()
-    if settings.shortlist:
-        counts = pairs.target_counts(model.vocabulary.sizes[1])
-        learner.chances = shortlist_chances(counts, settings.shortlist).to(group.device)
 
     cores = context.cores if group.size == 1 and group.device.type == "cpu" else 1
     count = workers_for(settings, plan.seconds, len(pairs), int(pairs.lengths.max(1).sum()), cores)
@@ -130,7 +128,7 @@ class TrainingLoop:
 
     def _learn(self, rows: np.ndarray, rate: float, progress: float) -> float:
         # Every step has a seed of its own, so a resumed run draws the very numbers of an unbroken one.
-        loss = self.workers.learn(self.pairs, rows, rate, progress < SHORTLIST_UNTIL, (self.plan.seed, self.at.step))
+        loss = self.workers.learn(self.pairs, rows, rate, progress, (self.plan.seed, self.at.step))
         tokens = self.pairs.target_tokens(rows)
         self.at.step += 1
         self.at.pairs += len(rows)

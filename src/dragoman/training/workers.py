@@ -57,11 +57,11 @@ class Worker:
         ):
             weight.grad = place
 
-    def compute_gradients(self, batch: Batch | None, weight: float, sampled: bool, seed: Sequence[int]) -> float:
+    def compute_gradients(self, batch: Batch | None, weight: float, progress: float, seed: Sequence[int]) -> float:
         if batch is None:
             self.learner.optimizer.zero_gradients()
             return 0.0
-        return self.learner.compute_gradients(batch, weight, sampled, (*seed, self.shard.index))
+        return self.learner.compute_gradients(batch, weight, progress, (*seed, self.shard.index))
 
     def sum_gradients(self) -> float:
         """Gives the squared norm of its slice, where clipping needs it."""
@@ -85,13 +85,13 @@ class Workers:
     ) -> None:
         self.learner, self._own, self._others, self._count = learner, own, others, 1 + len(others)
 
-    def learn(self, pairs: EncodedPairs, rows: np.ndarray, rate: float, sampled: bool, seed: Sequence[int]) -> float:
+    def learn(self, pairs: EncodedPairs, rows: np.ndarray, rate: float, progress: float, seed: Sequence[int]) -> float:
         if not self._others:
-            return self.learner.learn(pairs, rows, rate, sampled, seed)
+            return self.learner.learn(pairs, rows, rate, progress, seed)
         shares = (rows[index :: self._count] for index in range(self._count))
         batches = (pairs.batch(share, self.learner.group.device) if len(share) else None for share in shares)
         weight = 1 / pairs.target_tokens(rows)
-        likelihood = sum(self._order("compute_gradients", [(batch, weight, sampled, seed) for batch in batches]))
+        likelihood = sum(self._order("compute_gradients", [(batch, weight, progress, seed) for batch in batches]))
         norm = math.sqrt(sum(self._order("sum_gradients", [()] * self._count)))
         self._order("update", [(rate, norm)] * self._count)
         return float(likelihood)
@@ -122,9 +122,11 @@ def start_workers(learner: Learner, sizes: tuple[int, int], count: int) -> Itera
         file = Path(folder) / "shared"
         file.write_bytes(bytes(4 * _shared_size(learner, count)))  # A full disk shows now, and not as a crash later.
         own = Worker(learner, Shard(0, count), file)
-        chances = None if learner.chances is None else learner.chances.numpy()
         for index, process in enumerate(others, 1):
-            _send(process, (learner.settings, sizes, chances, learner.optimizer.steps, Shard(index, count), file))
+            _send(
+                process,
+                (learner.settings, sizes, learner.statistics, learner.optimizer.steps, Shard(index, count), file),
+            )
         for process in others:
             _receive(process)
         with suppress(OSError):  # It lives on while it is mapped, and a kill leaves nothing. Windows must wait.
@@ -190,9 +192,9 @@ def _serve() -> None:
         signal.signal(number, signal.SIG_IGN)
     orders, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)  # Whatever a library prints is no answer.
-    settings, sizes, chances, steps, shard, file = pickle.load(orders)
-    learner = Learner(models.build(settings, *sizes), settings, ProcessGroup(torch.device("cpu")))
-    learner.chances, learner.optimizer.steps = None if chances is None else torch.from_numpy(chances), steps
+    settings, sizes, statistics, steps, shard, file = pickle.load(orders)
+    learner = Learner(models.build(settings, *sizes), settings, ProcessGroup(torch.device("cpu")), statistics)
+    learner.optimizer.steps = steps
     worker, answer = Worker(learner, shard, file), None
     while True:
         answers.write(pickle.dumps(answer))

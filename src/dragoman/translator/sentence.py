@@ -109,7 +109,7 @@ class SentenceTranslator:
 
     def limit(self, source_tokens: int) -> int:
         """The most tokens that a translation may have. Rounded, so that many sentences share each limit."""
-        generous = max(2.0, 1.5 * self.bundle.manifest.length_ratio) * source_tokens + 8
+        generous = max(2.0, 1.5 * self.bundle.length_ratio) * source_tokens + 8
         unit = 64 if self.bundle.settings.is_published else 16  # It seldom runs on, and needs fuller batches.
         return min(unit * math.ceil(generous / unit), self.bundle.settings.max_output)
 
@@ -175,7 +175,7 @@ class SentenceTranslator:
     def _accept(self, case: _Case, hypotheses: Sequence[Hypothesis], wanted: int) -> None:
         """Take the sound hypotheses as candidates, and note what was wrong with the likeliest."""
         sentence = case.sentence
-        usual_length = self.bundle.manifest.length_ratio * len(sentence.tokens) + SLACK
+        usual_length = self.bundle.length_ratio * len(sentence.tokens) + SLACK
         has_numbers = any(character.isdigit() for span in sentence.spans for character in span.fill)
         if not hypotheses:
             case.fault = case.fault or faults.NO_WORDS

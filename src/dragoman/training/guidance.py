@@ -1,0 +1,29 @@
+"""Guided alignment (Chen et al. 2016): a small model is told where to look, which it would take long to find alone."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from dragoman.text.word_alignment import Lexicon
+from dragoman.training.data import Batch, EncodedPairs, plan_batches
+
+MOST_LINKS = 10_000_000  # pairs of a source and a target token that the lexicon learns from; they take 50 bytes each
+LINKS_A_STEP = 5000  # So learning it takes about a hundredth of the run.
+
+
+def learn_lexicon(pairs: EncodedPairs, vocabulary_size: int, steps: float) -> Lexicon:
+    """From a sample of the pairs, which is the same whenever the run is resumed."""
+    links = (pairs.lengths.astype(np.int64) + 1).prod(1)
+    order = np.random.default_rng(0).permutation(len(pairs))
+    rows = order[: 1 + np.searchsorted(links[order].cumsum(), min(MOST_LINKS, LINKS_A_STEP * steps))]
+    batches = (
+        pairs.batch(rows[own], torch.device("cpu")) for own in plan_batches(pairs.lengths[rows], 4096, None, [0])
+    )
+    return Lexicon.learn([(batch.source.numpy(), batch.target[:, 1:].numpy()) for batch in batches], vocabulary_size)
+
+
+def alignment_loss(attention: Tensor, batch: Batch, lexicon: Lexicon) -> Tensor:
+    """The cross-entropy of the attention, (B, H, T, S), with the lexicon's alignment. Half of the heads stay free."""
+    links = lexicon.align(batch.source.cpu().numpy(), batch.target[:, 1:].cpu().numpy())
+    guided = attention[:, : max(1, attention.size(1) // 2)].float().mean(1)
+    return -(torch.from_numpy(links).to(guided) * (guided + 1e-6).log()).sum()
