@@ -15,7 +15,7 @@ from sacrebleu import corpus_bleu
 import dragoman
 from dragoman.bundle import Bundle
 from dragoman.engines import open_engine
-from dragoman.translator.sentence import SentenceTranslator
+from dragoman.translator.sentence import CheckedSearch
 
 CASES = Path("tests/translator/real-text.jsonl")
 
@@ -24,7 +24,7 @@ def bare_search(model: Path, engine_name: str | None = None) -> Callable[[Sequen
     """Tokenise, search, detokenise: no splitting, masking, checks or repairs."""
     bundle = Bundle.open(model)
     engine = open_engine([bundle], engine_name, "cpu", None)
-    limit = SentenceTranslator(bundle, engine, taught=False, retry=False).limit
+    limit = CheckedSearch(bundle, engine, taught=False, retry=False).limit
 
     def translate(texts: Sequence[str]) -> list[str]:
         sources = bundle.vocabulary.source.encode(texts)

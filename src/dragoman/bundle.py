@@ -17,16 +17,16 @@ from dragoman.directions import Direction, DirectionSet, choose_direction, each_
 from dragoman.errors import DragomanError
 from dragoman.files import write_bytes
 from dragoman.languages import RARE_LETTERS, primary
-from dragoman.text.habits import Habits
+from dragoman.text.orthography import Orthography
 from dragoman.tokenizers import PAD, PIECE_LISTS, START, UNKNOWN, Prompt, Vocabulary
 
 FORMAT = 3
 
-MANIFEST, HABITS, WEIGHTS, METRICS = "manifest.json", "habits.json", "weights.safetensors", "metrics.jsonl"
+MANIFEST, ORTHOGRAPHY, WEIGHTS, METRICS = "manifest.json", "habits.json", "weights.safetensors", "metrics.jsonl"
 CT2 = "ct2"  # the weights again, for the fast engine
 TRAINING = "training"  # all that only training needs, and every sentence of the user's
 RUN, VALID, SAMPLES, REPORT = "run.json", "valid.json", "samples.json", "report.html"  # inside TRAINING
-CONTENTS = (MANIFEST, HABITS, WEIGHTS, METRICS, CT2, TRAINING, *tokenizers.FILES)
+CONTENTS = (MANIFEST, ORTHOGRAPHY, WEIGHTS, METRICS, CT2, TRAINING, *tokenizers.FILES)
 _ON_THE_HUB = re.compile(r".*\.(json|safetensors|bin|model|spm)|(vocab|merges)\.txt|README\.md")
 
 
@@ -52,12 +52,12 @@ class Bundle:
     folder: Path
     manifest: Manifest
     vocabulary: Vocabulary
-    source_habits: Habits
-    target_habits: Habits
+    source_orthography: Orthography
+    target_orthography: Orthography
     direction: Direction
     name: str = ""  # what the user calls it
     imported_from: Path | None = None  # the user's folder in the hub's layout, of which `folder` is a conversion
-    habits_by_language: Mapping[str, Habits] = field(default_factory=dict)  # if it was trained in several directions
+    orthographies: Mapping[str, Orthography] = field(default_factory=dict)  # if it was trained in several directions
 
     @classmethod
     def open(cls, model: str | Path, *, trained: bool = True) -> Self:
@@ -68,11 +68,13 @@ class Bundle:
             raise DragomanError(f"{model} is not a model: {cause}; make one with `dragoman train`")
         try:
             manifest = read_manifest(folder)
-            habits = {key: Habits(**own) for key, own in json.loads((folder / HABITS).read_bytes()).items()}
+            orthography = {
+                key: Orthography(**own) for key, own in json.loads((folder / ORTHOGRAPHY).read_bytes()).items()
+            }
             vocabulary = Vocabulary.load(folder, manifest.settings)
             first = next(each_direction(manifest.directions))
-            by_language = {} if set(habits) == {"source", "target"} else habits
-            source, target = (habits[key] for key in (first[:2] if by_language else ("source", "target")))
+            by_language = {} if set(orthography) == {"source", "target"} else orthography
+            source, target = (orthography[key] for key in (first[:2] if by_language else ("source", "target")))
             bundle = cls(folder, manifest, vocabulary, source, target, first, str(model), None, by_language)
         except (OSError, ValueError, KeyError, TypeError, AttributeError, RuntimeError, StopIteration) as error:
             raise damaged(folder, error) from error
@@ -97,21 +99,21 @@ class Bundle:
 
     def asked(self, direction: Direction) -> Self:
         """In one of its manifest's directions."""
-        source = self.habits_by_language.get(direction.source, self.source_habits)
-        target = self.habits_by_language.get(direction.target, self.target_habits)
-        return replace(self, direction=direction, source_habits=source, target_habits=target)
+        source = self.orthographies.get(direction.source, self.source_orthography)
+        target = self.orthographies.get(direction.target, self.target_orthography)
+        return replace(self, direction=direction, source_orthography=source, target_orthography=target)
 
     def only(self, direction: Direction) -> Self:
         """As a model that offers no other direction."""
         own = {"directions": [DirectionSet.of(direction)], "length_ratio": self.length_ratio}
         manifest = self.manifest.model_copy(update=own)
-        return replace(self, manifest=manifest, direction=direction, habits_by_language={})
+        return replace(self, manifest=manifest, direction=direction, orthographies={})
 
     def save(self) -> None:
         self.vocabulary.save(self.folder)
-        sides = self.habits_by_language or {"source": self.source_habits, "target": self.target_habits}
-        habits = {key: asdict(own) for key, own in sides.items()}
-        write_bytes(self.folder / HABITS, json.dumps(habits, ensure_ascii=False).encode())
+        sides = self.orthographies or {"source": self.source_orthography, "target": self.target_orthography}
+        orthography = {key: asdict(own) for key, own in sides.items()}
+        write_bytes(self.folder / ORTHOGRAPHY, json.dumps(orthography, ensure_ascii=False).encode())
         write_bytes(self.folder / MANIFEST, self.manifest.model_dump_json(indent=2).encode())
 
     def files(self) -> list[Path]:

@@ -14,11 +14,11 @@ import dragoman
 from dragoman import DragomanError
 from dragoman.bundle import Bundle
 from dragoman.config import Settings, gather_choices, make_settings, parse_duration
-from dragoman.text.habits import learn_habits, merge_habits
+from dragoman.text.orthography import learn_orthography, merge_orthography
 from dragoman.text.spans import SLOTS, TAUGHT_SLOTS
 from dragoman.tokenizers import UNKNOWN, Prompt, Vocabulary
 from dragoman.tokenizers.subwords import Subwords
-from dragoman.tokenizers.words import Words
+from dragoman.tokenizers.whole_words import Words
 from dragoman.training import recipe
 from dragoman.training.augmentation import Augmenter, learn_dictionary
 from dragoman.training.data import encode
@@ -165,7 +165,7 @@ def test_the_dictionary_finds_translations():
 
 
 def test_lessons_have_the_same_slots_on_both_sides():
-    lessons = list(Augmenter(TOY_PAIRS, *learn_habits(TOY_PAIRS)).pairs_from(TOY_PAIRS, len(TOY_PAIRS)))
+    lessons = list(Augmenter(TOY_PAIRS, *learn_orthography(TOY_PAIRS)).pairs_from(TOY_PAIRS, len(TOY_PAIRS)))
     for source, target in lessons:
         slots = re.findall(f"[{SLOTS}]", source)
         assert slots == list(SLOTS[: len(slots)]) == sorted(re.findall(f"[{SLOTS}]", target))
@@ -192,8 +192,8 @@ def test_the_counts_of_kept_and_dropped_pairs_leave_the_lessons_out(tmp_path):
 
 
 def test_merged_word_lists_keep_to_the_limit(monkeypatch):
-    monkeypatch.setattr("dragoman.text.habits.MAX_WORDS", 6)
-    habits = learn_habits(TOY_PAIRS)[0]
-    old = replace(habits, words=list("abcdef"))
-    assert merge_habits(old, replace(habits, words=list("axy"))).words == list("abcdxy")
-    assert merge_habits(old, replace(habits, words=list("uvwxyz"))).words == list("abcuvw")
+    monkeypatch.setattr("dragoman.text.orthography.MAX_WORDS", 6)
+    orthography = learn_orthography(TOY_PAIRS)[0]
+    old = replace(orthography, words=list("abcdef"))
+    assert merge_orthography(old, replace(orthography, words=list("axy"))).words == list("abcdxy")
+    assert merge_orthography(old, replace(orthography, words=list("uvwxyz"))).words == list("abcuvw")

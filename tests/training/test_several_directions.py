@@ -36,7 +36,7 @@ def test_each_direction_is_learnt(four_ways, tmp_path):
 
 def test_each_direction_has_its_own_words_and_lengths(four_ways):
     there, back = (Bundle.open(four_ways).for_pair(*codes) for codes in (("en", "el"), ("el", "en")))
-    assert there.target_habits.scripts == back.source_habits.scripts == ["GREEK", "LATIN"]
+    assert there.target_orthography.scripts == back.source_orthography.scripts == ["GREEK", "LATIN"]
     assert there.length_ratio * back.length_ratio == pytest.approx(1, abs=0.01)
 
 
@@ -57,7 +57,7 @@ def test_such_a_model_is_a_base_for_some_of_its_directions(four_ways, toy, tmp_p
     harmful = {"settings": {"learning_rate": 1}, "both_ways": True}
     both = dragoman.train(corpus, "EN", "EL", tmp_path / "both", base=four_ways, **options | harmful)
     assert directions(both) == [("EN", "EL"), ("EL", "EN")]
-    assert Bundle.open(both).for_pair("el", "en").source_habits.scripts == ["GREEK", "LATIN"]
+    assert Bundle.open(both).for_pair("el", "en").source_orthography.scripts == ["GREEK", "LATIN"]
     one = Bundle.open(dragoman.train(corpus, "en", "el", tmp_path / "one", base=four_ways, **options))
     assert one.prompt == Bundle.open(four_ways).for_pair("en", "el").prompt
     with pytest.raises(dragoman.DragomanError, match="cannot be told of another direction"):
@@ -72,7 +72,10 @@ def test_one_table_may_hold_every_target(tmp_path):
     (tmp_path / "all.tsv").write_text("".join("\t".join(row) + "\n" for row in rows), encoding="utf-8")
     flags = "--from", "en", "--to", "fr, el", "--out", tmp_path / "m", "--steps", 1, *tiny_flags()
     assert cli("train", tmp_path / "all.tsv", *flags).status == 0
-    assert [way.target_habits.scripts for way in Bundle.open(tmp_path / "m").each_way()] == [["LATIN"], ["GREEK", "LATIN"]]
+    assert [way.target_orthography.scripts for way in Bundle.open(tmp_path / "m").each_way()] == [
+        ["LATIN"],
+        ["GREEK", "LATIN"],
+    ]
 
 
 @pytest.mark.parametrize(

@@ -61,7 +61,7 @@ def test_a_lower_loss_with_a_lower_bleu_also_ends_as_the_base(toy, tmp_path, mon
     assert "no gain" in tune(toy, tmp_path, DIALECT, "--steps", 6).err
     ours, base = contents(tmp_path / "tuned"), contents(toy)
     assert all(ours[path] == base[path] for path in base if path.name in ("weights.safetensors", "model.bin"))
-    assert Bundle.open(tmp_path / "tuned").source_habits == Bundle.open(toy).source_habits
+    assert Bundle.open(tmp_path / "tuned").source_orthography == Bundle.open(toy).source_orthography
     assert metrics(tmp_path / "tuned")[-1]["kept_steps"] == [0]
 
 

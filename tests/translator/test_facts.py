@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 
 import dragoman
 from dragoman.text.facts import with_facts
-from dragoman.text.habits import learn_habits
 from dragoman.text.listed_names import keeps_names, with_listed_names
+from dragoman.text.orthography import learn_orthography
 from dragoman.text.quotations import with_own_marks
 from dragoman.text.sentences import Splitter
 from dragoman.text.spans import find_spans
@@ -79,10 +79,10 @@ def test_written_tags_are_given_back_as_they_were(text):
 
 
 def test_what_the_corpus_shows_to_be_a_word_is_no_code():
-    habits, _ = learn_habits([("ni7t ka mp3", "the mp3 is here")] * 9)
-    assert [span.fill for span in find_spans("ka ni7t mp3 xa7t 7", habits)] == ["mp3", "xa7t", "7"]
-    habits, _ = learn_habits([(f"{letter}i7t ka", "it is here") for letter in "bcdfg"] * 3)
-    assert [span.fill for span in find_spans("ka xa7t x86 7", habits)] == ["x86", "7"]
+    orthography, _ = learn_orthography([("ni7t ka mp3", "the mp3 is here")] * 9)
+    assert [span.fill for span in find_spans("ka ni7t mp3 xa7t 7", orthography)] == ["mp3", "xa7t", "7"]
+    orthography, _ = learn_orthography([(f"{letter}i7t ka", "it is here") for letter in "bcdfg"] * 3)
+    assert [span.fill for span in find_spans("ka xa7t x86 7", orthography)] == ["x86", "7"]
 
 
 def test_tags_follow_their_words_in_a_match_of_the_memory(tmp_path):
@@ -132,20 +132,20 @@ def test_what_is_in_doubt_is_named(starters, text, named):
 
 
 def test_a_label_of_known_words_is_no_name():
-    habits, _ = learn_habits([("we click to save it as a red cross", "non")] * 9)
-    assert find_spans("We click Save As to save it.", habits) == []
-    assert [span.fill for span in find_spans("We save it as a Red Cross.", habits)] == ["Red Cross"]
+    orthography, _ = learn_orthography([("we click to save it as a red cross", "non")] * 9)
+    assert find_spans("We click Save As to save it.", orthography) == []
+    assert [span.fill for span in find_spans("We save it as a Red Cross.", orthography)] == ["Red Cross"]
 
 
 def test_a_name_keeps_its_spelling_only_from_english_into_latin_letters():
-    habits, _ = learn_habits([("a cat", "non")])
+    orthography, _ = learn_orthography([("a cat", "non")])
     pairs = ("en", "fr"), ("en", "bzd"), ("en", "ja"), ("en", "ru"), ("de", "fr")
-    assert [keeps_names(*pair, habits) for pair in pairs] == [True, True, False, False, False]
+    assert [keeps_names(*pair, orthography) for pair in pairs] == [True, True, False, False, False]
 
 
 def test_a_name_may_take_the_endings_of_a_language_that_has_them():
-    habits, _ = learn_habits([("we see Anna", "non")] * 9)
-    forms = {target: with_listed_names([], "We see Anna.", habits, target)[0].forms for target in ("pl", "fr")}
+    orthography, _ = learn_orthography([("we see Anna", "non")] * 9)
+    forms = {target: with_listed_names([], "We see Anna.", orthography, target)[0].forms for target in ("pl", "fr")}
     assert [bool(regex.search(forms[target], "Widzimy Annę.")) for target in ("pl", "fr")] == [True, False]
 
 

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dragoman
-from dragoman.text.habits import Habits
 from dragoman.text.numbers import Number, as_quantities
+from dragoman.text.orthography import Orthography
 from dragoman.text.spans import find_spans
 
-ENGLISH = Habits([], ["LATIN"], ",.:-", "", opens_with_capital=True, capital_nouns=False, knows_names=True)
+ENGLISH = Orthography([], ["LATIN"], ",.:-", "", opens_with_capital=True, capital_nouns=False, knows_names=True)
 
 
 def found(written, output, source="en", target="de"):

@@ -8,15 +8,17 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dragoman.text.habits import Habits
 from dragoman.text.memory import Memory
+from dragoman.text.orthography import Orthography
 from dragoman.text.style import emphasised, to_plain
 from dragoman.translator import draft
 
-ENGLISH = Habits(["the", "us", "who", "agreed", "visit", "new", "York"], ["LATIN", "CJK"], "!',-.?。", ".", True, False)
+ENGLISH = Orthography(
+    ["the", "us", "who", "agreed", "visit", "new", "York"], ["LATIN", "CJK"], "!',-.?。", ".", True, False
+)
 BUNDLE = SimpleNamespace(
-    source_habits=ENGLISH,
-    target_habits=ENGLISH,
+    source_orthography=ENGLISH,
+    target_orthography=ENGLISH,
     manifest=SimpleNamespace(longest_source=12),
     direction=SimpleNamespace(source="en", target="fr"),
     settings=SimpleNamespace(is_published=False),
@@ -42,8 +44,8 @@ def test_the_short_way_for_a_plain_sentence_gives_what_the_splitter_does(first, 
 
 
 def test_a_model_that_knows_names_is_shown_their_capitals():
-    habits = replace(ENGLISH, knows_names=True)
+    orthography = replace(ENGLISH, knows_names=True)
     for text in "The US and the WHO agreed.", "Visit New York.":
-        assert to_plain(text, habits, False, False)[0] == text
-        assert not emphasised(text, habits)
-    assert to_plain("WHO AGREED?", habits, False, False)[0] == "Who agreed?"
+        assert to_plain(text, orthography, False, False)[0] == text
+        assert not emphasised(text, orthography)
+    assert to_plain("WHO AGREED?", orthography, False, False)[0] == "Who agreed?"

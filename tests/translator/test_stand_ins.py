@@ -7,7 +7,7 @@ from interop.random_models import cutter, pieces_of
 from translator.test_repairs import Scripted
 
 from dragoman.bundle import Bundle
-from dragoman.text.habits import Habits
+from dragoman.text.orthography import Orthography
 from dragoman.tokenizers import Vocabulary
 from dragoman.tokenizers.base import SPECIAL_PIECES
 from dragoman.tokenizers.published import PublishedPieces
@@ -29,12 +29,16 @@ class Published(Scripted):
 @pytest.fixture(scope="module")
 def translate(toy):
     data = cutter([" ".join(ALPHABET), ALPHABET], model_type="char", character_coverage=1.0)
-    joint, habits = PublishedPieces(data, SPECIAL_PIECES + pieces_of(data)), ["mid"]
-    habits = Habits(habits, ["LATIN"], SIGNS, "", opens_with_capital=True, capital_nouns=False, knows_names=True)
+    joint, orthography = PublishedPieces(data, SPECIAL_PIECES + pieces_of(data)), ["mid"]
+    orthography = Orthography(
+        orthography, ["LATIN"], SIGNS, "", opens_with_capital=True, capital_nouns=False, knows_names=True
+    )
     own = Bundle.open(toy)
     settings = own.settings.model_copy(update={"tokenizer": "t5", "teach": False})
     manifest = own.manifest.model_copy(update={"settings": settings, "longest_source": 500, "length_ratio": 0.5})
-    bundle = Bundle(own.folder, manifest, Vocabulary(joint, joint), habits, habits, own.direction._replace(target="de"))
+    bundle = Bundle(
+        own.folder, manifest, Vocabulary(joint, joint), orthography, orthography, own.direction._replace(target="de")
+    )
 
     def run(text, answers=None, **options):
         engine = Published(joint, answers or {})

@@ -3,12 +3,12 @@
 import pytest
 
 from dragoman.text.glossary import Glossary
-from dragoman.text.habits import Habits, learn_habits
+from dragoman.text.orthography import Orthography, learn_orthography
 from dragoman.text.sentences import Splitter
 from dragoman.text.spans import find_spans
 
 KNOWN = "the a he she we it is in at see met said yes open now cat rose baker us setting yesterday dear no please wait"
-ENGLISH = Habits([*KNOWN.split(), "I", "Tom", "Mr", "United", "States"], ["LATIN"], "!\"',-.:?", ".", True, False)
+ENGLISH = Orthography([*KNOWN.split(), "I", "Tom", "Mr", "United", "States"], ["LATIN"], "!\"',-.:?", ".", True, False)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_sentences(text, sentences):
 
 def test_sentences_without_spaces():
     text = "私は猫が好きです。彼は犬が好きですか？はい。"
-    japanese, _ = learn_habits([(text, "Yes.")])
+    japanese, _ = learn_orthography([(text, "Yes.")])
     assert list(Splitter(text, find_spans(text, japanese), "ja").sentences()) == [(0, 9), (9, 19), (19, 22)]
 
 

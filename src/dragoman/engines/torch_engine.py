@@ -27,7 +27,7 @@ BATCH_TOKENS = 6000  # source tokens times the beam
 RUNNERS_UP = 3
 
 
-class Choice(NamedTuple):
+class TokenChoice(NamedTuple):
     """What the model thought as it wrote one token."""
 
     log_probability: float
@@ -99,9 +99,9 @@ class TorchEngine:
         ]
 
     @torch.inference_mode()
-    def trace(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[list[Choice]]:
+    def trace(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[list[TokenChoice]]:
         """Lead the model through each target, and note what it thought at every token."""
-        results: list[list[Choice]] = [[] for _ in sources]
+        results: list[list[TokenChoice]] = [[] for _ in sources]
         for batch in _batches(sources, BATCH_TOKENS):
             state = self._model.start(self._padded(sources, batch))
             target = pad([[START, *targets[index]] for index in batch], self._device)
@@ -114,7 +114,7 @@ class TorchEngine:
                         likeliest = list(zip(tokens[row].tolist(), top[row].exp().tolist(), strict=True))
                         own = slice(len(self._prompt.source), len(self._prompt.source) + len(sources[index]))
                         looked = None if attention is None else attention[row, own].tolist()
-                        results[index].append(Choice(chosen[row], likeliest, looked))
+                        results[index].append(TokenChoice(chosen[row], likeliest, looked))
         return results
 
     @property

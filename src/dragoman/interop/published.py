@@ -18,7 +18,7 @@ from dragoman.interop.families import FAMILIES
 from dragoman.interop.repository import Repository
 from dragoman.interop.shortlists import find_shortlists
 from dragoman.models.transformer import Transformer
-from dragoman.text.habits import Habits, learn_habits
+from dragoman.text.orthography import Orthography, learn_orthography
 from dragoman.tokenizers import UNKNOWN, Tokenizer
 from dragoman.tokenizers.published import PLAIN_SIGNS
 
@@ -56,22 +56,22 @@ def _write_folder(repository: Repository, licence: str, folder: Path) -> Bundle:
         credit=f"{repository.name}, licence: {licence}",
         settings=settings,
     )
-    source = _habits(vocabulary.source)
-    target = source if vocabulary.target is vocabulary.source else _habits(vocabulary.target)
+    source = _orthography(vocabulary.source)
+    target = source if vocabulary.target is vocabulary.source else _orthography(vocabulary.target)
     bundle = Bundle(folder, manifest, vocabulary, source, target, next(each_direction(directions)))
     bundle.save()
     save_weights(dict(network.named_parameters()), folder / WEIGHTS)
     return bundle
 
 
-def _habits(tokenizer: Tokenizer) -> Habits:
+def _orthography(tokenizer: Tokenizer) -> Orthography:
     """With no corpus to look at, the pieces stand in for one. They are listed with the commonest first."""
     model = SentencePieceProcessor(model_proto=tokenizer.to_bytes())
     pieces = [model.id_to_piece(index) for index in range(len(model)) if not model.is_control(index)]
     words = " ".join(piece[1:] for piece in pieces if piece.startswith("▁"))
-    found = learn_habits([(f"1 {words}", "1")])[0]
+    found = learn_orthography([(f"1 {words}", "1")])[0]
     signs = {piece for piece in pieces if re.fullmatch(r"[\W_]", piece) and piece != "▁"} | set(PLAIN_SIGNS)
     readable = "".join(sorted(sign for sign in signs if UNKNOWN not in tokenizer.encode([sign])[0]))
-    letters = learn_habits([(" ".join(pieces), "1")])[0]
+    letters = learn_orthography([(" ".join(pieces), "1")])[0]
     has_capitals = sum(word[:1].isupper() for word in words.split()) > len(words.split()) / 50
-    return Habits(found.words, letters.scripts, readable, "", has_capitals, capital_nouns=False, knows_names=True)
+    return Orthography(found.words, letters.scripts, readable, "", has_capitals, capital_nouns=False, knows_names=True)

@@ -66,7 +66,7 @@ class Layer(nn.Module):
         return torch.stack(outputs, dim=1), state
 
 
-class Attention(nn.Module):
+class RecurrentAttention(nn.Module):
     """Lets the decoder look back at every source position, and not only at the encoder's last state."""
 
     def __init__(self, settings: Settings) -> None:
@@ -89,7 +89,7 @@ class Attention(nn.Module):
 
 
 @dataclass(frozen=True)
-class State:
+class RecurrentState:
     hidden: list[Hidden]  # for each decoder layer
     source: tuple[Tensor, ...]  # what attention reads: keys (B, S, D), memory (B, S, D), real (B, S); or nothing
 
@@ -105,14 +105,14 @@ class Recurrent(Network):
         self.backward_encoder = [Layer(settings) for _ in range(settings.encoder_layers * settings.bidirectional)]
         self.decoder = [Layer(settings) for _ in range(settings.decoder_layers)]
         self.layers = nn.ModuleList([*self.encoder, *self.backward_encoder, *self.decoder])
-        self.attention = None if settings.attention == "none" else Attention(settings)
+        self.attention = None if settings.attention == "none" else RecurrentAttention(settings)
         self.output = nn.Linear(settings.width, target_size)
 
     def forward_with_attention(self, source: Tensor, target: Tensor) -> tuple[Tensor, Tensor | None]:
         x, _, weights = self._decode(self.start(source), target)
         return x, None if weights is None else weights[:, None]
 
-    def start(self, source: Tensor) -> State:
+    def start(self, source: Tensor) -> RecurrentState:
         real = source != PAD
         order = _reversed_order(source) if self.settings.reverse_source else None
         words, where = (source if order is None else source.gather(1, order)).unique(return_inverse=True)
@@ -128,19 +128,19 @@ class Recurrent(Network):
         # The top decoder layer starts from the top encoder layer's last state, and so on down.
         hidden = [finals[max(-len(finals), depth)] for depth in range(-len(self.decoder), 0)]
         if self.attention is None:
-            return State(hidden, ())
+            return RecurrentState(hidden, ())
         memory = self.dropout(x if order is None else x.gather(1, order[..., None].expand_as(x)))  # in reading order
-        return State(hidden, (self.attention.key(memory), memory, real))
+        return RecurrentState(hidden, (self.attention.key(memory), memory, real))
 
-    def step(self, state: State, tokens: Tensor) -> Step:
+    def step(self, state: RecurrentState, tokens: Tensor) -> Step:
         x, state, weights = self._decode(state, tokens[:, None])
         return Step(self.output(x[:, 0]).float().log_softmax(-1), None if weights is None else weights[:, 0], state)
 
-    def select(self, state: State, rows: Tensor) -> State:
+    def select(self, state: RecurrentState, rows: Tensor) -> RecurrentState:
         hidden = [tuple(part[rows] for part in layer) for layer in state.hidden]
-        return State(hidden, tuple(part[rows] for part in state.source))
+        return RecurrentState(hidden, tuple(part[rows] for part in state.source))
 
-    def _decode(self, state: State, tokens: Tensor) -> tuple[Tensor, State, Tensor | None]:
+    def _decode(self, state: RecurrentState, tokens: Tensor) -> tuple[Tensor, RecurrentState, Tensor | None]:
         words, where = tokens.unique(return_inverse=True)
         x, hidden, weights = self.target_embedding(words), [], None
         if self.settings.embedding_relu:

@@ -10,8 +10,8 @@ from pathlib import Path
 import regex
 
 from dragoman.languages import primary
-from dragoman.text.habits import Habits, script
 from dragoman.text.numbers import locale_of
+from dragoman.text.orthography import Orthography, script
 from dragoman.text.persons import ALSO_WORDS, NO_PERSON_AFTER, PERSON_VERBS
 from dragoman.text.spans import Span
 from dragoman.text.words import Range
@@ -24,8 +24,9 @@ ALSO_PLACES = (
 MOSTLY_WORDS = (
     "Alpha April August Ball Beach Best Bishop Branch Camp Case Cash Castle Chance Charity Christian Church Cross Day "
     "Deal Delta Destiny Diamond Duke Echo Field Fields Forest Golden Good Harmony Head Honey House June Junior Justice "
-    "Key Keys King Lake Land Law Liberty Link Long Love Major Marks May Mercy Minor Moon Noble Page Park Parks Patience "
-    "Post Price Prince Read Roman Short Small Spring Star Story Street Summer Sun Temple Wall Weeks West Winter"
+    "Key Keys King Lake Land Law Liberty Link Long Love Major Marks May Mercy Minor Moon Noble Page Park Parks "
+    "Patience Post Price Prince Read Roman Short Small Spring Star Story Street Summer Sun Temple Wall Weeks West "
+    "Winter"
 )
 UNINFLECTED = "af", "ca", "da", "de", "es", "fr", "gl", "id", "it", "nb", "nl", "no", "pt", "sv"  # names, but for an s
 
@@ -41,14 +42,15 @@ _CUES = {
         r"|call|phoned?|e?mail(?:ed)?|(?:talk|talked|talking|speak|spoke|write|wrote|hello|regards|married) (?:to|with)"
         r"|(?:written|signed|painted) by|(?:lunch|dinner|coffee) with"
         r"|friend|colleague|wife|husband|son|daughter|brother|sister|boss),? )\w+\b(?!['’])"
-        r"|(?<!\b(?i:the|an?) )\w+(?= (?:is|was) (?:my|our|your|his|her) | (?:and (?:I|his|her)|said|says|told me|wrote|called|smiled|laughed"
+        r"|(?<!\b(?i:the|an?) )\w+(?= (?:is|was) (?:my|our|your|his|her) | (?:and (?:I|his|her)"
+        r"|said|says|told me|wrote|called|smiled|laughed"
         r"|won|bought|spoke|asked|answered|replied|agreed|thinks|thought|knows|knew|wants|wanted|likes|loves|lives)\b)"
         r"|\w+['’]s (?:mother|father|wife|husband|son|daughter|brother|sister|friend|birthday)"
     ),
     "place": (
         r"(?<=\b(?i:in|into|of|across|near|through|throughout|around|north|south|west|east|northern|southern|\w+ from"
-        r"(?<=(?:am|is|are|come|comes|came|back) from)|(?:fl[iye]|go|went|trav|trip|mov|dr[io]v|return|been|back|way)\w*"
-        r" (?:\w+ )?to|visit\w*) )"
+        r"(?<=(?:am|is|are|come|comes|came|back) from)"
+        r"|(?:fl[iye]|go|went|trav|trip|mov|dr[io]v|return|been|back|way)\w* (?:\w+ )?to|visit\w*) )"
     ),
     # Pope Francis is Papst Franziskus.
     "translated": r"(?<=\b(?:Pope|King|Queen|Prince|Princess|Emperor|Tsar|Saint|St\.?|Lake|Mount|Cape|New)[ -])",
@@ -77,29 +79,31 @@ def is_given_name(word: str) -> bool:
     return word in _listed("given_names") and word not in MOSTLY_WORDS.split()
 
 
-def keeps_names(source: str, target: str, target_habits: Habits) -> bool:
+def keeps_names(source: str, target: str, target_orthography: Orthography) -> bool:
     """Whether the cues apply, and a name should keep its spelling: Tom is rightly トム."""
     if primary(source) != "en":
         return False
     locale = locale_of(target)
     name = locale and locale.language_name
-    return script(name[0]) == "LATIN" if name else target_habits.scripts == ["LATIN"]
+    return script(name[0]) == "LATIN" if name else target_orthography.scripts == ["LATIN"]
 
 
-def with_listed_names(spans: Sequence[Span], text: str, habits: Habits, target: str) -> list[Span]:
+def with_listed_names(spans: Sequence[Span], text: str, orthography: Orthography, target: str) -> list[Span]:
     """One that the model knows as a name is left to it at first, since it may also know the person's gender."""
-    found = list(_find(text, habits))
+    found = list(_find(text, orthography))
     taken = {at for span in spans for at in range(span.start, span.end)} if found else set()
     names = []
     for start, end in found:
         if taken.isdisjoint(range(start, end)):
             name = text[start:end]
-            is_known = habits.knows_names or all(word == habits.forms.get(word.lower()) for word in name.split())
+            is_known = orthography.knows_names or all(
+                word == orthography.forms.get(word.lower()) for word in name.split()
+            )
             names.append(Span(start, end, "name", name, name, _forms(name, target) if is_known else ""))
     return sorted([*spans, *names])
 
 
-def possible_names(text: str, habits: Habits) -> Iterator[str]:
+def possible_names(text: str, orthography: Orthography) -> Iterator[str]:
     """The words that may be a person or not, as in "for Chad" and "from Pride"; `text` has slots for the sure ones."""
     for word in _CAPITALISED.finditer(text):
         name = word[0]
@@ -108,20 +112,22 @@ def possible_names(text: str, habits: Habits) -> Iterator[str]:
         elif name in MOSTLY_WORDS.split() and _has("opening", word):
             is_possible = name in _listed("given_names") and _has("act", word)
         else:  # A published model sees such words in many a title, and translates them rightly.
-            is_word = name in MOSTLY_WORDS.split() or (not habits.knows_names and habits.usual(name).islower())
+            is_word = name in MOSTLY_WORDS.split() or (
+                not orthography.knows_names and orthography.usual(name).islower()
+            )
             is_possible = is_word and not (_has("opening", word) or _has("label", word) or text.istitle())
         if is_possible and not _has("thing", word):
             yield name
 
 
-def _find(text: str, habits: Habits) -> Iterator[Range]:
+def _find(text: str, orthography: Orthography) -> Iterator[Range]:
     end = 0
     for word in _CAPITALISED.finditer(text):
         if word.start() < end:
             continue
         following = _CAPITALISED.match(text, word.end() + 1) if text.startswith(" ", word.end()) else None
         has_surname = bool(following and is_given_name(word[0]) and _is_surname(following[0]))
-        if _is_person(word, habits, has_surname):
+        if _is_person(word, orthography, has_surname):
             end = following.end() if has_surname else word.end()
             yield word.start(), end
 
@@ -130,12 +136,12 @@ def _is_surname(word: str) -> bool:
     return word in _listed("surnames") and word not in MOSTLY_WORDS.split()
 
 
-def _is_person(word: regex.Match[str], habits: Habits, has_surname: bool) -> bool:
+def _is_person(word: regex.Match[str], orthography: Orthography, has_surname: bool) -> bool:
     name = word[0]
     is_given = name in _listed("given_names")
     if not (is_given or name in _listed("surnames")):
         # A small model would take Pressley for a form of press.
-        is_new = not (habits.knows_names or habits.knows(name) or regex.search("(?:[^s]s|ing)$", name))
+        is_new = not (orthography.knows_names or orthography.knows(name) or regex.search("(?:[^s]s|ing)$", name))
         return is_new and _has("person", word)
     if _has("translated", word):
         return False
@@ -143,9 +149,9 @@ def _is_person(word: regex.Match[str], habits: Habits, has_surname: bool) -> boo
         return True
     if name in ALSO_PLACES.split() or name in MOSTLY_WORDS.split():
         return False
-    if is_given and not habits.usual(name).islower() and name not in ALSO_WORDS.split("|"):
+    if is_given and not orthography.usual(name).islower() and name not in ALSO_WORDS.split("|"):
         return True
-    if not (habits.knows_names or name.lower() in habits.forms) and not _has("thing", word):
+    if not (orthography.knows_names or name.lower() in orthography.forms) and not _has("thing", word):
         return True
     if _has("thing", word):  # the Hill, Wall Street; but "I think that Sandy left."
         return is_given and _has("subject", word) and not _has("article", word)

@@ -6,7 +6,7 @@ from unicodedata import normalize
 import regex
 
 from dragoman.languages import UNSPACED
-from dragoman.text.habits import Habits
+from dragoman.text.orthography import Orthography
 from dragoman.text.words import LETTERS, Range
 
 _CAPITALISED = r"(?:[OD]['’])?\p{Lu}[\p{L}\p{M}]+"
@@ -26,25 +26,25 @@ _LABEL = regex.compile(
 _OPENING = regex.compile(r"""(?r)(?:^|[\n\t.!?:"“„«(•*–—-])\W*""")
 
 
-def find_names(text: str, habits: Habits) -> Iterator[Range]:
-    if habits.knows_names:
+def find_names(text: str, orthography: Orthography) -> Iterator[Range]:
+    if orthography.knows_names:
         return
     word_by_word = None
     for run in _RUN.finditer(text, endpos=text.find(" ") if " " in text and text[1:].islower() else None):
         words, starts = [run[1], *run.captures(2)], [run.start(1), *run.starts(2)]
         opens = run.start() == starts[0] and _OPENING.match(text, 0, run.start())
-        unknown = [not habits.knows(word, inflected=bool(opens) and word is words[0]) for word in words]
+        unknown = [not orthography.knows(word, inflected=bool(opens) and word is words[0]) for word in words]
         if len(words) == 1 and not unknown[0] and not (len(words[0]) == 2 and words[0].isupper()):
             continue  # by far the commonest case
         if word_by_word is None:
-            word_by_word = habits.capital_nouns or _capitals_say_nothing(text, habits)
+            word_by_word = orthography.capital_nouns or _capitals_say_nothing(text, orthography)
         if word_by_word:
             yield from ((at, at + len(word)) for at, word, new in zip(starts, words, unknown, strict=True) if new)
             continue
-        if opens and not unknown[0] and habits.usual(words[0]).islower():  # "Yesterday Anna came."
+        if opens and not unknown[0] and orthography.usual(words[0]).islower():  # "Yesterday Anna came."
             words, starts, unknown = words[1:], starts[1:], unknown[1:]
         # "Rose Baker" and "US" are names, though the corpus knows rose, baker and us.
-        in_disguise = all(habits.usual(word).islower() for word in words) and (
+        in_disguise = all(orthography.usual(word).islower() for word in words) and (
             (len(words) > 1 and all(map(str.istitle, words))) or [len(word) for word in words if word.isupper()] == [2]
         )
         if any(unknown) or (in_disguise and not (words[0].istitle() and _LABEL.match(text, starts[0]))):
@@ -58,12 +58,12 @@ def find_unreadable_words(text: str, can_read: Callable[[str], bool]) -> Iterato
             yield word.span()
 
 
-def may_be_ordinary(sentence: str, name_start: int, habits: Habits) -> bool:
+def may_be_ordinary(sentence: str, name_start: int, orthography: Orthography) -> bool:
     """Whether what was taken for a name would have its capital anyway, as in a heading or on a button."""
-    is_heading = sentence[-1].isalpha() and _capitals_say_nothing(sentence, habits)
+    is_heading = sentence[-1].isalpha() and _capitals_say_nothing(sentence, orthography)
     return is_heading or bool(_LABEL.match(sentence, name_start))
 
 
-def _capitals_say_nothing(text: str, habits: Habits) -> bool:
+def _capitals_say_nothing(text: str, orthography: Orthography) -> bool:
     """As in a title, or in a text all in capitals."""
-    return all(not word[0][0].islower() or habits.is_small(word[0]) for word in LETTERS.finditer(text))
+    return all(not word[0][0].islower() or orthography.is_small(word[0]) for word in LETTERS.finditer(text))

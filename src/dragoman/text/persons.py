@@ -9,7 +9,7 @@ from functools import cache
 import regex
 
 from dragoman.languages import primary
-from dragoman.text.habits import Habits
+from dragoman.text.orthography import Orthography
 from dragoman.text.words import Range
 
 TITLES = "Mr|Mrs|Ms|Mx|Miss|Dr|Prof|Professor|Mme|Mlle|Herrn?|Frau|Sra?|Srta"
@@ -64,9 +64,9 @@ def _cues() -> list[regex.Pattern[str]]:
     return [regex.compile(pattern, regex.MULTILINE) for pattern in _CUES]
 
 
-def find_persons(text: str, habits: Habits) -> Iterator[Range]:
-    subject = None if habits.knows_names else _SUBJECT.match(text)
-    if subject and not habits.knows(subject[0]):  # Wanda is no form of wand.
+def find_persons(text: str, orthography: Orthography) -> Iterator[Range]:
+    subject = None if orthography.knows_names else _SUBJECT.match(text)
+    if subject and not orthography.knows(subject[0]):  # Wanda is no form of wand.
         yield subject.span()
     if " " in text and text[1:].islower() and not _ALSO_A_WORD.match(text):
         return
@@ -81,9 +81,9 @@ def is_title_or_signature(text: str, start: int, end: int) -> bool:
     return bool(is_last or regex.match(before, text, pos=start))
 
 
-def find_title(text: str, name_start: int, habits: Habits, target: str) -> tuple[int, str] | None:
+def find_title(text: str, name_start: int, orthography: Orthography, target: str) -> tuple[int, str] | None:
     """Where the title before a name starts, and its form in the target language, unless the model can translate it."""
-    title = None if habits.knows_names else _TITLE.match(text, 0, name_start)
-    if not title or title[1] in habits.words[:COMMON] or not (forms := TITLE_FORMS.get(primary(target))):
+    title = None if orthography.knows_names else _TITLE.match(text, 0, name_start)
+    if not title or title[1] in orthography.words[:COMMON] or not (forms := TITLE_FORMS.get(primary(target))):
         return None
     return title.start(), f"{forms[title[1]]} " if title[1] in forms else title[0]

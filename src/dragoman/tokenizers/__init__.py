@@ -11,7 +11,7 @@ from dragoman.files import write_bytes
 from dragoman.tokenizers.base import END, PAD, START, UNKNOWN, Tokenizer
 from dragoman.tokenizers.published import PublishedPieces
 from dragoman.tokenizers.subwords import Subwords
-from dragoman.tokenizers.words import Words
+from dragoman.tokenizers.whole_words import Words
 
 __all__ = ["END", "FILES", "PAD", "PIECE_LISTS", "START", "UNKNOWN", "Prompt", "Tokenizer", "Vocabulary"]
 

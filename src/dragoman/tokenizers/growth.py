@@ -13,7 +13,7 @@ from sentencepiece.sentencepiece_model_pb2 import ModelProto, TrainerSpec  # typ
 from dragoman.tokenizers import Vocabulary
 from dragoman.tokenizers.published import PublishedPieces
 from dragoman.tokenizers.subwords import Subwords
-from dragoman.tokenizers.words import Words
+from dragoman.tokenizers.whole_words import Words
 
 ROUNDS = 12
 LEAST_COUNT = 5  # sightings; a rarer piece could not be learnt

@@ -8,7 +8,7 @@ import numpy as np
 import regex
 
 from dragoman.languages import UNSPACED
-from dragoman.text.habits import Habits
+from dragoman.text.orthography import Orthography
 from dragoman.text.spans import TAUGHT_SLOTS, Span, find_spans, mask
 from dragoman.text.style import capitalise
 
@@ -25,8 +25,10 @@ _WORD = regex.compile(rf"\p{{Han}}{{1,2}}|[\p{{Katakana}}ー]+|[^\W\d{UNSPACED}]
 
 
 class Augmenter:
-    def __init__(self, sample: Sequence[Pair], source_habits: Habits, target_habits: Habits) -> None:
-        self.source_habits, self.target_habits = source_habits, target_habits
+    def __init__(
+        self, sample: Sequence[Pair], source_orthography: Orthography, target_orthography: Orthography
+    ) -> None:
+        self.source_orthography, self.target_orthography = source_orthography, target_orthography
         self.dictionary = learn_dictionary(sample)
         self.random = random.Random(0)
 
@@ -38,7 +40,7 @@ class Augmenter:
         words = cycle(self.dictionary)
         for source, target in pairs:
             searched = count <= MOST_SEARCHED or self.random.random() < MOST_SEARCHED / count
-            masked = _mask_both(source, target, find_spans(source, self.source_habits)) if searched else None
+            masked = _mask_both(source, target, find_spans(source, self.source_orthography)) if searched else None
             if masked:
                 yield masked
                 continue
@@ -80,7 +82,7 @@ class Augmenter:
         return " ".join(words), target
 
     def _single_word(self, word: str) -> Pair:
-        source, target = self.source_habits.usual(word), self.target_habits.usual(self.dictionary[word])
+        source, target = self.source_orthography.usual(word), self.target_orthography.usual(self.dictionary[word])
         return (capitalise(source), capitalise(target)) if self.random.random() < 0.3 else (source, target)
 
 

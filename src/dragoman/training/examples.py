@@ -30,7 +30,7 @@ def training_examples(
     yield from encode(pairs(), model.vocabulary, model.prompt, model.settings, dropped)
     if model.settings.teach:
         sample = list(islice(pairs(), 0, None, count // DICTIONARY_PAIRS + 1))
-        more = Augmenter(sample, model.source_habits, model.target_habits).pairs_from(pairs(), count)
+        more = Augmenter(sample, model.source_orthography, model.target_orthography).pairs_from(pairs(), count)
         yield from encode(more, model.vocabulary, model.prompt, model.settings, Counter())
 
 

@@ -9,7 +9,7 @@ from dragoman.config import Settings
 from dragoman.corpus import Pair
 from dragoman.directions import Direction, DirectionSet
 from dragoman.errors import DragomanError
-from dragoman.text.habits import Habits, learn_habits, merge_habits
+from dragoman.text.orthography import Orthography, learn_orthography, merge_orthography
 from dragoman.text.spans import TAUGHT_SLOTS
 from dragoman.tokenizers import Vocabulary
 from dragoman.tokenizers.growth import grow
@@ -40,12 +40,12 @@ def new_model(
         tags = sorted({direction.source_prefix for direction in directions} - {""})
         vocabulary = Vocabulary.learn(known, corpus.parts[0].languages, settings, TAUGHT_SLOTS, threads, tags)
 
-    habits = [_habits(own, part.languages, base) for own, part in zip(samples, corpus.parts, strict=True)]
-    by_language = {part.languages[1]: own[1] for part, own in zip(corpus.parts, habits, strict=True)}
-    by_language = {directions[0].source: habits[0][0], **by_language} if len(directions) > 1 else {}
+    orthography = [_orthography(own, part.languages, base) for own, part in zip(samples, corpus.parts, strict=True)]
+    by_language = {part.languages[1]: own[1] for part, own in zip(corpus.parts, orthography, strict=True)}
+    by_language = {directions[0].source: orthography[0][0], **by_language} if len(directions) > 1 else {}
     offered = [DirectionSet.of(direction) for direction in directions]
     manifest = Manifest(directions=offered, pairs=0, longest_source=0, length_ratio=1, settings=settings)
-    return Bundle(folder, manifest, vocabulary, *habits[0], directions[0], habits_by_language=by_language)
+    return Bundle(folder, manifest, vocabulary, *orthography[0], directions[0], orthographies=by_language)
 
 
 def _directions(languages: list[tuple[str, str]], settings: Settings, base: Bundle | None) -> list[Direction]:
@@ -73,13 +73,15 @@ def _grown_vocabulary(base: Bundle, sample: list[Pair], corpus: TrainingCorpus) 
     return grow(base.vocabulary, known, first.languages, changed, vocabulary_size(first.pairs, first.text_bytes) // 2)
 
 
-def _habits(sample: Sequence[Pair], languages: tuple[str, str], base: Bundle | None) -> tuple[Habits, Habits]:
-    source, target = learn_habits(sample)
+def _orthography(
+    sample: Sequence[Pair], languages: tuple[str, str], base: Bundle | None
+) -> tuple[Orthography, Orthography]:
+    source, target = learn_orthography(sample)
     if base is None:
         return source, target
     base = base.nearest_to(*languages)
     new_source, new_target = tuning.changed_languages(languages, base)
     return (
-        source if new_source else merge_habits(base.source_habits, source),
-        target if new_target else merge_habits(base.target_habits, target),
+        source if new_source else merge_orthography(base.source_orthography, source),
+        target if new_target else merge_orthography(base.target_orthography, target),
     )

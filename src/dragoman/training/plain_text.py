@@ -8,7 +8,7 @@ from pathlib import Path
 from dragoman.corpus import Pair, read_lines, source_key
 from dragoman.corpus.cleaning import MAX_CHARACTERS
 from dragoman.errors import DragomanError
-from dragoman.text.habits import learn_habits
+from dragoman.text.orthography import learn_orthography
 from dragoman.text.sentences import Splitter
 from dragoman.text.words import LETTERS
 from dragoman.training.corpus import ParallelText
@@ -46,7 +46,7 @@ def new_sentences(paths: Sequence[Path], part: ParallelText, encoding: str | Non
 
 
 def is_much_in_source_language(sentences: Sequence[str], pairs: Iterable[Pair]) -> bool:
-    source, target = learn_habits(list(pairs))
+    source, target = learn_orthography(list(pairs))
     words = LETTERS.findall(" ".join(sentences[:2000]).lower())
     foreign = sum(word in source.forms and word not in target.forms for word in words)
     return foreign > len(words) / 20 + sum(word in target.forms and word not in source.forms for word in words) / 3

@@ -66,13 +66,15 @@ def copy_base(base: Bundle, model: Bundle) -> Bundle:
     """The base as the run starts from it, with a row for each new piece."""
     vocabulary = model.vocabulary
     copy = base.only(base.direction)
-    if ways := [base.for_pair(*way.direction[:2]) for way in model.each_way() if model.habits_by_language]:
-        habits = {way.direction.target: own.target_habits for way, own in zip(model.each_way(), ways, strict=True)}
+    if ways := [base.for_pair(*way.direction[:2]) for way in model.each_way() if model.orthographies]:
+        orthography = {
+            way.direction.target: own.target_orthography for way, own in zip(model.each_way(), ways, strict=True)
+        }
         copy = replace(
             base,
             manifest=base.manifest.model_copy(update={"directions": model.manifest.directions}),
             direction=model.direction,
-            habits_by_language={model.direction.source: base.source_habits, **habits},
+            orthographies={model.direction.source: base.source_orthography, **orthography},
         )
     copy = replace(copy, folder=model.folder / TRAINING / BASE, vocabulary=vocabulary)
     copy.folder.mkdir()

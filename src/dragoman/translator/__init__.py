@@ -21,8 +21,8 @@ from dragoman.translator.draft import Draft
 from dragoman.translator.explanation import Explanation, explain_sentences
 from dragoman.translator.origins import Origin, find_origins
 from dragoman.translator.restoring import restore_emphasis, restore_quotes
-from dragoman.translator.sentence import Sentence, SentenceTranslator
-from dragoman.translator.words import Phrases, link_words
+from dragoman.translator.sentence import CheckedSearch, Sentence
+from dragoman.translator.word_links import Phrases, link_words
 
 if TYPE_CHECKING:
     from dragoman.engines.torch_engine import TorchEngine
@@ -91,7 +91,7 @@ class TextTranslator:
         self._local_numbers = numbers == "local" or (numbers is None and self.bundle.settings.is_published)
         self._glossary, self._memory = Glossary(glossary), Memory(memory)
         taught = all(bundle.settings.teach for bundle in bundles)
-        self._sentences = SentenceTranslator(self.bundle, engine, taught, retry, self._local_numbers)
+        self._sentences = CheckedSearch(self.bundle, engine, taught, retry, self._local_numbers)
 
     def on_engine(self, engine: Engine) -> Self:
         """The same translator, running on another engine for the same model."""

@@ -23,7 +23,7 @@ from dragoman.text.spans import SLOT, SLOTS, TAUGHT_SLOTS, Span, find_spans, mas
 from dragoman.text.tags import Alignment, Block, Word
 from dragoman.text.words import LETTERS, WORD, Range, phrases_between
 from dragoman.translator.sentence import Candidate, Sentence
-from dragoman.translator.words import Links, Phrases
+from dragoman.translator.word_links import Links, Phrases
 
 SPAN_WEIGHT = 10.0  # A span's place in the output is known, so it outvotes any guess at the words around it.
 
@@ -54,14 +54,14 @@ class Draft:
         self.parts: list[Part] = []
         self._tags_at = tags_at = {offset for offset, _ in tags}
         is_published = bundle.settings.is_published
-        spans = find_spans(text, bundle.source_habits, terms, bundle.vocabulary.can_read if is_published else None)
+        spans = find_spans(text, bundle.source_orthography, terms, bundle.vocabulary.can_read if is_published else None)
         spans = as_quantities(spans, text, local_numbers)
         source, target = bundle.direction.source, bundle.direction.target
         spans = with_facts(spans, text, (source, target), is_published)
-        self._keeps_names = keeps_names(source, target, bundle.target_habits)
+        self._keeps_names = keeps_names(source, target, bundle.target_orthography)
         if self._keeps_names:
-            spans = with_listed_names(spans, text, bundle.source_habits, target)
-        spans = with_titles(spans, text, bundle.source_habits, target)
+            spans = with_listed_names(spans, text, bundle.source_orthography, target)
+        spans = with_titles(spans, text, bundle.source_orthography, target)
         spans = [_less_footnote(span, tags_at) for span in spans]
         curly = any(mark in text for mark in "‘’“”«")
         self._changes_marks = has_typographic_marks(text)
@@ -135,7 +135,7 @@ class Draft:
         return [
             f"the model translated {name!r}, which may be a person's name"
             for sentence in (self.sentences if self._keeps_names else ())
-            for name in possible_names(sentence.masked, self._bundle.source_habits)
+            for name in possible_names(sentence.masked, self._bundle.source_orthography)
             if name not in sentence.candidates[0].text
         ]
 
@@ -156,14 +156,18 @@ class Draft:
 
     def _unknown_words(self, start: int, end: int, has_words: bool) -> Iterator[str]:
         """Those of a sentence that are copied as names, with nothing but a capital to say that they are."""
-        spans, sentence, habits = self._splitter.spans_in(start, end), self.text[start:end], self._bundle.source_habits
+        spans, sentence, orthography = (
+            self._splitter.spans_in(start, end),
+            self.text[start:end],
+            self._bundle.source_orthography,
+        )
         for span in spans:
-            if span.kind != "name" or span.wording or (habits.capital_nouns and has_words):
+            if span.kind != "name" or span.wording or (orthography.capital_nouns and has_words):
                 continue
             is_alone = not has_words and len(spans) == 1
-            if not (is_alone or (has_words and may_be_ordinary(sentence, span.start - start, habits))):
+            if not (is_alone or (has_words and may_be_ordinary(sentence, span.start - start, orthography))):
                 continue
-            has_cue = any(start + at == span.start for at, _ in find_persons(sentence, habits))
+            has_cue = any(start + at == span.start for at, _ in find_persons(sentence, orthography))
             if not (has_cue or is_given_name(span.fill.split()[0]) or is_title_or_signature(self.text, *span[:2])):
                 yield sentence if is_alone else span.fill
 
@@ -190,7 +194,9 @@ class Draft:
         """Whether an ordinary word has a capital after a line break, as in a list or a song."""
         word = LETTERS.match(self.text, offset)
         after_space = offset > 0 and self.text[offset - 1] == " "
-        return bool(word and after_space and word[0].istitle() and self._bundle.source_habits.usual(word[0]).islower())
+        return bool(
+            word and after_space and word[0].istitle() and self._bundle.source_orthography.usual(word[0]).islower()
+        )
 
     def _load(self, start: int, end: int) -> float:
         spans = self._splitter.spans_in(start, end)

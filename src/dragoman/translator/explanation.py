@@ -9,7 +9,7 @@ import numpy as np
 from dragoman.text.spans import SLOTS
 from dragoman.tokenizers import Vocabulary
 from dragoman.translator.sentence import Sentence
-from dragoman.translator.words import words_of
+from dragoman.translator.word_links import words_of
 
 if TYPE_CHECKING:
     from dragoman.engines.torch_engine import TorchEngine

@@ -13,14 +13,16 @@ from dragoman.text.style import emphasised
 from dragoman.text.tags import best_run
 from dragoman.text.words import WORD, phrases_between
 from dragoman.translator.sentence import Sentence
-from dragoman.translator.words import link_words
+from dragoman.translator.word_links import link_words
 
 _QUOTE = regex.compile(f"[{QUOTES}]")
 
 
 def restore_emphasis(sentences: Sequence[Sentence], bundle: Bundle, engine: Engine) -> None:
     """The model read words in capitals, as in "I am VERY late", in plain case. Capitalise what they became."""
-    stressed = {sentence: at for sentence in sentences if (at := emphasised(sentence.masked, bundle.source_habits))}
+    stressed = {
+        sentence: at for sentence in sentences if (at := emphasised(sentence.masked, bundle.source_orthography))
+    }
     phrases = {}
     for sentence, places in stressed.items():
         words = list(WORD.finditer(sentence.masked))

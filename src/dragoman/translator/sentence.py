@@ -71,12 +71,14 @@ class _Case:
     lost: list[int] = field(default_factory=list)  # the spans that the likeliest of each search lacked or repeated
 
 
-class SentenceTranslator:
+class CheckedSearch:
     def __init__(self, bundle: Bundle, engine: Engine, taught: bool, retry: bool, local_numbers: bool = False) -> None:
         self.bundle, self.engine, self.taught, self.retry = bundle, engine, taught, retry
-        self.local_numbers, self._habits = local_numbers, bundle.target_habits
-        if self._habits.knows_names:  # They were read off a vocabulary, which may be that of many languages.
-            self._habits = replace(self._habits, capital_nouns=primary(bundle.direction.target) in CAPITAL_NOUNS)
+        self.local_numbers, self._orthography = local_numbers, bundle.target_orthography
+        if self._orthography.knows_names:  # It was read off a vocabulary, which may be that of many languages.
+            self._orthography = replace(
+                self._orthography, capital_nouns=primary(bundle.direction.target) in CAPITAL_NOUNS
+            )
 
     def translate(self, sentences: Sequence[Sentence], beam: int, wanted: int = 1) -> None:
         """Give each sentence at least one candidate and at most `wanted`, none with a fault."""
@@ -84,7 +86,7 @@ class SentenceTranslator:
             return
         cases = []
         for sentence in sentences:
-            plain, style = to_plain(sentence.masked, self.bundle.source_habits, self.taught, sentence.curly)
+            plain, style = to_plain(sentence.masked, self.bundle.source_orthography, self.taught, sentence.curly)
             plain = (
                 plain
                 if self.bundle.settings.is_published
@@ -115,11 +117,15 @@ class SentenceTranslator:
 
     def _without_rare_capitals(self, plain: str) -> str:
         """A small model has a token for save, but would read Save as S and ave."""
-        habits, tokenizer = self.bundle.source_habits, self.bundle.vocabulary.source
+        orthography, tokenizer = self.bundle.source_orthography, self.bundle.vocabulary.source
 
         def familiar(word: regex.Match[str]) -> str:
             lower = word[0].lower()
-            if habits.capital_nouns or habits.usual(lower) != lower or not habits.knows(lower, inflected=True):
+            if (
+                orthography.capital_nouns
+                or orthography.usual(lower) != lower
+                or not orthography.knows(lower, inflected=True)
+            ):
                 return str(word[0])
             as_written, in_lower_case = tokenizer.encode([word[0], lower])
             return str(lower if len(in_lower_case) < len(as_written) else word[0])
@@ -129,7 +135,7 @@ class SentenceTranslator:
     def _with_known_greeting(self, plain: str) -> str:
         """A model that never saw a letter makes nonsense of "Dear Anna,"."""
         if not (
-            plain.startswith("Dear ") and _SALUTATION.fullmatch(plain) and self.bundle.source_habits.knows("hello")
+            plain.startswith("Dear ") and _SALUTATION.fullmatch(plain) and self.bundle.source_orthography.knows("hello")
         ):
             return plain
         is_known = len(self.bundle.vocabulary.source.encode(["Dear"])[0]) == 1
@@ -182,10 +188,10 @@ class SentenceTranslator:
         misquoted: list[Candidate] = []
         for rank, (tokens, score) in enumerate(hypotheses):
             text, fills = case.slots.hide(self._spell(sentence.tokens, tokens))
-            if case.plain[:1].islower() and sentence.masked[:1].isupper() and self._habits.opens_with_capital:
+            if case.plain[:1].islower() and sentence.masked[:1].isupper() and self._orthography.opens_with_capital:
                 text = capitalise(text)
-            text = case.style.apply(text, self._habits)
-            checks_digits = has_numbers and not any(self._habits.odd_words(text))
+            text = case.style.apply(text, self._orthography)
+            checks_digits = has_numbers and not any(self._orthography.odd_words(text))
             fault = faults.find_fault(sentence.masked, text, checks_digits, (len(tokens) + SLACK) / usual_length)
             if not fault and len(tokens) >= self.limit(len(sentence.tokens)):
                 fault = "the model did not finish the sentence"
@@ -235,7 +241,7 @@ class SentenceTranslator:
                     continue
                 stretch = next(done)
                 words = stretch.candidates[0].text
-                words = words if any(self._habits.odd_words(words)) else regex.sub(r"\p{N}", "", words)
+                words = words if any(self._orthography.odd_words(words)) else regex.sub(r"\p{N}", "", words)
                 text += part[1] + (words if LETTERS.search(words) else part[2]) + part[3]
                 scores.append(stretch.candidates[0].score)
             sentence.candidates = [Candidate(_set_apart(text, sentence.masked), fmean(scores), [], case.slots.fills)]

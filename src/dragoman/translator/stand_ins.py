@@ -37,7 +37,7 @@ class Slots:
         # A fact is first left to the model, so that the words around it agree. Each has its wording and its forms.
         self.facts = {i: (span.wording, span.forms) for i, span in enumerate(spans) if span.forms and i not in lost}
         self._dates = {index for index in self.facts if spans[index].kind == "date"}
-        self._finder, self._habits = fact_finder(*languages), bundle.source_habits
+        self._finder, self._orthography = fact_finder(*languages), bundle.source_orthography
 
     def show(self, masked: str) -> str:
         """A date is a slot beside a month that the model knows well: it then writes what goes with a date."""
@@ -45,7 +45,7 @@ class Slots:
         own = dict(zip(hidden, SLOTS, strict=False))  # It has only seen slots in order, from the first.
         self._indices = {ord(slot): SLOTS[-1] for slot in SLOTS} | {ord(s): SLOTS[i] for i, s in own.items()}
         for index in self._dates:
-            if self._finder and self._habits.knows(month := self._finder.proxy_month):
+            if self._finder and self._orthography.knows(month := self._finder.proxy_month):
                 self.facts[index] = f"{month} {own[index]}", self._finder.date_forms(SLOTS[index], PROXY_MONTH)
             else:
                 self.facts.pop(index, None)

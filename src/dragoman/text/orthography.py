@@ -27,7 +27,7 @@ def script(letter: str) -> str:
 
 
 @dataclass(frozen=True)
-class Habits:
+class Orthography:
     words: list[str]  # each in its usual letter case, and without the rare names
     scripts: list[str]
     symbols: str  # the punctuation and symbols that are common enough to have been learnt
@@ -71,12 +71,12 @@ class Habits:
         return inflected and any(self.forms.get(stem) == stem for stem in stems)
 
 
-def learn_habits(pairs: Sequence[tuple[str, str]]) -> tuple[Habits, Habits]:
-    source, target = _Tally([source for source, _ in pairs]), _Tally([target for _, target in pairs])
-    return _habits(source, target), _habits(target, source)
+def learn_orthography(pairs: Sequence[tuple[str, str]]) -> tuple[Orthography, Orthography]:
+    source, target = _WordCounts([source for source, _ in pairs]), _WordCounts([target for _, target in pairs])
+    return _orthography(source, target), _orthography(target, source)
 
 
-def merge_habits(old: Habits, new: Habits) -> Habits:
+def merge_orthography(old: Orthography, new: Orthography) -> Orthography:
     """For a model that has learnt from two corpora of one language. The rarest words of each make room."""
     added = [word for word in new.words if word.lower() not in old.forms]
     return replace(
@@ -87,7 +87,7 @@ def merge_habits(old: Habits, new: Habits) -> Habits:
     )
 
 
-class _Tally:
+class _WordCounts:
     def __init__(self, texts: Sequence[str]) -> None:
         self.texts = texts
         joined = "\n" + "\n".join(texts)
@@ -103,7 +103,7 @@ class _Tally:
         self.inside = self.words - Counter(_SENTENCE_OPENING.findall(joined))
 
 
-def _habits(own: _Tally, other: _Tally) -> Habits:
+def _orthography(own: _WordCounts, other: _WordCounts) -> Orthography:
     forms: dict[str, str] = {}
     for word in sorted(own.words, key=lambda word: (-own.inside[word], -own.words[word])):
         is_name = word[0].isupper() and 2 * other.words[word] > own.words[word]  # The other language has it too.
@@ -119,7 +119,7 @@ def _habits(own: _Tally, other: _Tally) -> Habits:
         letters[script(character)] += count * character.isalpha()
     texts = len(own.texts)
     ending, endings = Counter(text[-2:] if text[-2:-1] == " " else text[-1:] for text in own.texts).most_common(1)[0]
-    return Habits(
+    return Orthography(
         words=list(forms.values()),
         scripts=sorted(name for name, count in letters.items() if count > letters.total() / 1000),
         symbols="".join(sorted(c for c, count in own.characters.items() if not c.isalnum() and count > texts / 2000)),
