@@ -22,7 +22,8 @@ from dragoman.tokenizers.whole_words import Words
 from dragoman.training import recipe
 from dragoman.training.augmentation import Augmenter, learn_dictionary
 from dragoman.training.data import encode
-from dragoman.training.machine import Machine, limit_kernel_caches
+from dragoman.training.machine import Machine
+from dragoman.training.shapes import KERNELS, limit_kernel_caches
 
 LAPTOP = Machine(1e11, "float32", accelerated=False)
 SUBWORDS = Subwords.learn([text for pair in TOY_PAIRS[:100] for text in pair], "unigram", 50_000, TAUGHT_SLOTS, 1)
@@ -75,7 +76,7 @@ def test_few_pairs_change_the_layers_of_a_base_less_but_not_its_embeddings():
 def test_the_kernel_caches_are_limited_unless_the_user_has_sized_them(monkeypatch):
     monkeypatch.setattr(os, "environ", {"LRU_CACHE_CAPACITY": "500"})
     limit_kernel_caches()
-    assert os.environ == {"LRU_CACHE_CAPACITY": "500", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64"}
+    assert os.environ == {"LRU_CACHE_CAPACITY": "500", "ONEDNN_PRIMITIVE_CACHE_CAPACITY": str(KERNELS)}
 
 
 def test_set_wins_over_the_file_and_the_file_over_the_preset(tmp_path):

@@ -48,9 +48,7 @@ def convert(
     try:
         partial.mkdir(exist_ok=True)
         spec.save(str(partial))
-        if (
-            shortlists
-        ):  # A line of this map gives the pieces that are allowed where a source holds those before the tab.
+        if shortlists:  # Each line gives the pieces that are allowed where a source holds those before the tab.
             source, target = bundle.vocabulary.source.pieces, bundle.vocabulary.target.pieces
             lines = (
                 f"{' '.join(source[token] for token in prompt.source)}\t{' '.join(target[token] for token in tokens)}\n"

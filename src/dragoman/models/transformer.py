@@ -56,7 +56,8 @@ def rotate(x: Tensor, turns: Tensor | None) -> Tensor:
 
 
 def split_heads(x: Tensor, heads: int) -> Tensor:
-    return x.unflatten(-1, (heads, -1)).transpose(1, 2).contiguous()  # (B, T, D) -> (B, H, T, D/H)
+    x = x.unflatten(-1, (heads, -1)).transpose(1, 2)  # (B, T, D) -> (B, H, T, D/H)
+    return x.to(torch.float32 if x.is_cpu else x.dtype, memory_format=torch.contiguous_format, copy=True)
 
 
 def join_heads(x: Tensor) -> Tensor:
@@ -86,8 +87,10 @@ class Attention(nn.Module):
         Written out, this is faster on a CPU than torch's fused attention, which is made for long texts.
         """
         queries, (keys, values) = rotate(split_heads(self.query(x), self.heads), turns), memory
-        weights = mask.add(queries @ keys.mT, alpha=self.scale).softmax(-1)
-        return self.out(join_heads(weights @ values)), weights
+        with torch.autocast("cpu", enabled=False):  # These products are too small to gain from bfloat16.
+            weights = mask.add(queries @ keys.mT, alpha=self.scale).softmax(-1)
+            attended = weights @ values
+        return self.out(join_heads(attended)), weights
 
 
 class FeedForward(nn.Module):
@@ -236,7 +239,10 @@ class Transformer(Network):
         """The tokens' vectors and, with rotary positions, the turns that attention must give them."""
         x = embedding(tokens) * math.sqrt(embedding.embedding_dim)
         positions = self.positions[offset : offset + tokens.size(1)]
-        return (self.dropout(x), positions) if self.rotary else (self.dropout(x + positions), None)
+        x = x if self.rotary else x + positions
+        if x.is_cpu and torch.is_autocast_enabled("cpu"):  # Converting before and after each product costs a tenth.
+            x = x.bfloat16()
+        return self.dropout(x), positions if self.rotary else None
 
     def _encoder_mask(self, padding: Tensor) -> Tensor:
         return padding

@@ -12,15 +12,13 @@ from dragoman.training.stages import Context
 from dragoman.translator import TextTranslator
 
 CHUNK_SECONDS = 5
-SECONDS_A_LARGE_CHUNK = (
-    20  # A published model is slow, and needs more to fill its batches with sentences of one length.
-)
+SECONDS_A_LARGE_CHUNK = 20  # A published model is slow to fill its batches with sentences of one length.
 
 
 def translate_in_chunks(
     model: Bundle, texts: list[str], beam: int, seconds: float, stem: Path, context: Context
 ) -> list[tuple[str, str]]:
-    """Each text with its translation, unless that needed a repair. The chunks are stored beside `stem`, by its name."""
+    """Each text with its translation, unless that is in doubt. The chunks are stored beside `stem`, by its name."""
     engine = open_engine([model], None, str(context.group.device), context.hardware.threads)
     translator = TextTranslator([model], engine, retry=False)
     outputs: list[str | None] = []

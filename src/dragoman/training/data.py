@@ -5,15 +5,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from dragoman.config import Settings
 from dragoman.files import atomic_write
 from dragoman.tokenizers import END, PAD, START, UNKNOWN, Prompt, Vocabulary
+from dragoman.training.shapes import LENGTH_BITS, SENTENCE_BITS, round_down, round_up
 
 Encoded = tuple[list[int], list[int]]
 
@@ -48,6 +50,12 @@ class Batch:
         """Into so many, if it has as many pairs."""
         sides = (side.tensor_split(min(pieces, len(side))) for side in (self.source, self.target))
         return [Batch(source, target) for source, target in zip(*sides, strict=True)]
+
+    def in_few_shapes(self) -> "Batch":
+        """With a little more padding; see `shapes.py`."""
+        S, T = self.source.size(1), self.target.size(1) - 1
+        source = F.pad(self.source, (0, round_up(S, LENGTH_BITS) - S), value=PAD)
+        return Batch(source, F.pad(self.target, (0, round_up(T, LENGTH_BITS) - T), value=PAD))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """It travels to a worker as arrays, which are ten times as quick to pickle as tensors."""
@@ -102,6 +110,20 @@ class EncodedPairs:
         targets = [tokens[self._starts[row, 1] :][: self.lengths[row, 1]] for row in rows]
         return torch.from_numpy(np.bincount(np.concatenate(targets), minlength=vocabulary_size))
 
+    def target_vocabulary(self, prompt: Sequence[int]) -> list[int]:
+        """Every token in the targets of those pairs whose source opens with the prompt, or with START and that."""
+        tokens, firsts = np.asarray(self.tokens), self._starts[:, 0]
+        firsts = firsts + (tokens[firsts] == START)
+        asked = np.ones(len(self), bool)
+        for offset, token in enumerate(prompt):
+            asked &= tokens[firsts + offset] == token
+        found = np.zeros(0, np.int32)
+        for rows in (slice(start, start + COUNTED) for start in range(0, len(self), COUNTED)):
+            sides = np.stack([np.zeros_like(asked[rows]), asked[rows]], axis=1)
+            wanted = np.repeat(sides.ravel(), self.lengths[rows].ravel())
+            found = np.union1d(found, tokens[self._starts[rows][0, 0] :][: len(wanted)][wanted])
+        return cast(list[int], found.tolist())
+
     def _padded(self, rows: np.ndarray, side: int) -> np.ndarray:
         starts, lengths = self._starts[rows, side, None], self.lengths[rows, side, None]
         columns = np.arange(lengths.max() + 1)
@@ -109,7 +131,9 @@ class EncodedPairs:
         return np.where(columns < lengths, tokens, np.where(columns == lengths, END, PAD))
 
 
-def plan_batches(lengths: np.ndarray, tokens: int, sentences: int | None, seed: Sequence[int]) -> list[np.ndarray]:
+def plan_batches(
+    lengths: np.ndarray, tokens: int, sentences: int | None, seed: Sequence[int], few_shapes: bool = False
+) -> list[np.ndarray]:
     """One epoch's batches, in random order. Each holds pairs of like length, so little of it is padding.
 
     A batch has `sentences` pairs or, without that, at most `tokens` on either side. Every epoch has as many batches.
@@ -121,6 +145,7 @@ def plan_batches(lengths: np.ndarray, tokens: int, sentences: int | None, seed: 
     batches, end = [], len(order)
     while end > 0:  # from the longest down, so a batch's size is known from its first pair
         size = sentences or max(1, tokens // max(SHORTEST, int(longer[order[end - 1]])))
+        size = round_down(size, SENTENCE_BITS) if few_shapes and not sentences else size
         batches.append(order[max(0, end - size) : end])
         end -= size
     return [batches[index] for index in random.permutation(len(batches))]

@@ -117,9 +117,8 @@ class TrainingLoop:
         """A step's batch is shared out among torchrun's processes, and among the passes of gradient accumulation."""
         shares = self.group.size * self.settings.accumulate
         sentences = self.settings.batch_sentences and self.settings.batch_sentences * shares
-        return plan_batches(
-            self.pairs.lengths, self.settings.batch_tokens * shares, sentences, [self.plan.seed, number]
-        )
+        tokens, few_shapes = self.settings.batch_tokens * shares, self.settings.precision == "bfloat16"
+        return plan_batches(self.pairs.lengths, tokens, sentences, [self.plan.seed, number], few_shapes)
 
     def _batches(self) -> Iterator[np.ndarray]:
         while True:

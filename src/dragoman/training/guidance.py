@@ -11,11 +11,15 @@ MOST_LINKS = 10_000_000  # pairs of a source and a target token that the lexicon
 LINKS_A_STEP = 5000  # So learning it takes about a hundredth of the run.
 
 
-def learn_lexicon(pairs: EncodedPairs, vocabulary_size: int, steps: float) -> Lexicon:
+def links_for(steps: float) -> int:
+    return int(min(MOST_LINKS, LINKS_A_STEP * steps))
+
+
+def learn_lexicon(pairs: EncodedPairs, vocabulary_size: int, most_links: int) -> Lexicon:
     """From a sample of the pairs, which is the same whenever the run is resumed."""
     links = (pairs.lengths.astype(np.int64) + 1).prod(1)
     order = np.random.default_rng(0).permutation(len(pairs))
-    rows = order[: 1 + np.searchsorted(links[order].cumsum(), min(MOST_LINKS, LINKS_A_STEP * steps))]
+    rows = order[: 1 + np.searchsorted(links[order].cumsum(), most_links)]
     batches = (
         pairs.batch(rows[own], torch.device("cpu")) for own in plan_batches(pairs.lengths[rows], 4096, None, [0])
     )

@@ -6,8 +6,11 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from dragoman.training.shapes import compiles_kernels, round_down, round_up
+
 LOGITS_AT_ONCE = 1 << 20  # few enough to stay in a CPU's cache
 MOST_LOGITS = 1 << 24
+SHORTLIST_BITS, ROW_UNIT = 4, 64  # See `shapes.py`.
 
 
 def smoothed_loss(
@@ -23,16 +26,25 @@ def smoothed_loss(
     """
     if chances is None:
         return _SmoothedLoss.apply(hidden, output.weight, output.bias, labels, smoothing)
-    chances = chances.index_fill(0, labels, 1.0)
-    drawn = torch.rand_like(chances) < chances
+    drawn, chances = _draw(chances.index_fill(0, labels, 1.0))
     bias = -chances[drawn].log() + (0 if output.bias is None else output.bias[drawn])
     weight = output.weight.index_select(0, drawn.nonzero()[:, 0])
     return _SmoothedLoss.apply(hidden, weight, bias, drawn.cumsum(0)[labels] - 1, smoothing)
 
 
+def _draw(chances: Tensor) -> tuple[Tensor, Tensor]:
+    """Which tokens are drawn, and the chances that they had, which are raised until a round number of them is."""
+    priorities = torch.rand_like(chances) / chances
+    count = round_up(int((priorities < 1).sum()), SHORTLIST_BITS)
+    if count >= len(chances):
+        return torch.ones_like(chances, dtype=torch.bool), torch.ones_like(chances)
+    raised = priorities.kthvalue(count + 1).values
+    return priorities < raised, (chances * raised).clamp(max=1)
+
+
 def rows_at_once(vocabulary_size: int) -> int:
     """Enough for a fast product, unless the vocabulary is so large that their logits would fill the memory."""
-    return max(LOGITS_AT_ONCE // vocabulary_size, min(256, MOST_LOGITS // vocabulary_size))
+    return round_down(max(LOGITS_AT_ONCE // vocabulary_size, min(256, MOST_LOGITS // vocabulary_size)), 1)
 
 
 def shortlist_chances(counts: Tensor, size: int) -> Tensor:
@@ -62,18 +74,22 @@ class _SmoothedLoss(torch.autograd.Function):
         log_normalisers, true_logits = weight.new_zeros(()), weight.new_zeros(())
         rows = rows_at_once(V) if hidden.is_cpu else 4096
         for h, label, d_h in zip(hidden.split(rows), labels[:, None].split(rows), d_hidden.split(rows), strict=True):
-            logits = nn.functional.linear(h, weight, bias)
+            N = len(h)
+            if compiles_kernels() and rows > N:  # Rows of zeros add nothing to the gradient of the weights.
+                h = nn.functional.pad(h, (0, 0, 0, -N % ROW_UNIT))
+            all_rows = nn.functional.linear(h, weight, bias)
+            logits = all_rows[:N]
             predicted = logits.softmax(-1)
             true_logits += logits.gather(1, label).float().sum()
             # Any logit less its log-probability is the log of the softmax's divisor. The largest cannot underflow.
             log_normalisers += (logits.amax(-1) - predicted.amax(-1).float().log()).sum()
             d_logits = predicted.sub_(other).scatter_add_(1, label, predicted.new_full(label.shape, other - true))
-            if bias is not None:
+            if ctx.needs_input_grad[2]:
                 d_bias += d_logits.sum(0)
-            d_logits = d_logits.to(logits.dtype)  # A GPU's softmax gives float32, whatever it is given.
-            d_h.copy_(d_logits @ weight)
+            logits.copy_(d_logits)  # in their type: a GPU's softmax gives float32, whatever it is given
+            d_h.copy_((all_rows @ weight)[:N])
             if d_weight is not None:
-                d_weight += d_logits.T @ h
+                d_weight += all_rows.T @ h
         ctx.gradients = d_hidden, d_weight, None if bias is None else d_bias
 
         all_logits = (hidden.sum(0) * weight.sum(0)).sum() + (0 if bias is None else len(hidden) * bias.sum())

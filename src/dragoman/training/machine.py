@@ -1,7 +1,6 @@
 """How fast this machine multiplies matrices, and in which precision it does so best."""
 
 import math
-import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -45,16 +44,6 @@ def _flops_of_one_core(dtype: torch.dtype) -> float:
         torch.mm(left, right, out=result)
         products += 1
     return max(products, 1) * 2 * left.numel() * right.size(1) / seconds
-
-
-def limit_kernel_caches() -> None:
-    """A CPU's bfloat16 kernels are compiled for each shape of matrix, and the last 1,024 are kept.
-
-    Batches seldom repeat a shape, so that wins no time and takes most of a gigabyte. These limits hold one step's
-    kernels. They are read at the process's first product.
-    """
-    for name in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-        os.environ.setdefault(name, "64")
 
 
 def _has_bfloat16(device: torch.device) -> bool:

@@ -11,8 +11,9 @@ from dragoman.models.layers import Network
 from dragoman.text.word_alignment import Lexicon
 from dragoman.tokenizers import END, PAD, UNKNOWN
 from dragoman.training.data import Batch, EncodedPairs
-from dragoman.training.guidance import alignment_loss, learn_lexicon
+from dragoman.training.guidance import alignment_loss, learn_lexicon, links_for
 from dragoman.training.loss import shortlist_chances, smoothed_loss
+from dragoman.training.shapes import compiles_kernels
 
 SHORTLIST_UNTIL = 0.85  # of the run. It lets rare tokens grow too likely, which the whole softmax then corrects.
 
@@ -28,7 +29,7 @@ class CorpusStatistics(NamedTuple):
         size = settings.shortlist
         return cls(
             shortlist_chances(pairs.target_counts(target_size), size).numpy() if size else None,
-            learn_lexicon(pairs, target_size, steps) if settings.guided_alignment else None,
+            learn_lexicon(pairs, target_size, links_for(steps)) if settings.guided_alignment else None,
         )
 
 
@@ -41,6 +42,7 @@ class Objective(nn.Module):
 
     def forward(self, batch: Batch, progress: float = 1.0) -> tuple[Tensor, Tensor]:
         """`progress` is the share of the run that has passed."""
+        batch = batch.in_few_shapes() if compiles_kernels() else batch
         settings, (chances, lexicon) = self.settings, self.statistics
         source, target = (self.drop_words(tokens) for tokens in (batch.source, self.decoder_input(batch)))
         hidden, attention = self.network.forward_with_attention(source, target)

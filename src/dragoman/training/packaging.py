@@ -4,18 +4,21 @@ import math
 import time
 from typing import cast
 
-from dragoman.bundle import CT2, Bundle, read_metrics
+from dragoman.bundle import CT2, TRAINING, Bundle, read_metrics
 from dragoman.engines.torch_engine import load_network
 from dragoman.interop import ct2
 from dragoman.models.transformer import Transformer
 from dragoman.report import write_report
+from dragoman.tokenizers import Prompt
 from dragoman.training import folder
+from dragoman.training.data import EncodedPairs
 from dragoman.training.display import duration
 from dragoman.training.stages import Context, Plan
 
 CLOSING_SECONDS = 0.8  # to convert the weights, write the report's page and exit
 SECONDS_A_WEIGHT = 1e-7  # more, for a large model
 EXIT_SECONDS = 1.2  # from the report's last translation to the end of the process
+LEAST_SHORTLISTED = 2000  # pieces; a smaller output layer costs too little to be worth cutting
 REPORT_SECONDS = 5  # at most, for translating validation sentences
 
 
@@ -25,15 +28,28 @@ def seconds_after_fitting(plan: Plan, weights: int) -> float:
     return CLOSING_SECONDS + weights * SECONDS_A_WEIGHT + report_seconds + (plan.before or {}).get("seconds", 0)
 
 
-def package(model: Bundle) -> Bundle:
-    add_fast_engine(model)
+def package(model: Bundle, from_scratch: bool) -> Bundle:
+    """Only a model that was trained `from_scratch` is sure to write no piece that its own targets lack."""
+    add_fast_engine(model, shortlisted=from_scratch)
     folder.tidy(model.folder)
     return model
 
 
-def add_fast_engine(model: Bundle) -> None:
+def add_fast_engine(model: Bundle, shortlisted: bool = False) -> None:
     if ct2.can_convert(model.settings) and not (model.folder / CT2).exists():
-        ct2.convert(cast(Transformer, load_network(model)), model, model.folder / CT2)
+        has_pairs = all((model.folder / TRAINING / name).exists() for name in EncodedPairs.FILES)
+        lists = shortlists(model, EncodedPairs.open(model.folder / TRAINING)) if shortlisted and has_pairs else None
+        ct2.convert(cast(Transformer, load_network(model)), model, model.folder / CT2, shortlists=lists)
+
+
+def shortlists(model: Bundle, pairs: EncodedPairs) -> dict[Prompt, list[int]]:
+    """The pieces that each direction writes. The others are the source language's, and half of the search's work.
+
+    A list for each sentence would be shorter, but CTranslate2 takes one a batch, on which no translation may depend.
+    """
+    if model.vocabulary.source is not model.vocabulary.target or model.vocabulary.sizes[1] < LEAST_SHORTLISTED:
+        return {}
+    return {way.prompt: pairs.target_vocabulary(way.prompt.source) for way in model.each_way()}
 
 
 def report(model: Bundle, plan: Plan, started: float, context: Context) -> None:

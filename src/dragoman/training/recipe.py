@@ -19,6 +19,9 @@ RECURRENT_SLOWNESS = 1.3
 GPU_FLOPS = 3e12  # small models cannot keep a GPU busy, whatever its peak
 EMBEDDING_RATE = 2.0  # as a multiple of the layers', where a language is new to the model
 
+LONG_SENTENCES = 17, 24  # tokens, on average: captions have the first, and talks and news more than the second
+LEAST_FOR_STATISTICS = 1e5  # tokens; fewer say little of which word translates which, and have none to spare
+
 LONGEST_DEFAULT = 600  # seconds
 
 WORKER_TOKENS = 160  # of a batch, at least; a worker with fewer spends its time in Python
@@ -105,6 +108,7 @@ def choose(
     epochs, steps = seen / tokens, chosen.get("steps") or seen / (shares * (given_batch or batch))
 
     subwords = chosen.get("tokenizer") != "words"
+    long = _ramp(tokens / pairs, *LONG_SENTENCES)
     automatic: dict[str, Any] = {
         "batch_tokens": batch,
         "teach": subwords,
@@ -116,7 +120,8 @@ def choose(
         "activation": "swish",
         # A corpus that is seen again and again gets learnt by heart, unless the model is hindered.
         "dropout": round(min(0.3, max(0.0, 0.07 * math.log2(epochs / 5))), 2),
-        "learning_rate": round(0.014 * (128 / width) ** 0.5 * min(1.0, 1200 / steps) ** 0.25, 5),
+        "learning_rate": round(0.014 * (1 - 0.4 * long) * (128 / width) ** 0.5 * min(1.0, 1200 / steps) ** 0.25, 5),
+        "weight_decay": round(0.1 + 0.12 * long * _ramp(epochs, 2, 4), 2),
         "embedding_rate": EMBEDDING_RATE,
         "warmup_steps": _round(0.04 * steps, 5, 5, 1000),
         "validations": chosen["epochs"] if 4 <= (chosen.get("epochs") or 0) <= 50 else _round(steps**0.5 / 6, 1, 4, 30),
@@ -130,6 +135,9 @@ def choose(
     settles = chosen.get("schedule", "linear") == "linear" and not chosen.get("patience")
     if settles and not machine.accelerated and pieces > 3 * (shortlist := _round(0.7 * batch, 50, 600, 4000)):
         automatic["shortlist"] = shortlist
+    if subwords and chosen.get("architecture") != "recurrent" and not fine_tuning and tokens >= LEAST_FOR_STATISTICS:
+        automatic["word_dropout"] = round(0.1 * _ramp(epochs, 2, 4), 2)
+        automatic["guided_alignment"] = 0.0 if machine.accelerated else 0.5  # A GPU would wait for the alignments.
     if chosen.get("architecture") == "recurrent":
         automatic |= {"encoder_layers": 1, "decoder_layers": 1, "bidirectional": True, "clip": 1.0}
     if chosen.get("optimizer") == "adam":
@@ -191,6 +199,11 @@ def _cost(chosen: Mapping[str, Any], vocabulary: float, width: int) -> float:
     else:
         squares = 10 * chosen.get("encoder_layers", 3) + 14 * chosen.get("decoder_layers", 2)
     return float(6 * (squares * width**2 + vocabulary * width))
+
+
+def _ramp(value: float, start: float, end: float) -> float:
+    """From 0 at the start to 1 at the end."""
+    return min(1.0, max(0.0, (value - start) / (end - start)))
 
 
 def _round(value: float, unit: int, least: int, most: int) -> int:

@@ -18,13 +18,13 @@ from dragoman.training.display import Display
 from dragoman.training.distributed import join_process_group
 from dragoman.training.fitting import fit
 from dragoman.training.learner import is_out_of_memory
-from dragoman.training.machine import limit_kernel_caches
 from dragoman.training.packaging import package, report
 from dragoman.training.preparation import prepare, prepare_back_translator
 from dragoman.training.recipe import threads_for
 from dragoman.training.request import TrainingRequest
 from dragoman.training.resuming import StoredRun
 from dragoman.training.selection import select_weights
+from dragoman.training.shapes import limit_kernel_caches
 from dragoman.training.stages import Context, Prepared
 from dragoman.training.synthesis import synthesise
 
@@ -67,7 +67,7 @@ def _fit_select_package(stored: StoredRun, prepared: Prepared, context: Context)
     with limit_threads(threads_for(prepared.model.settings, context.cores)):
         model = stored.trained(lambda: select_weights(fit(prepared, stored.checkpoint, stored.started, context)))
         model = stored.finished(lambda: select_over_base(model, prepared, context))
-        return package(model)
+        return package(model, from_scratch=prepared.base is None)
 
 
 def _join_in_fitting(request: TrainingRequest, context: Context) -> None:

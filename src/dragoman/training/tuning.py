@@ -83,7 +83,7 @@ def copy_base(base: Bundle, model: Bundle) -> Bundle:
     for name, weight in weights.items():
         if name.startswith(("source_embedding", "target_embedding", "output")):
             pieces = (vocabulary.source if name.startswith("source") else vocabulary.target).pieces
-            weights[name] = _with_new_rows(weight, pieces, base.settings.is_published)
+            weights[name] = with_new_rows(weight, pieces, base.settings.is_published)
     save_weights(weights, copy.folder / WEIGHTS)
     del weights, weight
     if vocabulary.sizes == base.vocabulary.sizes and (base.folder / CT2).is_dir():
@@ -118,7 +118,7 @@ def _zero_gradient(weight: Tensor, rows: slice) -> None:
     cast(Tensor, weight.grad)[rows] = 0
 
 
-def _with_new_rows(weight: Tensor, pieces: Sequence[str], has_unknown: bool) -> Tensor:
+def with_new_rows(weight: Tensor, pieces: Sequence[str], has_unknown: bool) -> Tensor:
     """A new piece starts as the mean of the old pieces that spell it, or else as the mean of them all.
 
     A model that `has_unknown` tokens in its training read and wrote a new character as that. So the character starts

@@ -1,0 +1,83 @@
+"""The text that the starters learn from, beside Tatoeba: the most useful of Europarl, and its German by t5-small."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+import regex
+from huggingface_hub import hf_hub_download
+from sentencepiece import SentencePieceProcessor
+
+import dragoman
+from dragoman.files import write_bytes
+
+TEACHER = "google-t5/t5-small"
+OVERHEAD = 6  # pieces, added to each length, since very short sentences teach no syntax
+CHUNK = 2000  # sentences; a stopped run loses at most one
+_SPEAKERS_LANGUAGE = regex.compile(r"^(?:[-–] )?(?:[\w ]{0,40}\. (?:[-–] )?)?\([A-Z]{2}\) |^[-–] ")
+_LOWER_CASE_WORD = regex.compile(r"▁?[a-z]+")
+
+
+def read_europarl(table: Path) -> list[tuple[str, str]]:
+    """Whole sentences of ordinary length, each once, whose sides are likely to say the same."""
+    pairs = {}
+    with table.open(encoding="utf-8") as lines:
+        for line in lines:
+            english, french = (_SPEAKERS_LANGUAGE.sub("", side) for side in line.rstrip("\n").split("\t"))
+            is_whole = english[:1].isupper() and english[-1] in ".?!" and ". " not in english
+            if is_whole and 20 <= len(english) <= 260 and 0.85 <= len(french) / len(english) <= 1.45:
+                pairs[english] = french
+    return list(pairs.items())
+
+
+def most_useful(sentences: Sequence[str], count: int) -> list[int]:
+    """The numbers of those sentences, best first, that teach most of ordinary English for their length.
+
+    Parliament says "amendment" far more often than "kitchen". T5's vocabulary knows how common each word is on the web,
+    so a word is worth that, divided by how often the sentences chosen so far already hold it.
+    """
+    pieces = SentencePieceProcessor(hf_hub_download(TEACHER, "spiece.model"))
+    ids = range(pieces.vocab_size())
+    is_word = np.array([bool(_LOWER_CASE_WORD.fullmatch(pieces.id_to_piece(index))) for index in ids])
+    commonness = is_word * np.exp([pieces.get_score(index) for index in ids])
+    encoded = [np.array(pieces.encode(sentence), np.int16) for sentence in sentences]
+    tokens, lengths = np.concatenate(encoded), np.array([len(row) for row in encoded])
+    seen, chosen = np.full(len(ids), 3.0), np.zeros(0, int)
+    while len(chosen) < count:
+        worth = (commonness**0.75 / seen).astype(np.float32)
+        merit = np.add.reduceat(worth[tokens], lengths.cumsum() - lengths) / (lengths + OVERHEAD)
+        merit[chosen] = -1
+        best = np.argsort(-merit, kind="stable")[: max(1000, len(chosen) // 4)]
+        seen += np.bincount(np.concatenate([encoded[number] for number in best]), minlength=len(ids))
+        chosen = np.concatenate([chosen, best])
+    return list(chosen[:count])
+
+
+def chosen_europarl(table: Path, count: int, kept: Path) -> list[tuple[str, str]]:
+    if not kept.exists():
+        pairs = read_europarl(table)
+        write_table(kept, (pairs[number] for number in most_useful([english for english, _ in pairs], count)))
+    return _read(kept)[:count]
+
+
+def in_german(sentences: Sequence[str], folder: Path, threads: int) -> list[tuple[str, str]]:
+    """Greedily, since more pairs teach more than slightly better ones. Those with a warning are left out."""
+    teacher = dragoman.load(f"hf:{TEACHER}", source="en", target="de", threads=threads)
+    folder.mkdir(exist_ok=True)
+    files = {start: folder / f"{start}.tsv" for start in range(0, len(sentences), CHUNK)}
+    for start, file in files.items():
+        if not file.exists():
+            done = teacher.translate(list(sentences[start : start + CHUNK]), beam=1)
+            write_table(file, (pair for pair in zip(sentences[start:], done, strict=False) if not pair[1].warnings))
+    return list(chain.from_iterable(map(_read, files.values())))
+
+
+def write_table(table: Path, pairs: Iterable[tuple[str, str]]) -> Path:
+    write_bytes(table, "".join(f"{source}\t{target}\n" for source, target in pairs).encode())
+    return table
+
+
+def _read(table: Path) -> list[tuple[str, str]]:
+    rows = (line.partition("\t") for line in table.read_text(encoding="utf-8").split("\n")[:-1])
+    return [(source, target) for source, _, target in rows]
