@@ -1,7 +1,7 @@
 """The text that the starters learn from, beside Tatoeba: the most useful of Europarl, and its German by t5-small."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
 
 import numpy as np
@@ -9,12 +9,15 @@ import regex
 from huggingface_hub import hf_hub_download
 from sentencepiece import SentencePieceProcessor
 
-import dragoman
+from dragoman.api.finding import open_model
+from dragoman.engines.ct2_engine import Ct2Engine
 from dragoman.files import write_bytes
+from dragoman.tokenizers import UNKNOWN
 
 TEACHER = "google-t5/t5-small"
 OVERHEAD = 6  # pieces, added to each length, since very short sentences teach no syntax
 CHUNK = 2000  # sentences; a stopped run loses at most one
+LONGEST = 100  # tokens; a translation of so many has fallen into a loop
 _SPEAKERS_LANGUAGE = regex.compile(r"^(?:[-–] )?(?:[\w ]{0,40}\. (?:[-–] )?)?\([A-Z]{2}\) |^[-–] ")
 _LOWER_CASE_WORD = regex.compile(r"▁?[a-z]+")
 
@@ -62,14 +65,18 @@ def chosen_europarl(table: Path, count: int, kept: Path) -> list[tuple[str, str]
 
 
 def in_german(sentences: Sequence[str], folder: Path, threads: int) -> list[tuple[str, str]]:
-    """Greedily, since more pairs teach more than slightly better ones. Those with a warning are left out."""
-    teacher = dragoman.load(f"hf:{TEACHER}", source="en", target="de", threads=threads)
+    """Greedily, and by the bare engine, since more pairs teach more than slightly better ones."""
+    teacher = open_model(f"hf:{TEACHER}", print).for_pair("en", "de")
+    engine, vocabulary = Ct2Engine(teacher, threads), teacher.vocabulary
     folder.mkdir(exist_ok=True)
     files = {start: folder / f"{start}.tsv" for start in range(0, len(sentences), CHUNK)}
     for start, file in files.items():
         if not file.exists():
-            done = teacher.translate(list(sentences[start : start + CHUNK]), beam=1)
-            write_table(file, (pair for pair in zip(sentences[start:], done, strict=False) if not pair[1].warnings))
+            english = sentences[start : start + CHUNK]
+            found = engine.search(vocabulary.source.encode(english), [LONGEST] * len(english), beam=1)
+            german = [best.tokens for best, *_ in found]
+            whole = [len(tokens) < LONGEST and UNKNOWN not in tokens for tokens in german]
+            write_table(file, compress(zip(english, map(vocabulary.target.decode, german), strict=True), whole))
     return list(chain.from_iterable(map(_read, files.values())))
 
 

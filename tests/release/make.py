@@ -37,6 +37,7 @@ SMALL = {"width": 32, "encoder_layers": 1, "decoder_layers": 1, "batch_tokens": 
 KINDS = {
     "transformer": SMALL | {"encoder_layers": 2},
     "recurrent": SMALL | {"architecture": "recurrent", "tokenizer": "words"},
+    "both-ways": SMALL,
 }
 
 
@@ -101,9 +102,11 @@ def make_models(folder, scratch):
     expected = {}
     for name, settings in KINDS.items():
         corpus = write_pairs(scratch / "pairs.tsv", TOY_PAIRS)
-        model = dragoman.train(corpus, "en", "fr", folder / name, steps=700, settings=settings)
+        options = {"steps": 700, "settings": settings, "both_ways": name == "both-ways"}
+        model = dragoman.train(corpus, "en", "fr", folder / name, **options)
         shutil.rmtree(model / "training")
-        expected[name] = {"translations": dict(zip(SOURCES, dragoman.load(model).translate(SOURCES), strict=True))}
+        translations = dragoman.load(model, target="fr").translate(SOURCES)
+        expected[name] = {"translations": dict(zip(SOURCES, translations, strict=True))}
     families = {"opus-mt": save_marian, "t5": save_t5, "m2m-100": save_m2m100}
     for name, save in families.items():
         (scratch / name).mkdir()
