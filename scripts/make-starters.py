@@ -1,14 +1,18 @@
-"""Trains the starter models on Tatoeba, and packs each with its card into the package. Run it again to resume.
+"""Trains the starter models, and packs each with its card into the package. Run it again to resume.
 
---data holds tatoeba-en-fr/ and tatoeba-en-de/, each with train.tsv.gz, valid.tsv.gz and test.tsv.gz.
+DATA holds tatoeba-en-fr/ and tatoeba-en-de/, each with train.tsv.gz, valid.tsv.gz and test.tsv.gz, and news/ with
+test-en-fr and test-en-de, which are newstest2014. EUROPARL is its English and French as a table of two columns.
 """
 
 import argparse
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from safetensors.torch import load_file, save_file
+from starter_corpus import chosen_europarl, in_german, write_table
+from starter_transfer import transfer
 
 import dragoman
 from dragoman.api.catalogue import STARTER_FOLDER, STARTERS
@@ -16,69 +20,119 @@ from dragoman.bundle import CT2, METRICS, WEIGHTS, Bundle
 from dragoman.engines.torch_engine import load_network
 from dragoman.interop import ct2
 from dragoman.languages import name_of
+from dragoman.text.spans import TAUGHT_SLOTS
 
-STEPS = 5600
-SETTINGS = {
-    "tokenizer": "bpe",
-    "vocab_size": 12_000,
-    "shortlist": 1200,
-    "width": 160,
-    "batch_tokens": 1792,
+EUROPARL = {"en-fr": 320_000, "en-de": 50_000}  # sentences
+SHAPE = {"vocab_size": 12_000, "width": 192, "max_length": 128}
+FRENCH = SHAPE | {
+    "batch_tokens": 2560,
+    "shortlist": 1600,
     "dropout": 0,
-    "learning_rate": 0.0085,
-    "warmup_steps": 200,
-    "validations": 6,
-    "valid_pairs": 2000,
+    "word_dropout": 0,
+    "guided_alignment": 0.2,
+    "learning_rate": 0.005,
+    "weight_decay": 0.05,
+    "warmup_steps": 300,
+    "validations": 10,
+    "valid_pairs": 600,
 }
-CREDIT = "sentences by Tatoeba's contributors (tatoeba.org, through manythings.org), licence: CC BY 2.0"
-EXPORTED = {"en-fr": "April 2020", "en-de": "2018"}
+GERMAN = FRENCH | {"guided_alignment": 0, "learning_rate": 0.003, "embedding_rate": 2, "weight_decay": 0.02}
+EPOCHS = {"en-fr": 2, "en-de": 3}
+CREDIT = (
+    "sentences by Tatoeba's contributors (tatoeba.org, through manythings.org), licence: CC BY 2.0; "
+    "the proceedings of the European Parliament (Europarl, Koehn 2005)"
+)
+CREDITS = {"en-fr": CREDIT, "en-de": f"{CREDIT}; translations by google-t5/t5-small, licence: apache-2.0"}
+DATA = {
+    "en-fr": "Tatoeba's export of April 2020, and {:,} pairs of Europarl",
+    "en-de": "Tatoeba's export of 2018, and {:,} English sentences of Europarl as t5-small translates them. "
+    "It starts from the weights of `en-fr`",
+}
 PROBES = [
-    "I learned a lot today.",
     "Could you close the window, please?",
     "The tenant shall indemnify the landlord against all claims.",
     "Mitochondria convert glucose into energy.",
+    "The meeting is on November 3.",
+    "Officials said that the storm had damaged hundreds of homes along the coast.",
+    "Click Save to keep your changes.",
     "It's raining cats and dogs.",
 ]
 
 
-def pack(trained: Bundle, folder: Path) -> None:
-    """Half-precision weights keep the package small; both engines are made from those same weights."""
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    packed = replace(trained, folder=folder, manifest=trained.manifest.model_copy(update={"credit": CREDIT}))
-    packed.save()
-    shutil.copy(trained.folder / METRICS, folder)
-    save_file({name: weight.half() for name, weight in load_file(trained.folder / WEIGHTS).items()}, folder / WEIGHTS)
-    ct2.convert(load_network(packed), packed, folder / CT2)
+class Starters:
+    def __init__(self, data: Path, europarl: Path, runs: Path, threads: int | None) -> None:
+        self.data, self.runs, self.threads = data, runs, threads
+        runs.mkdir(parents=True, exist_ok=True)
+        self.europarl = chosen_europarl(europarl, EUROPARL["en-fr"], runs / "europarl.tsv")
 
+    def train_french(self) -> Bundle:
+        return self._train("en-fr", write_table(self.runs / "europarl-fr.tsv", self.europarl), "en-fr", settings=FRENCH)
 
-def write_card(name: str, corpus: Path, threads: int) -> None:
-    folder = STARTER_FOLDER / name
-    bundle, translator = Bundle.open(folder), dragoman.load(folder, threads=threads)
-    scores = {part: dragoman.evaluate(translator, corpus / f"{part}.tsv.gz") for part in ("valid", "test")}
-    card = (Path(__file__).parent / "starter-card.md").read_text(encoding="utf-8")
-    card = card.format(
-        name=name,
-        language=name_of(bundle.direction.target),
-        manifest=bundle.manifest,
-        settings=bundle.settings,
-        exported=EXPORTED[name],
-        weights=sum(weight.numel() for weight in load_network(bundle).parameters()) / 1e6,
-        samples="\n".join(f"| {probe} | {translator.translate(probe)} |" for probe in PROBES),
-        **scores,
-    )
-    (folder / "README.md").write_text(card, encoding="utf-8")
+    def train_german(self) -> Bundle:
+        english = [sentence for sentence, _ in self.europarl[: EUROPARL["en-de"]]]
+        pairs = in_german(english, self.runs / "german", self.threads)
+        table, first = write_table(self.runs / "europarl-de.tsv", pairs), self.runs / "transferred"
+        if not (self.runs / "en-de").exists():
+            # One step makes a folder with a German vocabulary, and its weights are then replaced.
+            german = self._train("en-de", table, first.name, settings=SHAPE, steps=1, epochs=None)
+            french_pairs = self._tatoeba("en-fr") + self.europarl[: len(english)]
+            transfer(Bundle.open(self.runs / "en-fr"), french_pairs, german, self._tatoeba("en-de") + pairs)
+        return self._train("en-de", table, "en-de", settings=GERMAN, base=first)
+
+    def pack(self, name: str, trained: Bundle) -> None:
+        """Half-precision weights keep the package small; both engines are made from those same weights."""
+        shutil.rmtree(folder := STARTER_FOLDER / name, ignore_errors=True)
+        folder.mkdir(parents=True)
+        packed = replace(trained, folder=folder, manifest=trained.manifest.model_copy(update={"credit": CREDITS[name]}))
+        packed.save()
+        shutil.copy(trained.folder / METRICS, folder)
+        weights = load_file(trained.folder / WEIGHTS)
+        save_file({key: weight.half() for key, weight in weights.items()}, folder / WEIGHTS)
+        pairs = dragoman.read_corpus(
+            [self._part(name, "train"), self.runs / f"europarl-{name[3:]}.tsv"], "en", name[3:]
+        )
+        written = {token for row in packed.vocabulary.target.encode([target for _, target in pairs]) for token in row}
+        written |= {token for slot in packed.vocabulary.target.encode(list(TAUGHT_SLOTS)) for token in slot}
+        ct2.convert(load_network(packed), packed, folder / CT2, shortlists={packed.prompt: sorted(written)})
+
+    def write_card(self, name: str) -> None:
+        folder = STARTER_FOLDER / name
+        bundle, translator = Bundle.open(folder), dragoman.load(folder, threads=self.threads)
+        card = (Path(__file__).parent / "starter-card.md").read_text(encoding="utf-8")
+        card = card.format(
+            name=name,
+            language=name_of(bundle.direction.target),
+            manifest=bundle.manifest,
+            settings=bundle.settings,
+            data=DATA[name].format(EUROPARL[name]),
+            weights=sum(weight.numel() for weight in load_network(bundle).parameters()) / 1e6,
+            samples="\n".join(f"| {probe} | {translator.translate(probe)} |" for probe in PROBES),
+            tatoeba=dragoman.evaluate(translator, self._part(name, "test")),
+            news=dragoman.evaluate(translator, self.data / "news" / f"test-{name}"),
+        )
+        (folder / "README.md").write_text(card, encoding="utf-8")
+
+    def _train(self, name: str, europarl: Path, out: str, **options: Any) -> Bundle:
+        options = {"valid": self._part(name, "valid"), "epochs": EPOCHS[name], "threads": self.threads} | options
+        corpus = [self._part(name, "train"), europarl]
+        return Bundle.open(dragoman.train(corpus, "en", name[3:], self.runs / out, resume=True, **options))
+
+    def _part(self, name: str, part: str) -> Path:
+        return self.data / f"tatoeba-{name}" / f"{part}.tsv.gz"
+
+    def _tatoeba(self, name: str) -> list[tuple[str, str]]:
+        return list(dragoman.read_corpus(self._part(name, "train"), "en", name[3:]))
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", default=STARTERS)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"))
-    parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("europarl", type=Path)
+    parser.add_argument("names", nargs="*", default=STARTERS, help="en-de needs the run of en-fr")
+    parser.add_argument("--runs", type=Path, default=Path("runs/starters"))
+    parser.add_argument("--threads", type=int)
     args = parser.parse_args()
+    starters = Starters(args.data, args.europarl, args.runs, args.threads)
     for name in args.names:
-        corpus, out = args.data / f"tatoeba-{name}", Path("runs/starters") / name
-        options = {"steps": STEPS, "settings": SETTINGS, "threads": args.threads, "resume": True}
-        dragoman.train(corpus / "train.tsv.gz", *name.split("-"), out, valid=corpus / "valid.tsv.gz", **options)
-        pack(Bundle.open(out), STARTER_FOLDER / name)
-        write_card(name, corpus, args.threads)
+        starters.pack(name, starters.train_french() if name == "en-fr" else starters.train_german())
+        starters.write_card(name)

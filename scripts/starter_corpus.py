@@ -64,7 +64,7 @@ def chosen_europarl(table: Path, count: int, kept: Path) -> list[tuple[str, str]
     return _read(kept)[:count]
 
 
-def in_german(sentences: Sequence[str], folder: Path, threads: int) -> list[tuple[str, str]]:
+def in_german(sentences: Sequence[str], folder: Path, threads: int | None) -> list[tuple[str, str]]:
     """Greedily, and by the bare engine, since more pairs teach more than slightly better ones."""
     teacher = open_model(f"hf:{TEACHER}", print).for_pair("en", "de")
     engine, vocabulary = Ct2Engine(teacher, threads), teacher.vocabulary
