@@ -8,6 +8,7 @@ from typing import Self
 
 import ctranslate2
 
+from dragoman.allocator import keep_freed_memory
 from dragoman.bundle import CT2, Bundle, damaged
 from dragoman.cores import usable_cores
 from dragoman.engines.base import Attention, Hypothesis, Tokens, checked_threads, ranked
@@ -37,6 +38,7 @@ class Ct2Engine:
                     raise ValueError(f"{CT2}/{path.name} lacks some of the vocabulary")
         except (OSError, RuntimeError, ValueError, IndexError, MemoryError) as error:
             raise damaged(bundle.folder, error) from error
+        keep_freed_memory()
 
     def prompted(self, prompt: Prompt) -> Self:
         other = copy.copy(self)

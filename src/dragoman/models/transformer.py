@@ -14,6 +14,7 @@ from dragoman.models.layers import Dropout, Network, Step
 from dragoman.tokenizers import PAD
 
 MAX_POSITIONS = 1024
+VECTOR_LENGTH = 16  # numbers, with AVX-512
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
     "relu": F.relu,
     "gelu": F.gelu,
@@ -64,6 +65,14 @@ def join_heads(x: Tensor) -> Tensor:
     return x.transpose(1, 2).flatten(2)  # (B, H, T, D/H) -> (B, T, D)
 
 
+def softmax(scores: Tensor) -> Tensor:
+    """Over the last axis. torch is ten times slower on rows that do not fill a CPU's vector, so those are padded."""
+    length = scores.size(-1)
+    if not scores.is_cpu or length >= VECTOR_LENGTH:
+        return scores.softmax(-1)
+    return F.pad(scores, (0, VECTOR_LENGTH - length), value=-math.inf).softmax(-1)[..., :length]
+
+
 class Attention(nn.Module):
     """Each query takes a mean of the values, weighted by how well their keys match it."""
 
@@ -88,7 +97,7 @@ class Attention(nn.Module):
         """
         queries, (keys, values) = rotate(split_heads(self.query(x), self.heads), turns), memory
         with torch.autocast("cpu", enabled=False):  # These products are too small to gain from bfloat16.
-            weights = mask.add(queries @ keys.mT, alpha=self.scale).softmax(-1)
+            weights = softmax(mask.add(queries @ keys.mT, alpha=self.scale))
             attended = weights @ values
         return self.out(join_heads(attended)), weights
 

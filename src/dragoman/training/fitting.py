@@ -9,6 +9,7 @@ import numpy as np
 import torch
 
 from dragoman import models
+from dragoman.allocator import keep_freed_memory
 from dragoman.bundle import SAMPLES, TRAINING, write_metrics
 from dragoman.engines.torch_engine import TorchEngine
 from dragoman.errors import DragomanError
@@ -54,6 +55,8 @@ def fit(prepared: Prepared, checkpoint: Checkpoint | None, started: float, conte
     where = f"{group.size} processes on {group.device.type}" if group.size > 1 else str(group.device)
     doing = f"Resuming from step {checkpoint.position.step:,}" if checkpoint else "Training"
     context.display.say(f"{doing}: {size:,} weights, on {where}{f', {count} cores' * (count > 1)}.")
+    if not settings.is_published:  # Its steps are long, and its memory is tight.
+        keep_freed_memory()
     with start_workers(learner, model.vocabulary.sizes, count) as workers:
         loop = TrainingLoop(prepared, workers, checkpoint.position if checkpoint else Position(), started, context)
         loop.run(seconds_after_fitting(plan, size))

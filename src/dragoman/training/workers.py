@@ -28,6 +28,7 @@ import torch
 from torch import Tensor
 
 from dragoman import models
+from dragoman.allocator import keep_freed_memory
 from dragoman.errors import DragomanError
 from dragoman.files import termination_signals
 from dragoman.training.data import Batch, EncodedPairs
@@ -36,8 +37,6 @@ from dragoman.training.learner import Learner, Quality, Sums
 from dragoman.training.optimizer import Shard
 
 ALIGNMENT = 16  # numbers: a line of the cache
-# By default glibc gives large blocks back to the system after each step, and must then fault them in again.
-KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(1 << 30), "MALLOC_MMAP_THRESHOLD_": str(1 << 25)}
 
 
 class Worker:
@@ -138,7 +137,7 @@ def start_workers(learner: Learner, sizes: tuple[int, int], count: int) -> Itera
 @contextmanager
 def _process() -> Iterator["subprocess.Popen[bytes]"]:
     paths = os.pathsep.join(str(Path(path).absolute()) for path in sys.path)
-    environment = KEEP_FREED_MEMORY | os.environ | {"PYTHONPATH": paths, "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
+    environment = os.environ | {"PYTHONPATH": paths, "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
     command = [sys.executable, "-P", "-m", __name__]
     # In a session of its own it gets no Ctrl-C, so it can finish the step that the run will save.
     process = subprocess.Popen(
@@ -190,6 +189,7 @@ def _serve() -> None:
     """The life of a worker. It ends with the pipe, so it never outlives the run."""
     for number in (signal.SIGINT, *termination_signals()):
         signal.signal(number, signal.SIG_IGN)
+    keep_freed_memory()
     orders, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb", buffering=0)
     os.dup2(2, 1)  # Whatever a library prints is no answer.
     settings, sizes, statistics, steps, shard, file = pickle.load(orders)
