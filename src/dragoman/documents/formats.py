@@ -24,16 +24,26 @@ FORMATS = {
     ".htm": "dragoman.documents.html:translate",
     ".xhtml": "dragoman.documents.html:translate",
     ".docx": "dragoman.documents.docx:translate",
+    ".pptx": "dragoman.documents.pptx:translate",
+    ".xlsx": "dragoman.documents.xlsx:translate",
+    ".odt": "dragoman.documents.odf:translate",
+    ".ods": "dragoman.documents.odf:translate",
+    ".odp": "dragoman.documents.odf:translate",
+    ".epub": "dragoman.documents.epub:translate",
+    ".ass": "dragoman.documents.ass:translate",
+    ".ssa": "dragoman.documents.ass:translate",
     ".po": "dragoman.documents.po:translate",
     ".pot": "dragoman.documents.po:translate",
     ".xlf": "dragoman.documents.xliff:translate",
     ".xliff": "dragoman.documents.xliff:translate",
+    ".sdlxliff": "dragoman.documents.xliff:translate",
+    ".mqxliff": "dragoman.documents.xliff:translate",
 }
 _OTHER_NAMES = {"text": "txt", "plain": "txt", "webvtt": "vtt"}
 
 # Formats that translating line by line would break, and that a reader above may suit if the user says so.
 _DIALECTS = {
-    ".xlf": ".sdlxliff .mqxliff .mxliff .txlf .xlif .xliff2 .xlf2 .xml",
+    ".xlf": ".mxliff .txlf .xlif .xliff2 .xlf2 .xml",
     ".html": ".shtml .php .jsp .aspx .erb .hbs .vue .xml",
     ".md": ".mdx .mdown .mkd .rmd .qmd",
 }
@@ -41,9 +51,9 @@ _DIALECTS = {
 _OTHERS = """
     .json .jsonl .ndjson .json5 .jsonc .yaml .yml .toml .ini .csv .tsv .ipynb
     .properties .strings .stringsdict .xcstrings .plist .resx .resw .arb .ftl .tmx .tbx .ttx
-    .ass .ssa .sub .sbv .ttml .dfxp .smi .lrc
+    .sub .sbv .ttml .dfxp .smi .lrc
     .rst .tex .adoc .asciidoc .dita .ditamap .sgm .sgml .svg .rss .eml .ics .css .jsx .tsx
-    .pdf .rtf .doc .docm .dotx .odt .ods .odp .xls .xlsx .xlsm .ppt .pptx .epub .idml .pages .parquet
+    .pdf .rtf .doc .docm .dotx .xls .xlsm .ppt .idml .pages .parquet
     .zip .tar .tgz .bz2
 """
 NOT_READ = frozenset(" ".join([_OTHERS, *_DIALECTS.values()]).split())
