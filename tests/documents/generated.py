@@ -2,6 +2,7 @@
 
 import io
 import re
+import zipfile
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
@@ -121,6 +122,19 @@ def xliff_structure(data):
     return [etree.tostring(source, with_tail=False) for source in sources], [shape(node)[3] for node in latest]
 
 
+def members(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def packed(parts):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in parts.items():
+            archive.writestr(name, data)
+    return stream.getvalue()
+
+
 def word_run(text, properties=""):
     return f'<w:r><w:rPr>{properties}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r>'
 
@@ -228,3 +242,5 @@ KINDS = {
     "po": Kind(po_documents().map(str.encode), po_structure),
     "xliff": Kind(xliff_documents().map(str.encode), xliff_structure),
 }
+
+BINARY_SAMPLES = {"docx": lambda text: word_document(word_run(text))}

@@ -1,30 +1,16 @@
 import io
-import zipfile
 
 import docx
 import pytest
-from documents.generated import saved, word_document, word_field, word_run
+from documents.generated import members, packed, saved, word_document, word_field, word_run
 from documents.translators import Recorder, run
 
-from dragoman.documents import docx as docx_format
+from dragoman.documents import archive
 from dragoman.errors import DragomanError
 
 
 def opened(data):
     return docx.Document(io.BytesIO(data))
-
-
-def members(data):
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}
-
-
-def packed(parts):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in parts.items():
-            archive.writestr(name, data)
-    return stream.getvalue()
 
 
 def test_runs_that_look_alike_merge_and_formatting_follows_the_words():
@@ -93,7 +79,7 @@ def test_what_is_not_a_word_document_is_refused():
 
 @pytest.mark.parametrize("limit", ["MAX_UNPACKED_BYTES", "MAX_XML_BYTES", "MAX_MEMBERS"])
 def test_limits(monkeypatch, limit):
-    monkeypatch.setattr(docx_format, limit, 2)
+    monkeypatch.setattr(archive, limit, 2)
     with pytest.raises(DragomanError, match="split it"):
         run(".docx", word_document(word_run("a")))
 

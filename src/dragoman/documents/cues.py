@@ -25,6 +25,7 @@ class Dialect:
     unescape: Callable[[str], str]
     escape: Callable[[str], str]
     other_blocks: re.Pattern[str] | None = None  # The first line of a block that is no cue.
+    is_ass: bool = False  # Its backslashes are never those of a path, and a repeated line is a layer, not a roll.
 
 
 @dataclass
@@ -32,6 +33,7 @@ class Cue:
     start: float
     end: float
     rows: list[int] = field(default_factory=list)  # Where its text stands among the lines of the file.
+    turn: int = 0  # A sentence goes on only within one turn.
 
 
 def read_cues(lines: list[str], dialect: Dialect, job: Job) -> list[Cue]:

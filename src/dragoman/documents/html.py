@@ -21,9 +21,12 @@ def translate_pages(files: Sequence[TextFile], job: Job) -> list[bytes]:
     """Several at once, so that many small fragments share their batches."""
     pages = [Page(html_tree.parse(file.text, job), job) for file in files]
     job.translate([unit for page in pages for unit in page.units])
-    for page in pages:
-        _update_declarations(page.root, job, translating=True)
-    return [file.encode(page.write()) for file, page in zip(files, pages, strict=True)]
+    return [write_page(page, file, job) for file, page in zip(files, pages, strict=True)]
+
+
+def write_page(page: Page, file: TextFile, job: Job) -> bytes:
+    _update_declarations(page.root, job, translating=True)
+    return file.encode(page.write())
 
 
 def _update_declarations(element: Element, job: Job, translating: bool) -> None:

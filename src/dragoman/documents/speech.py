@@ -23,7 +23,11 @@ MAX_SENTENCE_CHARACTERS = 600
 _NOT_IN_PATH = r"(?:\b[A-Za-z]:(?!\\N[^a-z])|\\)\\(?:(?!\\N[^a-z])\S)*+(*SKIP)(*FAIL)|"
 _ASS_LINE_END = regex.compile(rf"{_NOT_IN_PATH}(\\[Nn])")
 _ASS_SPACE = regex.compile(rf"{_NOT_IN_PATH}((?:\\h)+)")
-_STYLE = regex.compile(r"<(?P<end>/)?(?P<name>[A-Za-z]+)|\{\\(?P<name>[ibus])(?:1|(?P<end>0))\}")
+_OWN_LINE_END = regex.compile(r"\{[^{}]*+\}(*SKIP)(*FAIL)|(\\[Nn])")
+_OWN_SPACE = regex.compile(r"((?:\\h)+)")
+_STYLE = regex.compile(
+    r"<(?P<end>/)?(?P<name>[A-Za-z]+)|\{\\(?:(?P<name>[ibus])(?:1|(?P<end>0?))|1?(?P<name>c)(?:&H\w+&?|(?P<end>)))\}"
+)
 _LEAD = re.compile(r"(?:[-‐–—](?!\d)|>>|[♪♫])[-‐–—>♪♫\s]*")
 _TRAIL = re.compile(r"\s?[♪♫]{1,8}$")
 _NEW_VOICE = regex.compile(r"[(\[]|\p{Lu}[\p{Lu}\d .]+:")
@@ -50,7 +54,8 @@ class Line:
 def translate_cues(lines: list[str], cues: list[Cue], dialect: Dialect, job: Job) -> list[str]:
     """The lines of the file, with those of the cues translated."""
     rows = {row: _read_row(lines[row], row, cue, dialect, job) for cue in cues for row in cue.rows}
-    repeats = find_repeats(cues, lambda row: "\n".join(" ".join(text_of(line.words).split()) for line in rows[row]))
+    rolling = [] if dialect.is_ass else cues
+    repeats = find_repeats(rolling, lambda row: "\n".join(" ".join(text_of(line.words).split()) for line in rows[row]))
     sentences = list(_sentences([line for row, own in rows.items() if row not in repeats for line in own]))
     joins = [_join(sentence) for sentence in sentences]
     for sentence, (unit, _) in zip(sentences, joins, strict=True):
@@ -71,7 +76,7 @@ def translate_cues(lines: list[str], cues: list[Cue], dialect: Dialect, job: Job
 
 def _read_row(text: str, row: int, cue: Cue, dialect: Dialect, job: Job) -> list[Line]:
     """A row of the file is several lines on the screen if it has the line ends of ASS in it."""
-    pieces = _ASS_LINE_END.split(text)
+    pieces = (_OWN_LINE_END if dialect.is_ass else _ASS_LINE_END).split(text)
     return [
         _read_line(piece, opening, row, cue, dialect, job)
         for opening, piece in zip(["", *pieces[1::2]], pieces[::2], strict=True)
@@ -83,10 +88,10 @@ def _read_line(spelling: str, opening: str, row: int, cue: Cue, dialect: Dialect
     text, times = without_times(spelling)
     for position, piece in enumerate(dialect.markup.split(text)):
         if position % 2 == 0:
-            for place, part in enumerate(_ASS_SPACE.split(piece)):
+            for place, part in enumerate((_OWN_SPACE if dialect.is_ass else _ASS_SPACE).split(piece)):
                 unit.add_tag("mark", part) if place % 2 else unit.add_text(dialect.unescape(part))
         elif style := _STYLE.match(piece):
-            (unit.close if style["end"] else unit.open)(piece, style["name"].lower())
+            (unit.open if style["end"] is None else unit.close)(piece, style["name"].lower())
         else:
             unit.add_tag("mark", piece)
     check_passage(unit, row + 1, job)
@@ -115,7 +120,7 @@ def _sentences(lines: list[Line]) -> Iterator[list[Line]]:
 
 def _continues(previous: Line, line: Line) -> bool:
     said, saying = text_of(previous.words), text_of(line.words)
-    if line.starts_turn or line.cue.start - previous.cue.end > MAX_PAUSE_SECONDS:
+    if line.starts_turn or line.cue.turn != previous.cue.turn or line.cue.start - previous.cue.end > MAX_PAUSE_SECONDS:
         return False
     if not (re.search(r"\w", said) and re.search(r"\w", saying)):
         return False

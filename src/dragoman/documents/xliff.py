@@ -1,5 +1,6 @@
 """XLIFF 1.2 and 2. Untranslated units get a target that is marked for review; the others are left alone."""
 
+import io
 import re
 from collections.abc import Iterator
 from copy import deepcopy
@@ -8,21 +9,37 @@ from typing import BinaryIO
 from lxml import etree
 
 from dragoman import safe_xml
+from dragoman.documents import xliff_trados
 from dragoman.documents.job import Job
 from dragoman.documents.message import fault_of, translate_messages
 from dragoman.documents.text_file import TextFile
 from dragoman.documents.xliff_inline import XML, Segment, inherited
+from dragoman.errors import DragomanError
 
+MAX_BYTES = 200_000_000  # with attachments; the rest has the limit of any text file
+
+_MEMOQ = "{MQXliff}"
+_MEMOQ_STATES = {
+    "NotStarted": "initial",
+    "ManuallyConfirmed": "final",
+    "Reviewer1Confirmed": "final",
+    "Proofread": "final",
+}
+_ATTACHMENT = re.compile(rb"(<internal-file\b[^<>]*+(?<!/)>)([\w\s+/=]{1000,}+)(?=</)")
+_SET_ASIDE = re.compile(rb"<\?attachment (\d++)\s*+\?>")
 _DECLARATION = re.compile(r"\s*<\?xml\s[^>]*>")
 
 
 def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
-    file = TextFile.read(source, job)
+    document, attachments = _without_attachments(source, job)
+    file = TextFile.read(io.BytesIO(document), job)
     tree = _parse(file.text, job)
     root = tree.getroot()
     is_version_2 = root.get("version", "").startswith("2") or "document:2" in root.tag
     holders = list(_untranslated(root, "segment" if is_version_2 else "trans-unit", job))
     segments = [(segment, holder.sourceline) for holder in holders for segment in _segments(_new_target(holder))]
+    drafts = list(xliff_trados.new_drafts(root, job))
+    segments += [(Segment(draft), draft.sourceline) for draft in drafts]
     messages = [segment.message(line, job) for segment, line in segments]
     translate_messages(messages, job)
     for (segment, _), message in zip(segments, messages, strict=True):
@@ -30,11 +47,28 @@ def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
 
     mark_for_review = _mark_version_2 if is_version_2 else _mark_version_1
     declared = [mark_for_review(holder, job) for holder in holders]
+    declared += [_declare(draft, job.target_lang) for draft in drafts]
     for languages in dict.fromkeys(declared):
         job.warn_of_other_languages(*languages)
-    if not holders:
+    if not holders and not drafts:
         job.notify(f"{job.name} has no untranslated unit, so nothing was filled")
-    output.write(file.encode(f'<?xml version="1.0" encoding="UTF-8"?>\n{etree.tostring(tree, encoding="unicode")}\n'))
+    written = file.encode(f'<?xml version="1.0" encoding="UTF-8"?>\n{etree.tostring(tree, encoding="unicode")}\n')
+    output.write(_SET_ASIDE.sub(lambda found: attachments.get(found[1], found[0]), written))
+
+
+def _without_attachments(source: BinaryIO, job: Job) -> tuple[bytes, dict[bytes, bytes]]:
+    """Trados keeps the original document in the file, in Base64, and that may be far larger than the text."""
+    data = source.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise DragomanError(f"{job.name} is larger than {MAX_BYTES // 10**6} MB; split it into smaller files")
+    attachments: dict[bytes, bytes] = {}
+
+    def set_aside(found: re.Match[bytes]) -> bytes:
+        attachments[key := b"%d" % len(attachments)] = found[2]
+        line_end = b"\r\n" if b"\r" in found[2] else b"\n"
+        return b"%b<?attachment %b%b?>" % (found[1], key, line_end * found[2].count(b"\n"))  # Lines still count.
+
+    return _ATTACHMENT.sub(set_aside, data), attachments
 
 
 def _parse(text: str, job: Job) -> etree._ElementTree:
@@ -49,6 +83,7 @@ def _parse(text: str, job: Job) -> etree._ElementTree:
 def _untranslated(root: etree._Element, name: str, job: Job) -> Iterator[etree._Element]:
     """The elements that hold a source, and no translation of it."""
     holders = [node for node in root.iter(f"{{*}}{name}") if inherited(node, "translate") != "no"]
+    holders = [node for node in holders if not xliff_trados.is_segmented(node) and not _is_locked(node)]
     for holder in holders:
         if holder.find("{*}source") is None:
             raise job.error(holder.sourceline, f"this <{name}> has no <source>; add one or export the file again")
@@ -67,7 +102,13 @@ def _untranslated(root: etree._Element, name: str, job: Job) -> Iterator[etree._
             yield holder
 
 
+def _is_locked(holder: etree._Element) -> bool:
+    return holder.get(f"{_MEMOQ}locked") in ("locked", "true", "yes")
+
+
 def _state(holder: etree._Element) -> str | None:
+    if status := holder.get(f"{_MEMOQ}status"):
+        return _MEMOQ_STATES.get(status, "translated")
     target = holder.find("{*}target")
     if holder.get("approved") == "yes":
         return "approved"
@@ -111,8 +152,14 @@ def _mark_version_1(unit: etree._Element, job: Job) -> tuple[str | None, str | N
     """Returns the languages that the file declares."""
     target = unit.find("{*}target")
     target.attrib.update({"state": "needs-review-translation", "state-qualifier": "mt-suggestion"})
-    file = next(unit.iterancestors("{*}file"), unit)
-    file.set("target-language", file.get("target-language") or target.get(f"{XML}lang") or job.target_lang)
+    if unit.get(f"{_MEMOQ}status"):
+        unit.set(f"{_MEMOQ}status", "MachineTranslated")
+    return _declare(unit, target.get(f"{XML}lang") or job.target_lang)
+
+
+def _declare(node: etree._Element, target_lang: str) -> tuple[str | None, str | None]:
+    file = next(node.iterancestors("{*}file"), node)
+    file.set("target-language", file.get("target-language") or target_lang)
     return file.get("source-language"), file.get("target-language")
 
 

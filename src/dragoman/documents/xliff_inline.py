@@ -12,6 +12,7 @@ from dragoman.safe_xml import local_name
 XML = "{http://www.w3.org/XML/1998/namespace}"
 
 _CONTAINERS = ("g", "pc", "mrk")
+_SILENT_MARKS = ("x-sdl-location", "x-sdl-deleted")
 # A span whose start and end are separate elements, by the name of its end and of its start.
 _STARTS = {"ept": "bpt", "ex": "bx", "ec": "sc", "em": "sm"}
 
@@ -54,7 +55,7 @@ class Segment:
         pieces = [parent.text or ""]
         for node in parent:
             name = local_name(node)
-            if name in _CONTAINERS and node.get("translate") != "no" and node.get("mtype") != "protected":
+            if name in _CONTAINERS and node.get("translate") != "no" and not _is_closed(node):
                 pair = str(len(self._codes))
                 pieces.append(self._hold(node, Piece("open", "", pair), is_container=True))
                 pieces += [self._read(node), self._hold(node, Piece("close", "", pair), is_container=True)]
@@ -73,12 +74,16 @@ def inherited(node: etree._Element, attribute: str) -> str | None:
     return next((value for holder in (node, *node.iterancestors()) if (value := holder.get(attribute))), None)
 
 
+def _is_closed(node: etree._Element) -> bool:
+    return node.get("mtype") in ("protected", *_SILENT_MARKS)
+
+
 def _piece(node: etree._Element, name: str) -> Piece:
     if name in _STARTS.values():
         return Piece("open", "", f"{name} {node.get('rid') or node.get('id')}")
     if name in _STARTS:
         return Piece("close", "", f"{_STARTS[name]} {node.get('startRef') or node.get('rid') or node.get('id')}")
-    if name == "it" or node.tag in (etree.Comment, etree.PI):
+    if name == "it" or node.tag in (etree.Comment, etree.PI) or node.get("mtype") in _SILENT_MARKS:
         return Piece("mark", "")
     if name and (node.get("ctype") == "lb" or node.get("subType") == "xlf:lb"):
         return Piece("break", "")
