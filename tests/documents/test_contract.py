@@ -7,7 +7,9 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from documents.generated import KINDS, po_documents, word_document, word_run
+from documents import generated
+from documents.generated import BINARY_SAMPLES, members, packed, po_documents
+from documents.generated_apps import APP_KINDS
 from documents.translators import Recorder, hostile, identity, run, shout
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -15,9 +17,15 @@ from hypothesis import strategies as st
 from dragoman.documents.formats import FORMATS
 from dragoman.errors import DragomanError
 
+KINDS = generated.KINDS | APP_KINDS
+SAMPLES = Path(__file__).parent / "samples"
+
 MODULES = {suffix: target.partition(":")[0].rpartition(".")[2] for suffix, target in FORMATS.items()}
+# PDF is only read, so what is written has another structure; test_pdf.py stands in for these tests.
+MODULES = {suffix: module for suffix, module in MODULES.items() if module != "pdf"}
 SUFFIXES = {module: suffix for suffix, module in reversed(MODULES.items())}
-TEXT_SUFFIXES = [suffix for suffix in SUFFIXES.values() if suffix != ".docx"]
+TEXT_SUFFIXES = [suffix for module, suffix in SUFFIXES.items() if module not in BINARY_SAMPLES]
+BINARY_SUFFIXES = [suffix for module, suffix in SUFFIXES.items() if module in BINARY_SAMPLES]
 EXAMPLES = int(os.environ.get("DRAGOMAN_EXAMPLES", "20"))
 
 seeded = settings(
@@ -26,9 +34,11 @@ seeded = settings(
 
 
 def sample(suffix):
-    if suffix == ".docx":
-        return word_document(word_run("The café is open."))
-    return (Path(__file__).parent / "samples" / f"sample{SUFFIXES[MODULES[suffix]]}").read_bytes()
+    """The suffix's own sample if it has one, or else that of its format."""
+    if MODULES[suffix] in BINARY_SAMPLES:
+        return BINARY_SAMPLES[MODULES[suffix]]("The café is open.")
+    own = SAMPLES / f"sample{suffix}"
+    return (own if own.exists() else SAMPLES / f"sample{SUFFIXES[MODULES[suffix]]}").read_bytes()
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES.values())
@@ -59,7 +69,7 @@ def test_identity_gives_the_same_bytes(suffix):
     assert run(suffix, sample(suffix), identity, target_lang="en") == sample(suffix)
 
 
-@pytest.mark.parametrize("suffix", FORMATS)
+@pytest.mark.parametrize("suffix", MODULES)
 def test_words_reach_the_translator_and_progress_rises_to_one(suffix):
     recorder, fractions = Recorder(), []
     run(suffix.upper(), sample(suffix), recorder, progress=fractions.append)
@@ -105,4 +115,22 @@ def test_a_damaged_file_is_translated_or_refused_in_one_line(suffix, data):
         run(suffix, text[:start] + insert + text[end:], hostile(0), encoding="utf-8")
     except DragomanError as error:
         assert ", line " in str(error)
+        assert "\n" not in str(error)
+
+
+@pytest.mark.parametrize("suffix", BINARY_SUFFIXES)
+@seeded
+@given(data=st.data())
+def test_a_damaged_archive_is_translated_or_refused_in_one_line(suffix, data):
+    parts = members(sample(suffix))
+    name = data.draw(st.sampled_from(sorted(parts)))
+    start = data.draw(st.integers(0, len(parts[name])))
+    end = start + data.draw(st.sampled_from([1, 7, len(parts[name])]))
+    parts[name] = parts[name][:start] + data.draw(st.sampled_from([b"", b"<", b"9", b"\xff"])) + parts[name][end:]
+    if data.draw(st.integers(0, 4)) == 4:
+        del parts[name]
+    try:
+        run(suffix, packed(parts), hostile(0))
+    except DragomanError as error:
+        assert f"in{suffix}" in str(error)
         assert "\n" not in str(error)

@@ -214,6 +214,7 @@ def _goes_on(lines: list[Fragment], line: Fragment, left: float, right: float) -
         return True
     if above.is_bold != line.is_bold and (has_ended or not is_full):
         return False
+    is_full = is_full or (not has_ended and room < word + 4 * above.size and above.width > 10 * above.size)
     shift = (line.left - above.left) / line.size
     is_hanging = len(lines) == 1 and (starts_item(above) or not has_ended)
     starts_anew = (shift > 0.6 and not is_hanging) or (shift < -0.6 and (len(lines) > 1 or starts_item(above)))

@@ -1,7 +1,7 @@
 """The pages of a PDF as one series of headings, paragraphs and tables."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import chain
 
@@ -19,7 +19,7 @@ from dragoman.documents.pdf_blocks import (
 )
 from dragoman.documents.pdf_columns import regions
 from dragoman.documents.pdf_margins import remove_running_heads
-from dragoman.documents.pdf_text import Fragment
+from dragoman.documents.pdf_text import Fragment, by_direction, commonest
 from dragoman.documents.pdf_words import Vocabulary
 
 MAX_HEADING_LEVEL = 4
@@ -46,13 +46,13 @@ class Layout:
 
 
 def read_layout(pages: list[list[Fragment]]) -> Layout:
-    body_size = _commonest((line.size, line) for page in pages for line in page) or 10
+    body_size = commonest((line.size, line) for page in pages for line in page) or 10
     vocabulary, pitches = Vocabulary([line.text for page in pages for line in page]), usual_pitches(pages)
-    directions = [_by_direction(page) for page in pages]
-    running_heads = remove_running_heads([main for main, *_ in directions], body_size)
+    running_heads = remove_running_heads(pages, body_size)
     parts: list[Prose | Grid] = []
-    for region in (region for page in directions for lines in page for region in regions(_in_reading_direction(lines))):
-        _extend(parts, read_region(region, pitches), body_size)
+    for lines in chain.from_iterable(map(by_direction, pages)):
+        for region in regions(_in_reading_direction(lines)):
+            _extend(parts, read_region(region, pitches), body_size)
     levels = _levels(Counter(_heading_size(part, body_size) for part in parts if isinstance(part, Prose)))
 
     def text_of(lines: list[Fragment]) -> str:
@@ -73,22 +73,6 @@ def _levels(sizes: Counter[int]) -> dict[int, int]:
     """Of headings, by their size. The many sizes of a cover, each used once, would leave no level for the others."""
     ranked = [size for size, count in sizes.items() if count > 1 or size == max(sizes)]
     return {size: min(1 + sum(other > size for other in ranked), MAX_HEADING_LEVEL) for size in sizes if size}
-
-
-def _commonest(values: Iterable[tuple[float, Fragment]]) -> float:
-    """The value that most text has."""
-    characters: Counter[float] = Counter()
-    for value, line in values:
-        characters[value] += len(line.text)
-    return max(characters, key=characters.__getitem__, default=0)
-
-
-def _by_direction(page: list[Fragment]) -> list[list[Fragment]]:
-    """The page's own text, and then what is turned against it, such as a watermark or the label of an axis."""
-    directions: dict[float, list[Fragment]] = {_commonest((line.angle, line) for line in page): []}
-    for line in page:
-        directions.setdefault(line.angle, []).append(line)
-    return list(directions.values())
 
 
 def _in_reading_direction(lines: list[Fragment]) -> list[Fragment]:

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from dragoman.documents.pdf_text import Fragment
+from dragoman.documents.pdf_text import Fragment, by_direction
 
 MAX_ROWS = 3  # at the top of a page, and at the bottom
 _MIN_GAP = 1.7  # ems, from the baseline of the nearest line of the text
 _NUMBER = re.compile(r"(?<!\d)\d{1,5}(?!\d)")
-_BARE_NUMBER = re.compile(r"[-–— ]*(?:\d{1,4}|[ivxl]{1,6})[-–— ]*")
+_BARE_NUMBER = re.compile(r"[-–— ]*(?:\d{1,5}|[ivxl]{1,6})[-–— ]*")
 
 
 @dataclass
@@ -38,6 +38,41 @@ class _Row:
 
 def remove_running_heads(pages: list[list[Fragment]], body_size: float) -> list[str]:
     """Returns each wording once, less those that are only a page's number, so that a wrong guess loses no words."""
+    running: list[_Row] = []
+    for find in _running_rows, _stamps:
+        running += (found := find(pages, body_size))
+        removed = {id(line) for row in found for line in row.fragments}
+        for page in pages:
+            page[:] = [line for line in page if id(line) not in removed]
+    return _wordings(running)
+
+
+def _stamps(pages: list[list[Fragment]], body_size: float) -> list[_Row]:
+    """What many pages have in one place outside their text, in type of any size: a head in a side margin, a watermark."""
+
+    def sign(line: Fragment, page: int) -> object:
+        return (
+            line.angle,
+            round(line.baseline / 3),
+            int(line.text) - page if _NUMBER.fullmatch(line.text) else line.text,
+        )
+
+    counts = Counter(own for page, lines in enumerate(pages, 1) for own in {sign(line, page) for line in lines})
+    least, gap, stamps = max(len(pages) / 3, 3), _MIN_GAP * body_size, []
+    for page, lines in enumerate(pages, 1):
+        if not (text := [line for line in lines if counts[sign(line, page)] < least]):
+            continue
+        angles = {line.angle for line in text}
+        top, bottom = min(line.baseline for line in text) - gap, max(line.baseline for line in text) + gap
+        left, right = min(line.left for line in text), max(line.right for line in text)
+        for line in lines:
+            is_outside = not (top <= line.baseline <= bottom and left <= line.right and line.left <= right)
+            if counts[sign(line, page)] >= least and (line.angle not in angles or (line.in_margin and is_outside)):
+                stamps.append(_Row(page, [line]))
+    return stamps
+
+
+def _running_rows(pages: list[list[Fragment]], body_size: float) -> list[_Row]:
     margins = [margin for page, own in enumerate(pages, 1) for margin in _margins(page, own, body_size)]
     rows = [row for margin in margins for row in margin]
     signs: dict[object, set[int]] = defaultdict(set)  # the pages that show each
@@ -50,16 +85,12 @@ def remove_running_heads(pages: list[list[Fragment]], body_size: float) -> list[
 
     # The title of a short section heads one page only, but stands where the other heads do.
     heights = Counter(row.height for row in rows if recurs(row))
-    running = [
+    return [
         row
         for margin in margins
         if all(recurs(row) or heights[row.height] > max(len(pages) / 2, 2) for row in margin)
         for row in margin
     ]
-    removed = {id(line) for row in running for line in row.fragments}
-    for page in pages:
-        page[:] = [line for line in page if id(line) not in removed]
-    return _wordings(running)
 
 
 def _signs(row: _Row) -> list[object]:
@@ -76,7 +107,8 @@ def _signs(row: _Row) -> list[object]:
 def _margins(page: int, fragments: list[Fragment], body_size: float) -> Iterator[list[_Row]]:
     """The outermost rows, if they are in no large type and stand apart from the text."""
     rows: list[_Row] = []
-    for line in sorted(fragments, key=lambda line: line.baseline):
+    main, *_ = by_direction(fragments)
+    for line in sorted(main, key=lambda line: line.baseline):
         if rows and line.is_level_with(rows[-1].fragments[0]):
             rows[-1].fragments.append(line)
         else:

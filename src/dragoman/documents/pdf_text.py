@@ -5,6 +5,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import pypdfium2
@@ -125,7 +126,8 @@ class PageText:
         if not self._glyphs:
             return
         counts = Counter((setting.size, setting.baseline) for _, setting in self._glyphs)
-        (size, baseline), _ = counts.most_common(1)[0]
+        # The largest type that sets a word, since small capitals or an index may outnumber it.
+        size, baseline = max(counts, key=lambda key: (counts[key] >= 3 and key[0], counts[key], key[0]))
         text = "".join(
             text.translate(_RAISE) if own.size < 0.9 * size and own.baseline < baseline - 0.15 * size else text
             for text, own in self._glyphs
@@ -167,6 +169,22 @@ class PageText:
                 pdfium.FPDFText_HasUnicodeMapError(self._page, index) == 1,
             )
         return self._settings[key]
+
+
+def commonest(values: Iterable[tuple[float, Fragment]]) -> float:
+    """The value that most text has."""
+    characters: Counter[float] = Counter()
+    for value, line in values:
+        characters[value] += len(line.text)
+    return max(characters, key=characters.__getitem__, default=0)
+
+
+def by_direction(page: list[Fragment]) -> list[list[Fragment]]:
+    """The page's own text, and then what is turned against it, such as a watermark or the label of an axis."""
+    directions: dict[float, list[Fragment]] = {commonest((line.angle, line) for line in page): []}
+    for line in page:
+        directions.setdefault(line.angle, []).append(line)
+    return list(directions.values())
 
 
 def _turned(x: float, y: float, angle: int) -> tuple[float, float]:
