@@ -71,7 +71,8 @@ class Translator:
         """Translate a document into one of the same format. `progress` hears the share done, `warn` of each repair.
 
         `format` is a name such as "html", for a stream or in place of the source's suffix. The output may not be the
-        source, nor a file of the model, the glossary or the memory.
+        source, nor a file of the model, the glossary or the memory. A PDF becomes Markdown, or DOCX if the output's
+        name says so.
         """
         from dragoman import documents
 

@@ -13,6 +13,8 @@ Format = Callable[[BinaryIO, BinaryIO, Job], None]
 """Reads a document from the first stream and writes its translation to the second."""
 
 PLAIN_TEXT = "dragoman.documents.plain:translate"
+PDF = "dragoman.documents.pdf:translate"  # the one format that is written as another: DOCX
+_PDF_TO_MARKDOWN = "dragoman.documents.pdf:translate_to_markdown"
 
 FORMATS = {
     ".txt": PLAIN_TEXT,
@@ -30,6 +32,7 @@ FORMATS = {
     ".ods": "dragoman.documents.odf:translate",
     ".odp": "dragoman.documents.odf:translate",
     ".epub": "dragoman.documents.epub:translate",
+    ".pdf": PDF,
     ".ass": "dragoman.documents.ass:translate",
     ".ssa": "dragoman.documents.ass:translate",
     ".po": "dragoman.documents.po:translate",
@@ -53,7 +56,7 @@ _OTHERS = """
     .properties .strings .stringsdict .xcstrings .plist .resx .resw .arb .ftl .tmx .tbx .ttx
     .sub .sbv .ttml .dfxp .smi .lrc
     .rst .tex .adoc .asciidoc .dita .ditamap .sgm .sgml .svg .rss .eml .ics .css .jsx .tsx
-    .pdf .rtf .doc .docm .dotx .xls .xlsm .ppt .idml .pages .parquet
+    .rtf .doc .docm .dotx .xls .xlsm .ppt .idml .pages .parquet
     .zip .tar .tgz .bz2
 """
 NOT_READ = frozenset(" ".join([_OTHERS, *_DIALECTS.values()]).split())
@@ -120,6 +123,11 @@ def refuse_structured_text(opening: str, name: str) -> None:
 def check_output_suffix(output: PurePath, format_: str, source: PurePath | None) -> None:
     """Formats are not converted, so the output's name must not promise another. The input's own suffix always fits."""
     suffix, own = _suffix(output), suffix_of(format_)
+    if format_ == PDF:
+        if suffix in NOT_READ or FORMATS.get(suffix) not in (None, FORMATS[".docx"], FORMATS[".md"]):
+            names = " or ".join(output.with_suffix(other).name for other in (".docx", ".md"))
+            raise DragomanError(f"{output}: a PDF is translated into DOCX or Markdown; name it {names}")
+        return
     if suffix in (_suffix(source), *_DIALECTS.get(own, "").split()):
         return
     if suffix in NOT_READ or FORMATS.get(suffix, format_) != format_:
@@ -127,6 +135,16 @@ def check_output_suffix(output: PurePath, format_: str, source: PurePath | None)
             f"{output} would be a {own} file under another format's name: formats are not converted; "
             f"name it {output.with_suffix(own).name}"
         )
+
+
+def format_for_output(format_: str, output: PurePath | None) -> str:
+    """A PDF becomes DOCX under that suffix, and otherwise Markdown, which a terminal can show."""
+    return _PDF_TO_MARKDOWN if format_ == PDF and _suffix(output) != ".docx" else format_
+
+
+def output_suffix(format_: str, source_suffix: str) -> str:
+    """The suffix for a translation whose name nobody has chosen."""
+    return ".docx" if format_ == PDF else source_suffix
 
 
 def suffix_of(format_: str) -> str:

@@ -1,13 +1,17 @@
-"""The text layer of a PDF, as a Word document or Markdown that can then be translated."""
+"""The text layer of a PDF, translated into a Word document or Markdown."""
 
+import io
 import threading
-import warnings
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import replace
+from typing import BinaryIO
 
 import pypdfium2
 import pypdfium2.raw as pdfium
 
+from dragoman.documents import docx, markdown
+from dragoman.documents.job import Job
 from dragoman.documents.pdf_layout import RIGHT_TO_LEFT, Layout, read_layout
 from dragoman.documents.pdf_text import Fragment, PageText
 from dragoman.documents.pdf_writers import as_docx, as_markdown
@@ -23,18 +27,18 @@ _MAY_COPY = 0x10  # among the permissions
 _OCR = "give it a text layer with an OCR program, such as OCRmyPDF"
 _LOCK = threading.Lock()  # PDFium serves one thread at a time, even for different files.
 
-Notify = Callable[[str], None]
+
+def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
+    docx.translate(io.BytesIO(as_docx(_read(source, job.name, job.notify))), output, job)
 
 
-def to_docx(data: bytes, name: str, notify: Notify = warnings.warn) -> bytes:
-    return as_docx(_read(data, name, notify))
+def translate_to_markdown(source: BinaryIO, output: BinaryIO, job: Job) -> None:
+    text = as_markdown(_read(source, job.name, job.notify))
+    markdown.translate(io.BytesIO(text), output, replace(job, name=f"{job.name}, as Markdown", encoding="utf-8"))
 
 
-def to_markdown(data: bytes, name: str, notify: Notify = warnings.warn) -> bytes:
-    return as_markdown(_read(data, name, notify))
-
-
-def _read(data: bytes, name: str, notify: Notify) -> Layout:
+def _read(source: BinaryIO, name: str, notify: Callable[[str], None]) -> Layout:
+    data = source.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise _too_large(name, f"{MAX_BYTES // 10**6} MB")
     try:

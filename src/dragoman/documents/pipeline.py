@@ -8,7 +8,14 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from dragoman.documents.formats import PLAIN_TEXT, check_output_suffix, choose_format, is_assumed_plain, load_format
+from dragoman.documents.formats import (
+    PLAIN_TEXT,
+    check_output_suffix,
+    choose_format,
+    format_for_output,
+    is_assumed_plain,
+    load_format,
+)
 from dragoman.documents.job import Job
 from dragoman.errors import DragomanError
 from dragoman.files import File, atomic_write, check_output
@@ -53,6 +60,7 @@ def translate_file(
             if output.is_dir():
                 raise DragomanError(f"{output} is a folder; name a file in it" + _such_as(output, path))
             check_output_suffix(output, chosen, path)
+        chosen = format_for_output(chosen, output if isinstance(output, Path) else None)
         with (
             atomic_write(output) if isinstance(output, Path) else nullcontext(output) as writer,
             nullcontext(reader) if chosen == PLAIN_TEXT or reader.seekable() else _spooled(reader) as document,

@@ -60,7 +60,7 @@ def _bytes_left(stream: BinaryIO) -> int:
 def _encoding_of_text(head: bytes, name: str, encoding: str | None) -> str:
     problem = f"{name} is not plain text"
     if head.startswith(_OTHER_DOCUMENTS):
-        raise UnsupportedFormatError(problem, "give --format docx if it is a Word document")
+        raise UnsupportedFormatError(problem, "name its format, as with --format docx or pdf")
     try:
         return choose_encoding(head, name, encoding)
     except DragomanError:
