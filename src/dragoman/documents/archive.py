@@ -74,7 +74,11 @@ class Archive:
     def edit(self, name: str) -> etree._Element:
         """The root of a member, whose changes `save` keeps."""
         if name not in self._trees:
-            self._trees[name] = self.read(name).getroottree()
+            root = self.read(name)
+            # lxml does not write the DOCTYPE of a root with a prefix, so its entities would be left undefined.
+            if root.prefix and (entity := next(root.iter(etree.Entity), None)) is not None:
+                raise self.job_in(name).error(root.sourceline, f"{entity} is not expanded; write it out as text")
+            self._trees[name] = root.getroottree()
         return self._trees[name].getroot()
 
     def save(self) -> None:

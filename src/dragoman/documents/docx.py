@@ -15,14 +15,21 @@ from dragoman.languages import closeness
 _PARTS = ("document.main", "header", "footer", "footnotes", "endnotes", "comments", "styles")
 
 
-def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
+def translate(source: BinaryIO, output: BinaryIO, job: Job, kept_style: str | None = None) -> None:
+    """Paragraphs of the `kept_style` are not translated."""
     package, contents = Package(source, job, ".docx"), Contents(job)
     for name in package.parts(*(f"wordprocessingml.{kind}" for kind in _PARTS)):
         root = package.edit(name)
-        contents.add(map(WordParagraph, root.iter(_name("p", root))), package.job_in(name))
+        nodes = (node for node in root.iter(_name("p", root)) if not kept_style or _style_of(node) != kept_style)
+        contents.add(map(WordParagraph, nodes), package.job_in(name))
         read_drawings(package, name, contents)
         _set_language(root, job)
     output.write(translate_with_figures(package, contents))
+
+
+def _style_of(paragraph: etree._Element) -> str | None:
+    style = paragraph.find("{*}pPr/{*}pStyle")
+    return None if style is None else style.get(_name("val", paragraph))
 
 
 def _set_language(root: etree._Element, job: Job) -> None:

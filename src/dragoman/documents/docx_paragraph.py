@@ -5,7 +5,7 @@ import re
 from lxml import etree
 
 from dragoman.documents.ooxml_runs import XML_SPACE, RunParagraph
-from dragoman.documents.runs import Atom, Markup, add_child
+from dragoman.documents.runs import Atom, RunMarkup, add_child
 from dragoman.safe_xml import local_name
 
 _CONTAINERS = ("hyperlink", "ins", "moveTo", "smartTag", "customXml", "sdt", "dir", "bdo")
@@ -36,14 +36,14 @@ class WordParagraph(RunParagraph):
         parent = atom.node.find("{*}sdtContent") if atom.name == "sdt" else atom.node
         is_link = atom.name == "fldSimple" and _is_link(_attribute(atom, "instr"))
         if atom.name in ("br", "cr", "ptab"):
-            self.unit.add_break(Markup([atom]))
+            self.unit.add_break(RunMarkup([atom]))
         elif atom.name in _NOTES or (atom.name in _LINKS and self._is_note(self._atoms_of(atom.node), linked=True)):
-            self.unit.add_note(Markup([atom]))
+            self.unit.add_note(RunMarkup([atom]))
         elif (atom.name in _CONTAINERS or is_link) and parent is not None:
             self._read_pair([atom], self._atoms_of(parent), [], parent)
         else:
             in_line = atom.name in _WORDS or atom.node.find("{*}inline") is not None
-            self.unit.add_tag("word" if in_line else "mark", Markup([atom]))
+            self.unit.add_tag("word" if in_line else "mark", RunMarkup([atom]))
         return start + 1
 
     def _read_field(self, atoms: list[Atom], start: int, links: bool) -> int:
@@ -51,16 +51,16 @@ class WordParagraph(RunParagraph):
         middle, end = _split_field(atoms, start)
         instruction = "".join(atom.node.text or "" for atom in atoms[start:middle] if atom.name == "instrText")
         if end is None:  # It goes on for paragraphs, as a table of contents does.
-            self.unit.add_tag("mark", Markup(atoms[start:middle]))
+            self.unit.add_tag("mark", RunMarkup(atoms[start:middle]))
             return middle
         if middle == end:  # It shows nothing, as an entry for the index does.
-            self.unit.add_tag("mark", Markup(atoms[start:end]))
+            self.unit.add_tag("mark", RunMarkup(atoms[start:end]))
         elif self._is_note(atoms[middle:end], linked=True):
-            self.unit.add_note(Markup(atoms[start:end]))
+            self.unit.add_note(RunMarkup(atoms[start:end]))
         elif links and _is_link(instruction):
             self._read_pair(atoms[start:middle], atoms[middle : end - 1], [atoms[end - 1]], None)
         else:
-            self.unit.add_tag("word", Markup(atoms[start:end]))
+            self.unit.add_tag("word", RunMarkup(atoms[start:end]))
         return end
 
 

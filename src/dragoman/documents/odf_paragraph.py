@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from lxml import etree
 
-from dragoman.documents.runs import Atom, Look, Markup, Paragraph
+from dragoman.documents.runs import Atom, Look, Paragraph, RunMarkup
 from dragoman.safe_xml import local_name
 
 
@@ -78,13 +78,13 @@ class OpenParagraph(Paragraph):
     def _read_object(self, atoms: list[Atom], start: int, links: bool) -> int:
         atom = atoms[start]
         if atom.name == "line-break":
-            self.unit.add_break(Markup([atom]))
+            self.unit.add_break(RunMarkup([atom]))
         elif atom.name in ("note", "note-ref"):
-            self.unit.add_note(Markup([atom]))
+            self.unit.add_note(RunMarkup([atom]))
         elif atom.node.tag in _CONTAINERS:
             self._read_pair([atom], self._atoms_of(atom.node), [], atom.node)
         else:
-            self.unit.add_tag("word" if _is_word(atom.node) else "mark", Markup([atom]))
+            self.unit.add_tag("word" if _is_word(atom.node) else "mark", RunMarkup([atom]))
         return start + 1
 
     def _empty(self, parent: etree._Element) -> None:

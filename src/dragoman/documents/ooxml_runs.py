@@ -6,7 +6,7 @@ from copy import deepcopy
 
 from lxml import etree
 
-from dragoman.documents.runs import Atom, Look, Markup, Paragraph, add_child
+from dragoman.documents.runs import Atom, Look, Paragraph, RunMarkup, add_child
 from dragoman.safe_xml import local_name
 
 XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
@@ -35,9 +35,9 @@ class RunParagraph(Paragraph):
         """A line break, or else a field or an equation."""
         atom = atoms[start]
         if atom.name == "br":
-            self.unit.add_break(Markup([atom]))
+            self.unit.add_break(RunMarkup([atom]))
         else:
-            self.unit.add_tag("word" if atom.name else "mark", Markup([atom]))
+            self.unit.add_tag("word" if atom.name else "mark", RunMarkup([atom]))
         return start + 1
 
     def _atoms_of(self, parent: etree._Element) -> list[Atom]:

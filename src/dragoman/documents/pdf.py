@@ -11,10 +11,12 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from dragoman.documents import docx, markdown
+from dragoman.documents.contents import describe
 from dragoman.documents.job import Job
-from dragoman.documents.pdf_layout import RIGHT_TO_LEFT, Layout, read_layout
+from dragoman.documents.pdf_layout import RIGHT_TO_LEFT, PdfContent, read_layout
+from dragoman.documents.pdf_listings import Listing
 from dragoman.documents.pdf_text import Fragment, PageText
-from dragoman.documents.pdf_writers import as_docx, as_markdown
+from dragoman.documents.pdf_writers import CODE_STYLE, as_docx, as_markdown
 from dragoman.errors import DragomanError
 
 MAX_BYTES = 500_000_000
@@ -29,7 +31,7 @@ _LOCK = threading.Lock()  # PDFium serves one thread at a time, even for differe
 
 
 def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
-    docx.translate(io.BytesIO(as_docx(_read(source, job.name, job.notify))), output, job)
+    docx.translate(io.BytesIO(as_docx(_read(source, job.name, job.notify))), output, job, kept_style=CODE_STYLE)
 
 
 def translate_to_markdown(source: BinaryIO, output: BinaryIO, job: Job) -> None:
@@ -37,7 +39,7 @@ def translate_to_markdown(source: BinaryIO, output: BinaryIO, job: Job) -> None:
     markdown.translate(io.BytesIO(text), output, replace(job, name=f"{job.name}, as Markdown", encoding="utf-8"))
 
 
-def _read(source: BinaryIO, name: str, notify: Callable[[str], None]) -> Layout:
+def _read(source: BinaryIO, name: str, notify: Callable[[str], None]) -> PdfContent:
     data = source.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise _too_large(name, f"{MAX_BYTES // 10**6} MB")
@@ -57,9 +59,13 @@ def _read(source: BinaryIO, name: str, notify: Callable[[str], None]) -> Layout:
     if not any(map(str.isalpha, text)) or (len(pictures) == len(pages) and not layout.blocks):
         raise DragomanError(f"{name} is a scan, or has no text for another reason; {_OCR}")
     if pictures:
-        notify(f"{name}: {_describe(pictures)} may be scanned, and no text is read from a picture; {_OCR}")
+        notify(f"{name}: {_name_pages(pictures)} may be scanned, and no text is read from a picture; {_OCR}")
     if doubtful:
-        notify(f"{name}: fonts on {_describe(doubtful)} do not say which letters they draw; compare with the original")
+        notify(
+            f"{name}: fonts on {_name_pages(doubtful)} do not say which letters they draw; compare with the original"
+        )
+    if code := [block.lines[0] for block in layout.blocks if isinstance(block, Listing)]:
+        notify(f"{name}: left {describe(code)} untranslated, as code in fixed-width type; translate any that is prose")
     if RIGHT_TO_LEFT.search(text):
         notify(f"{name}: right-to-left words may be read out of order; compare with the original")
     return layout
@@ -91,7 +97,7 @@ def _is_picture(page: pypdfium2.PdfPage) -> bool:
     return 2 * area > page.get_width() * page.get_height()
 
 
-def _describe(pages: list[int]) -> str:
+def _name_pages(pages: list[int]) -> str:
     more = f" and {len(pages) - 5:,} more" if len(pages) > 5 else ""
     return f"page{'s' * (len(pages) > 1)} {', '.join(map(str, pages[:5]))}{more}"
 

@@ -44,8 +44,8 @@ def usual_pitches(pages: list[list[Fragment]]) -> dict[int, float]:
     return dict(size_and_pitch for size_and_pitch, _ in reversed(pitches.most_common()))
 
 
-def read_region(fragments: list[Fragment], pitches: Mapping[int, float]) -> Iterator[Prose | Grid]:
-    right = max(line.right for line in fragments)
+def read_region(fragments: list[Fragment], right: float, pitches: Mapping[int, float]) -> Iterator[Prose | Grid]:
+    """`right` is the edge of the column."""
     rows: list[list[list[Fragment]]] = []
     for block in sorted(_blocks(_lines(fragments), pitches), key=lambda block: block[0].baseline):
         if rows and _is_beside(rows[-1], block):
@@ -193,7 +193,9 @@ def _paragraphs(block: list[Fragment], column_right: float) -> Iterator[Prose]:
             paragraphs.append([line])
     for lines in paragraphs:
         last = lines[-1]
-        is_open = last.right > right - 6 * last.size and not _SENTENCE_END.match(last.text)
+        is_open = last.right > right - 6 * last.size and not (
+            _SENTENCE_END.match(last.text) or LEADERS.search(last.text)
+        )
         yield Prose(lines, is_open, lines[0].left > left + 0.6 * last.size)
 
 

@@ -57,7 +57,7 @@ def _cuts_at(x: float, fragments: list[Fragment]) -> Iterator[Cut]:
 
 def _are_columns(first: list[Fragment], second: list[Fragment]) -> bool:
     """One side may hold only a figure or a table, if the other is long and its lines are not the table's rows."""
-    if not first or not second:
+    if not first or not second or all(line.is_fixed for line in first + second):
         return False
     (_, shorter), (count, longer) = sorted(
         ((len(_prose(side)), side) for side in (first, second)), key=lambda item: item[0]

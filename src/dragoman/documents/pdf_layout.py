@@ -1,4 +1,4 @@
-"""The pages of a PDF as one series of headings, paragraphs and tables."""
+"""The pages of a PDF as one series of headings, paragraphs, tables and listings."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -18,9 +18,10 @@ from dragoman.documents.pdf_blocks import (
     usual_pitches,
 )
 from dragoman.documents.pdf_columns import regions
+from dragoman.documents.pdf_listings import Listing, split_at_listings, unmark_if_typewritten
 from dragoman.documents.pdf_margins import remove_running_heads
 from dragoman.documents.pdf_text import Fragment, by_direction, commonest
-from dragoman.documents.pdf_words import Vocabulary
+from dragoman.documents.pdf_words import LineJoiner
 
 MAX_HEADING_LEVEL = 4
 RIGHT_TO_LEFT = regex.compile(r"[\p{Arabic}\p{Hebrew}\p{Syriac}\p{Thaana}]")
@@ -40,33 +41,42 @@ Table = list[list[str]]
 
 
 @dataclass(frozen=True)
-class Layout:
-    blocks: list[TextBlock | Table]
+class PdfContent:
+    blocks: list[TextBlock | Table | Listing]
     running_heads: list[str]
 
 
-def read_layout(pages: list[list[Fragment]]) -> Layout:
+def read_layout(pages: list[list[Fragment]]) -> PdfContent:
     body_size = commonest((line.size, line) for page in pages for line in page) or 10
-    vocabulary, pitches = Vocabulary([line.text for page in pages for line in page]), usual_pitches(pages)
+    joiner, pitches = LineJoiner([line.text for page in pages for line in page]), usual_pitches(pages)
     running_heads = remove_running_heads(pages, body_size)
-    parts: list[Prose | Grid] = []
+    parts: list[Prose | Grid | Listing] = []
+    unmark_if_typewritten(pages)
     for lines in chain.from_iterable(map(by_direction, pages)):
         for region in regions(_in_reading_direction(lines)):
-            _extend(parts, read_region(region, pitches), body_size)
+            _extend(parts, _read_column(region, pitches), body_size)
     levels = _levels(Counter(_heading_size(part, body_size) for part in parts if isinstance(part, Prose)))
 
     def text_of(lines: list[Fragment]) -> str:
-        return LEADERS.sub(" … ", vocabulary.join([line.text for line in lines])).strip()
+        return LEADERS.sub(" … ", joiner.join([line.text for line in lines])).strip()
 
-    blocks: list[TextBlock | Table] = []
+    blocks: list[TextBlock | Table | Listing] = []
     for part in parts:
-        if isinstance(part, Grid):
+        if isinstance(part, Listing):
+            blocks.append(part)
+        elif isinstance(part, Grid):
             blocks.append([[text_of(cell) for cell in row] for row in part.rows])
         elif (bullet := BULLET.match(text := text_of(part.lines))) and text[bullet.end() :] and text[0] != "–":
             blocks.append(TextBlock(text[bullet.end() :], is_item=True))
         elif text:
             blocks.append(TextBlock(text, levels.get(_heading_size(part, body_size), 0)))
-    return Layout(blocks, running_heads)
+    return PdfContent(blocks, running_heads)
+
+
+def _read_column(fragments: list[Fragment], pitches: dict[int, float]) -> Iterator[Prose | Grid | Listing]:
+    right = max(line.right for line in fragments)
+    for run in split_at_listings(fragments):
+        yield from [run] if isinstance(run, Listing) else read_region(run, right, pitches)
 
 
 def _levels(sizes: Counter[int]) -> dict[int, int]:
@@ -83,7 +93,7 @@ def _in_reading_direction(lines: list[Fragment]) -> list[Fragment]:
     return [replace(line, left=-line.right, right=-line.left) for line in lines]
 
 
-def _extend(parts: list[Prose | Grid], region: Iterator[Prose | Grid], body_size: float) -> None:
+def _extend(parts: list[Prose | Grid | Listing], region: Iterator[Prose | Grid | Listing], body_size: float) -> None:
     """A column's first paragraph may be the rest of an earlier one. So may any that starts in mid-sentence."""
     first = next(region)
     for part in chain([first], region):
@@ -94,12 +104,14 @@ def _extend(parts: list[Prose | Grid], region: Iterator[Prose | Grid], body_size
             parts.append(part)
 
 
-def _start_of(rest: Prose, parts: list[Prose | Grid], heads_column: bool, body_size: float) -> Prose | None:
+def _start_of(rest: Prose, parts: list[Prose | Grid | Listing], heads_column: bool, body_size: float) -> Prose | None:
     line = rest.lines[0]
     is_small = line.text[0].islower()
     if starts_item(line) or _heading_size(rest, body_size) or not (is_small or (heads_column and not rest.is_indented)):
         return None
     for part in reversed(parts[-_MAX_INTERRUPTIONS:]):
+        if isinstance(part, Listing):
+            return None
         if isinstance(part, Grid):
             continue
         last = part.lines[-1]

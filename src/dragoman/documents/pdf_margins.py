@@ -48,7 +48,7 @@ def remove_running_heads(pages: list[list[Fragment]], body_size: float) -> list[
 
 
 def _stamps(pages: list[list[Fragment]], body_size: float) -> list[_Row]:
-    """What many pages have in one place outside their text, in type of any size: a head in a side margin, a watermark."""
+    """What many pages have in one place outside their text, in any size: a head in a side margin, a watermark."""
 
     def sign(line: Fragment, page: int) -> object:
         return (

@@ -21,6 +21,7 @@ _MARGIN = 0.2  # of the page's height
 
 _RAISE = str.maketrans(LEVEL, RAISED)
 _BOLD = re.compile(rb"(?i)bold|black|heavy|demi|-medi$|cmbx|sfbx")
+_FIXED_WIDTH = re.compile(rb"(?i)mono(?!type)|courier|consol|menlo|monaco|typewriter|nimbusmon|sourcecode|(?:cm|sf)tt")
 _LINE_END_HYPHENS = (0x02, 0xFFFE)  # PDFium's own spellings
 # TeX draws an accent, and then the letter beneath it.
 _ACCENTS = dict(
@@ -42,6 +43,7 @@ class Fragment:
     is_bold: bool = False
     angle: int = 0
     in_margin: bool = False  # at the top or the bottom of the page
+    is_fixed: bool = False  # in type of fixed width
 
     @property
     def width(self) -> float:
@@ -61,6 +63,7 @@ class _Setting:
     size: float
     baseline: float
     is_bold: bool
+    is_fixed: bool
     angle: int
     is_guessed: bool  # The font does not say which letters it draws.
 
@@ -134,11 +137,14 @@ class PageText:
         )
         text = unicodedata.normalize("NFC", _LIGATURES.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text))
         is_bold = sum(setting.is_bold for _, setting in self._glyphs) > 0.9 * len(self._glyphs)
+        is_fixed = all(setting.is_fixed for _, setting in self._glyphs)
         angle = self._glyphs[0][1].angle
         top, *_, bottom = sorted(_turned(x, y, angle)[1] for x, y in self._corners)
         in_margin = min(baseline - top, bottom - baseline) < _MARGIN * (bottom - top)
         text = _SYMBOL_BULLET.sub("•", text.strip())
-        self.fragments.append(Fragment(text, self._left, self._right, baseline, size, is_bold, angle, in_margin))
+        self.fragments.append(
+            Fragment(text, self._left, self._right, baseline, size, is_bold, angle, in_margin, is_fixed)
+        )
         self._glyphs = []
 
     def _extent(self, index: int, angle: int) -> tuple[float, float]:
@@ -165,6 +171,7 @@ class PageText:
                 round(size, 1),
                 round(_turned(x.value, y.value, angle)[1], 1),
                 bool(_BOLD.search(font.value)),
+                bool(_FIXED_WIDTH.search(font.value)),
                 angle,
                 pdfium.FPDFText_HasUnicodeMapError(self._page, index) == 1,
             )

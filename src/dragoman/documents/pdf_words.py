@@ -15,7 +15,7 @@ _LINES_A_BREAK = 30
 _TAIL = 80
 
 
-class Vocabulary:
+class LineJoiner:
     def __init__(self, lines: Sequence[str]) -> None:
         self._words: set[str] = set()
         is_broken = False

@@ -4,8 +4,11 @@ import re
 from xml.sax.saxutils import escape
 
 from dragoman.documents.archive import pack
-from dragoman.documents.pdf_layout import MAX_HEADING_LEVEL, Layout, Table, TextBlock
+from dragoman.documents.pdf_layout import MAX_HEADING_LEVEL, PdfContent, Table, TextBlock
+from dragoman.documents.pdf_listings import Listing
 from dragoman.documents.pdf_text import LEVEL, RAISED
+
+CODE_STYLE = "Code"
 
 _SUPERSCRIPT = re.compile(f"([{RAISED}]+)")
 _LOWER = str.maketrans(RAISED, LEVEL)
@@ -21,19 +24,22 @@ _MAX_WORD_COLUMNS = 63
 _BORDER = 'w:val="single" w:sz="4"'
 
 
-def as_markdown(layout: Layout) -> bytes:
+def as_markdown(layout: PdfContent) -> bytes:
     blocks = [_markdown_block(block) for block in layout.blocks]
     if layout.running_heads:
         blocks += ["---", *(_markdown_block(TextBlock(head)) for head in layout.running_heads)]
     return ("\n\n".join(blocks) + "\n").encode()
 
 
-def _markdown_block(block: TextBlock | Table) -> str:
+def _markdown_block(block: TextBlock | Table | Listing) -> str:
     if isinstance(block, TextBlock):
         text = _markdown_text(block.text)
         if block.level:
             return f"{'#' * block.level} {text}"
         return "- " * block.is_item + _STARTS_BLOCK.sub(r"\g<0>\\", text)
+    if isinstance(block, Listing):
+        fence = "`" * max([3, *(len(ticks) + 1 for line in block.lines for ticks in re.findall("`+", line))])
+        return "\n".join([fence, *block.lines, fence])
     head, *rows = ([_markdown_text(cell) for cell in row] for row in block)
     return "\n".join(f"| {' | '.join(row)} |" for row in (head, ["---"] * len(head), *rows))
 
@@ -42,7 +48,7 @@ def _markdown_text(text: str) -> str:
     return _SUPERSCRIPT.sub(lambda found: f"<sup>{found[0].translate(_LOWER)}</sup>", _SPECIAL.sub(r"\\\g<0>", text))
 
 
-def as_docx(layout: Layout) -> bytes:
+def as_docx(layout: PdfContent) -> bytes:
     body = [_word_block(block) for block in layout.blocks]
     if layout.running_heads:
         body.append(f"<w:p><w:pPr><w:pBdr><w:bottom {_BORDER}/></w:pBdr></w:pPr></w:p>")
@@ -63,9 +69,11 @@ def as_docx(layout: Layout) -> bytes:
     return pack({name: f'<?xml version="1.0" encoding="UTF-8"?>\n{xml}'.encode() for name, xml in parts.items()})
 
 
-def _word_block(block: TextBlock | Table) -> str:
+def _word_block(block: TextBlock | Table | Listing) -> str:
     if isinstance(block, TextBlock):
         return _word_paragraph(block.text, f"Heading{block.level}" if block.level else "ListBullet" * block.is_item)
+    if isinstance(block, Listing):
+        return "".join(_word_paragraph(line, CODE_STYLE) for line in block.lines) + "<w:p/>"
     if (count := len(block[0])) > _MAX_WORD_COLUMNS:
         return "".join(_word_paragraph(" ".join(filter(None, row))) for row in block)
     borders = "".join(f"<w:{side} {_BORDER}/>" for side in ("top", "left", "bottom", "right", "insideH", "insideV"))
@@ -99,6 +107,9 @@ def _styles() -> str:
     styles = [
         style("Normal", "Normal", '<w:spacing w:after="120"/>', '<w:sz w:val="22"/>'),
         style("ListBullet", "List Bullet", '<w:numPr><w:numId w:val="1"/></w:numPr>'),
+        style(
+            CODE_STYLE, "Code", '<w:spacing w:after="0"/>', '<w:rFonts w:ascii="Courier New" w:hAnsi="Courier New"/>'
+        ),
     ]
     for level in range(1, MAX_HEADING_LEVEL + 1):
         paragraph = f'<w:keepNext/><w:spacing w:before="240"/><w:outlineLvl w:val="{level - 1}"/>'

@@ -37,7 +37,7 @@ class Atom:
 
 
 @dataclass(frozen=True)
-class Markup:
+class RunMarkup:
     """Atoms to put back. An opening tag also sets the style of the words inside, and perhaps their parent."""
 
     atoms: list[Atom] = field(default_factory=list)
@@ -48,7 +48,7 @@ class Markup:
 class Paragraph(ABC):
     def __init__(self, node: etree._Element) -> None:
         self.node = node
-        self.unit = Unit[Markup]()
+        self.unit = Unit[RunMarkup]()
         atoms = self._atoms_of(node)
         self._plainest = _plainest(atoms)
         self._read(atoms)
@@ -106,13 +106,13 @@ class Paragraph(ABC):
             alike = list(group)
             text = "".join(atom.text or "" for atom in alike)
             if look != plain and self._is_note(alike):
-                self.unit.add_note(Markup(alike))
+                self.unit.add_note(RunMarkup(alike))
             elif look == plain or text == " ":
                 self.unit.add_text(text)
             else:
-                self.unit.open(Markup(style=alike[0].style))
+                self.unit.open(RunMarkup(style=alike[0].style))
                 self.unit.add_text(text)
-                self.unit.close(Markup())
+                self.unit.close(RunMarkup())
 
     def _is_note(self, atoms: list[Atom], linked: bool = False) -> bool:
         texts = [atom for atom in atoms if atom.text]
@@ -121,9 +121,9 @@ class Paragraph(ABC):
 
     def _read_pair(self, before: list[Atom], inside: list[Atom], after: list[Atom], parent: etree._Element) -> None:
         plainest = _plainest(inside)
-        self.unit.open(Markup(before, plainest.style if plainest else None, parent))
+        self.unit.open(RunMarkup(before, plainest.style if plainest else None, parent))
         self._read(inside, links=False)
-        self.unit.close(Markup(after))
+        self.unit.close(RunMarkup(after))
 
 
 def add_child(parent: etree._Element, name: str) -> etree._Element:
