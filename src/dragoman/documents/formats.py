@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable
-from pathlib import PurePath
+from contextlib import suppress
+from pathlib import Path, PurePath
 from pkgutil import resolve_name
 from typing import BinaryIO
 
@@ -41,8 +42,23 @@ FORMATS = {
     ".xliff": "dragoman.documents.xliff:translate",
     ".sdlxliff": "dragoman.documents.xliff:translate",
     ".mqxliff": "dragoman.documents.xliff:translate",
+    ".json": "dragoman.documents.apps.json_strings:translate",
+    ".arb": "dragoman.documents.apps.json_strings:translate",
+    ".yaml": "dragoman.documents.apps.yaml_strings:translate",
+    ".yml": "dragoman.documents.apps.yaml_strings:translate",
+    ".xml": "dragoman.documents.apps.android:translate",
+    ".strings": "dragoman.documents.apps.apple_strings:translate",
+    ".stringsdict": "dragoman.documents.apps.apple_plurals:translate",
+    ".xcstrings": "dragoman.documents.apps.apple_catalog:translate",
+    ".properties": "dragoman.documents.apps.properties:translate",
+    ".ts": "dragoman.documents.apps.qt:translate",
+    ".resx": "dragoman.documents.apps.resx:translate",
+    ".resw": "dragoman.documents.apps.resx:translate",
 }
-_OTHER_NAMES = {"text": "txt", "plain": "txt", "webvtt": "vtt"}
+_OTHER_NAMES = {"text": "txt", "plain": "txt", "webvtt": "vtt", "android": "xml", "qt": "ts"}
+# These refuse a file that looks like settings, unless the user has named its format.
+_WHEN_NAMED = {FORMATS[suffix]: f"{FORMATS[suffix]}_any" for suffix in (".json", ".yaml", ".properties")}
+OPENING_BYTES = 1_000
 
 # Formats that translating line by line would break, and that a reader above may suit if the user says so.
 _DIALECTS = {
@@ -52,14 +68,13 @@ _DIALECTS = {
 }
 # Those that none suits. No suffix has two letters, since train.pl and train.ts hold Polish and Tsonga.
 _OTHERS = """
-    .json .jsonl .ndjson .json5 .jsonc .yaml .yml .toml .ini .csv .tsv .ipynb
-    .properties .strings .stringsdict .xcstrings .plist .resx .resw .arb .ftl .tmx .tbx .ttx
+    .jsonl .ndjson .json5 .jsonc .toml .ini .csv .tsv .ipynb .plist .ftl .tmx .tbx .ttx
     .sub .sbv .ttml .dfxp .smi .lrc
     .rst .tex .adoc .asciidoc .dita .ditamap .sgm .sgml .svg .rss .eml .ics .css .jsx .tsx
     .rtf .doc .docm .dotx .xls .xlsm .ppt .idml .pages .parquet
     .zip .tar .tgz .bz2
 """
-NOT_READ = frozenset(" ".join([_OTHERS, *_DIALECTS.values()]).split())
+NOT_READ = frozenset(" ".join([_OTHERS, *_DIALECTS.values()]).split()).difference(FORMATS)
 
 # How a structured file opens, for when its name says nothing. A sentence may open with a tag or a brace, too.
 _PROLOGUE = r"(?:<[?!][^>]*+>\s*+)*+"
@@ -69,11 +84,15 @@ _SIGNATURES = {
     "vtt": r"WEBVTT\b",
     "srt": r"\d++\s++\d+:\d\d:\d\d[,.]\d+ *-->",
     "po": r'(?:#.*+\s++)*+(?:msgctxt ".*+\s++)?msgid "',
+    "ts": rf"{_PROLOGUE}<TS[\s>]",
+    "xml": rf"{_PROLOGUE}<resources[\s>]",
     "XML": r"<\?xml\s|<!DOCTYPE\s|(?:<!--[^>]*+>\s*+)*+<(?!span|strong|code|font|mark|small)[A-Za-z][\w:.-]{3,}+"
     r"(?:\s[^<>]*+)?>\s*+<[A-Za-z!]",
-    "JSON": r'(?:\[\s*+)*+\{\s*+"[^"\n]*+"\s*+:[^\r\n]*+(?<![.!?])|(?:\[\s*+)++"[^"\n]*+"\s*+(?:,\s*+"|\]\s*+\Z)',
-    "YAML": r"%YAML ",
-    "SubStation Alpha": r"\[Script Info\]",
+    "json": r'(?:\[\s*+)*+\{\s*+"[^"\n]*+"\s*+:[^\r\n]*+(?<![.!?])|(?:\[\s*+)++"[^"\n]*+"\s*+(?:,\s*+"|\]\s*+\Z)',
+    "yaml": r"%YAML ",
+    "ass": r"\[Script Info\]",
+    "TypeScript": r"(?://.*+\s++|/\*(?s:.{0,2000}?)\*/\s++)*+"
+    r"(?:import (?:type )?[{*\"']|import \w+ from [\"']|export (?:default|const|function|class|interface|type|[{*]) )",
     "LaTeX": r"(?:%.*+\s++)*+\\documentclass\b",
 }
 
@@ -83,19 +102,28 @@ class UnsupportedFormatError(DragomanError):
         super().__init__(f"{problem}; save it as one of {', '.join(FORMATS)}, or {cure}")
 
 
-def choose_format(path: PurePath | None, name: str | None = None) -> str:
-    """The format that the user named, or else that of the suffix. An unknown suffix, or no path, is plain text."""
+class NoStringsError(DragomanError):
+    """A file with the suffix of an app's strings holds something else, as package.json and pom.xml do."""
+
+
+def choose_format(path: PurePath | None, name: str | None = None, opening: bytes | None = None) -> str:
+    """The format that the user named, or else that of the suffix. An unknown suffix, or no path, is plain text.
+
+    A .ts file is Qt's only if it opens as XML. Its `opening` is read from the disk unless it is given.
+    """
     if name is not None:
         bare = name.lower().removeprefix(".")
         if (named := f".{_OTHER_NAMES.get(bare, bare)}") not in FORMATS:
             known = ", ".join(suffix[1:] for suffix in FORMATS)
             raise DragomanError(f"--format {name} is not known; give one of {known}")
-        return FORMATS[named]
+        return _WHEN_NAMED.get(FORMATS[named], FORMATS[named])
     if (suffix := _suffix(path)) in NOT_READ:
         reader = next((own for own, dialects in _DIALECTS.items() if suffix in dialects.split()), ".txt")
         raise UnsupportedFormatError(
             f"{path}: {suffix} files are not translated", f"give --format {reader[1:]} if that is what it holds"
         )
+    if suffix == ".ts" and not _opens_as_xml(_opening(path) if opening is None else opening):
+        return PLAIN_TEXT
     return FORMATS.get(suffix, PLAIN_TEXT)
 
 
@@ -105,7 +133,7 @@ def is_plain_text(path: PurePath | None, name: str | None = None) -> bool:
 
 def is_assumed_plain(path: PurePath | None, name: str | None) -> bool:
     """Whether neither the user nor the suffix says what the file holds."""
-    return name is None and _suffix(path) not in FORMATS
+    return name is None and (_suffix(path) not in FORMATS or _suffix(path) == ".ts")
 
 
 def refuse_structured_text(opening: str, name: str) -> None:
@@ -128,9 +156,9 @@ def check_output_suffix(output: PurePath, format_: str, source: PurePath | None)
             names = " or ".join(output.with_suffix(other).name for other in (".docx", ".md"))
             raise DragomanError(f"{output}: a PDF is translated into DOCX or Markdown; name it {names}")
         return
-    if suffix in (_suffix(source), *_DIALECTS.get(own, "").split()):
+    if suffix in (_suffix(source), *_DIALECTS.get(own, "").split()) or (suffix, format_) == (".ts", PLAIN_TEXT):
         return
-    if suffix in NOT_READ or FORMATS.get(suffix, format_) != format_:
+    if suffix in NOT_READ or FORMATS.get(suffix, FORMATS[own]) != FORMATS[own]:
         raise DragomanError(
             f"{output} would be a {own} file under another format's name: formats are not converted; "
             f"name it {output.with_suffix(own).name}"
@@ -148,7 +176,7 @@ def output_suffix(format_: str, source_suffix: str) -> str:
 
 
 def suffix_of(format_: str) -> str:
-    return next(suffix for suffix, other in FORMATS.items() if other == format_)
+    return next(suffix for suffix, other in FORMATS.items() if format_ in (other, _WHEN_NAMED.get(other)))
 
 
 def load_format(format_: str) -> Format:
@@ -157,3 +185,18 @@ def load_format(format_: str) -> Format:
 
 def _suffix(path: PurePath | None) -> str:
     return path.suffix.lower() if path else ""
+
+
+def _opening(path: PurePath | None) -> bytes:
+    """Nothing of a pipe, which can be read only once."""
+    with suppress(OSError):
+        if isinstance(path, Path) and path.is_file():
+            with path.open("rb") as file:
+                return file.read(OPENING_BYTES)
+    return b""
+
+
+def _opens_as_xml(opening: bytes) -> bool:
+    """In UTF-8 or UTF-16, with or without a byte-order mark."""
+    text = opening.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff \t\r\n")
+    return text.startswith((b"<?xml", b"<!DOCTYPE", b"<!--", b"<TS"))

@@ -1,4 +1,4 @@
-"""A program's message string, in PO or XLIFF: its ICU choices, its markup and its placeholders stay usable."""
+"""A program's message string: its ICU choices, its markup and its placeholders stay usable."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,15 +7,14 @@ from dataclasses import dataclass, replace
 from dragoman.documents.job import Job
 from dragoman.documents.limits import TOO_MANY_SIGNS, check_passage, has_too_many_signs
 from dragoman.documents.message_arguments import in_argument_order
-from dragoman.documents.message_markup import HELD, Piece, held, read_markup
+from dragoman.documents.message_choices import PluralCount, own_branches, target_branches, whole_sentences
+from dragoman.documents.message_markup import Piece, held, read_markup
 from dragoman.documents.message_text import MessageText
 from dragoman.documents.unit import Unit
 from dragoman.text import icu
 from dragoman.text.placeholders import Syntax, any_of
 
-# A model inflects "1 file" and "47 files" as it should, and not "X file".
-_SAMPLE_COUNTS = {"one": "1", "two": "2", "few": "3"}
-_ANY_COUNT = "47"
+MAX_PLURAL_DEPTH = 2  # Plurals within so many others keep their branches, whose number would multiply at each level.
 
 
 @dataclass(frozen=True)
@@ -26,19 +25,26 @@ class Style:
     placeholder: str = any_of(())  # Matches all that the translator is not to see.
     doubled: str = ""
     flowing: bool = False
-
-
-@dataclass(frozen=True)
-class _Count:
-    """The plural that a branch belongs to."""
-
-    spellings: tuple[str, ...]  # #, {n}
-    sample: str
+    separator: str = ""  # A placeholder that parts the string into passages.
+    repeats_codes: bool = False  # Whether a code may be written more than once.
 
 
 class Message:
-    def __init__(self, string: str, style: Style, codes: Sequence[Piece], line: int, job: Job) -> None:
-        """`codes` are what each `held` in the string stands for; they come back as they were."""
+    def __init__(
+        self,
+        string: str,
+        style: Style,
+        codes: Sequence[Piece],
+        line: int,
+        job: Job,
+        *,
+        key: str | None = None,
+        count: PluralCount | None = None,
+    ) -> None:
+        """`codes` are what each `held` in the string stands for; they come back as they were.
+
+        A string that is one form of a plural has a `count`.
+        """
         if has_too_many_signs(string):
             raise job.error(line, TOO_MANY_SIGNS)
         self.string = string
@@ -48,14 +54,23 @@ class Message:
         if self._is_icu:
             self._style = replace(style, doubled=style.doubled.strip("{}'"))
             self._doubles_apostrophes = "''" in string or "'" in style.doubled
-        self._root = self._branch(icu.parse(string) if self._is_icu else [string], None)
+        # One more branch would be one more argument to printf.
+        takes_arguments = any(syntax.flags for syntax in style.syntaxes) and "%" in string
+        may_add_branches = not takes_arguments and (style.repeats_codes or not codes)
+        self._has_other_branches = False
+        parts = icu.parse(string) if self._is_icu else [string]
+        self._root = self._branch(parts, None if self._is_icu else count, key, MAX_PLURAL_DEPTH * may_add_branches)
 
     @property
     def units(self) -> list[Unit[Piece]]:
         return [unit for branch in self._branches for unit in branch.text.units]
 
+    @property
+    def changed(self) -> bool:
+        return self._has_other_branches or any(unit.changed for unit in self.units)
+
     def write(self) -> str:
-        if not any(unit.changed for unit in self.units):
+        if not self.changed:
             return self.string
         written = self._root.write()
         assert written is not None, "what is read piecewise can always be written"
@@ -68,16 +83,17 @@ class Message:
             branch.read(piecewise=True)
         return [unit for branch in again for unit in branch.text.units]
 
-    def _branch(self, parts: Sequence[icu.Part], count: _Count | None) -> "_Branch":
+    def _branch(self, parts: Sequence[icu.Part], count: PluralCount | None, key: str | None, depth: int) -> "_Branch":
+        """Plurals get the target language's categories down to `depth`."""
         string, pieces, choices = "", list(self._codes), {}
-        for part in _whole_sentences(parts):
+        for part in whole_sentences(parts):
             if isinstance(part, str):
                 string += part
                 continue
             string += held(len(pieces))
             pieces.append(Piece("word", part.spelling if isinstance(part, icu.Verbatim) else ""))
             if isinstance(part, icu.Choice):
-                choices[id(pieces[-1])] = part, [self._branch(b.parts, _count(part, b, count)) for b in part.branches]
+                choices[id(pieces[-1])] = self._choice(part, count, key, depth)
 
         def escape(text: str) -> str:
             for character in self._style.doubled:
@@ -86,12 +102,25 @@ class Message:
                 return icu.escape(text, in_plural=count is not None, every_apostrophe=self._doubles_apostrophes)
             return text
 
-        branch = _Branch(list(_pieces(string, pieces, self._style)), choices, count, self._style, MessageText(escape))
+        text = MessageText(escape, key=key)
+        branch = _Branch(list(_pieces(string, pieces, self._style)), choices, count, self._style, text, self._is_icu)
         branch.read(piecewise=False)
         for unit in branch.text.units:
             check_passage(unit, self._line, self._job)
         self._branches.append(branch)
         return branch
+
+    def _choice(
+        self, choice: icu.Choice, outer: PluralCount | None, key: str | None, depth: int
+    ) -> tuple[icu.Choice, list["_Branch"]]:
+        counted = target_branches(choice, outer, self._job) if depth > 0 else own_branches(choice, outer)
+        new = replace(choice, branches=[branch for branch, _ in counted])
+        self._has_other_branches |= new != choice
+        depth -= choice.kind != "select"
+        return new, [
+            self._branch(branch.parts, count, key and f"{key}{{{choice.argument}:{branch.selector}}}", depth)
+            for branch, count in counted
+        ]
 
 
 def fault_of(string: str) -> str | None:
@@ -115,9 +144,10 @@ class _Branch:
 
     pieces: list[Piece]
     choices: dict[int, tuple[icu.Choice, list["_Branch"]]]  # by the identity of the piece that stands for each
-    count: _Count | None
+    count: PluralCount | None
     style: Style
     text: MessageText
+    is_icu: bool
     counted: Piece | None = None  # The placeholder that the translator sees as a number.
 
     def read(self, piecewise: bool) -> None:
@@ -129,23 +159,24 @@ class _Branch:
                 pieces = [Piece("text", self.count.sample) if piece is self.counted else piece for piece in pieces]
         if piecewise:  # Markup that holds an argument must not move, either.
             pieces = [_fixed(piece, self.style) for piece in pieces]
-        self.text = MessageText(self.text.escape, self.style.flowing, piecewise)
+        self.text = MessageText(self.text.escape, self.style.flowing, piecewise, self.text.key)
         self.text.read(pieces)
         self.pieces = pieces if piecewise else self.pieces
 
     def spellings(self) -> list[tuple[Piece, str]] | None:
         """None if the translation lost the number, or moved an argument that cannot be put right."""
         target = list(self.text.translation())
-        spelt = in_argument_order(self.pieces, target, self.style.syntaxes)
-        if spelt and self.counted and self.count:
-            number = re.compile(rf"(?<!\d){self.count.sample}(?!\d)")
-            places = [at for at, piece in enumerate(target) if piece.kind == "text" for _ in number.findall(spelt[at])]
+        if self.counted and self.count:
+            sample = self.count.sample.replace(".", "[.,]")
+            number = re.compile(rf"(?<!\d){sample}(?!\d)")
+            places = [at for at, p in enumerate(target) if p.kind == "text" for _ in number.findall(p.spelling)]
             if len(places) != 1:
                 return None
-            before, after = number.split(spelt[places[0]])
-            if (len(before) - len(before.rstrip("'"))) % 2:  # It would quote the placeholder.
-                before += "'"
-            spelt[places[0]] = before + self.counted.spelling + after
+            before, after = number.split(target[places[0]].spelling)
+            if self.is_icu and (len(before) - len(before.rstrip("'"))) % 2:
+                before += "'"  # Alone, it would quote the placeholder.
+            target[places[0] : places[0] + 1] = Piece("text", before), self.counted, Piece("text", after)
+        spelt = in_argument_order(self.pieces, target, self.style.syntaxes)
         return None if spelt is None else list(zip(target, spelt, strict=True))
 
     def write(self) -> str | None:
@@ -172,44 +203,7 @@ def _pieces(string: str, codes: Sequence[Piece], style: Style) -> Iterator[Piece
             yield codes[ord(piece.spelling[1]) - ord(held(0)[1])]
         elif piece.kind == "word" and piece.spelling in (character * 2 for character in style.doubled):
             yield Piece("text", piece.spelling[0])
+        elif piece.kind == "word" and piece.spelling == style.separator:
+            yield piece._replace(kind="boundary")
         else:
             yield piece
-
-
-def _count(choice: icu.Choice, branch: icu.Branch, outer: _Count | None) -> _Count | None:
-    if choice.kind == "select":
-        return outer
-    exact = re.fullmatch(r"=(\d{1,3})", branch.selector)
-    sample = exact[1] if exact else _SAMPLE_COUNTS.get(branch.selector, _ANY_COUNT)
-    return _Count(("#", f"{{{choice.argument}}}", f"{{{choice.argument}, number}}"), sample)
-
-
-def _whole_sentences(parts: Sequence[icu.Part]) -> Sequence[icu.Part]:
-    """The words around a lone choice move into each of its branches, where they can agree with it.
-
-    That would repeat a placeholder or a tag among them, which checkers report. So it is then done only where the choice
-    is a part of a word, as in `file{n, plural, one {} other {s}}`.
-    """
-    places = [place for place, part in enumerate(parts) if isinstance(part, icu.Choice)]
-    if len(places) != 1 or not isinstance(choice := parts[places[0]], icu.Choice):
-        return parts
-    before, after = parts[: places[0]], parts[places[0] + 1 :]
-    text = "".join(part for part in (*before, *after) if isinstance(part, str))
-    if HELD.search(text) or not any(map(str.isalpha, text)) or icu.Verbatim("#") in (*before, *after):
-        return parts
-    is_in_word = bool(before) and isinstance(before[-1], str) and before[-1][-1].isalpha()
-    if not is_in_word and (re.search("[<%]", text) or not all(isinstance(part, str) for part in (*before, *after))):
-        return parts
-    # White space at the ends stays there, since gettext compares the line ends of a message and its translation.
-    lead, before = _without_space(before, 0)
-    trail, after = _without_space(after, -1)
-    branches = [replace(branch, parts=[*before, *branch.parts, *after]) for branch in choice.branches]
-    return [lead, replace(choice, branches=branches), trail]
-
-
-def _without_space(parts: Sequence[icu.Part], end: int) -> tuple[str, list[icu.Part]]:
-    rest = list(parts)
-    if not rest or not isinstance(text := rest[end], str):
-        return "", rest
-    rest[end] = kept = text.rstrip() if end else text.lstrip()
-    return text[len(kept) :] if end else text[: len(text) - len(kept)], rest

@@ -4,8 +4,8 @@ import re
 
 from dragoman.documents.job import Job
 from dragoman.documents.message import Message, Style
+from dragoman.documents.message_access_key import split_access_key, write_with_access_key
 from dragoman.documents.message_markup import HELD, Piece, held
-from dragoman.text.markup import Tag
 from dragoman.text.placeholders import SYNTAXES, any_of, declared_by
 
 # Whatever the flags say: other syntaxes would take only the start of these.
@@ -15,20 +15,14 @@ _UNFLAGGED = [SYNTAXES[name] for name in ("apple-variable", "qt-locale", "printf
 _CHARACTERS = {"\\n": "\n", "\\t": "\t", '\\"': '"', "\\\\": "\\"}
 _ESCAPES = str.maketrans({character: escape for escape, character in _CHARACTERS.items()})
 _ESCAPE = re.compile(r"\\(?:033|x1[bB]|e)\[[\d;]*m|\\(?:[0-7]{1,3}|x[0-9a-fA-F]+|.)")
-_ACCESS_KEY = re.compile(
-    r"(?<![\w&])&(?!\w+;)(?=[^\W\d_])|(?<=[a-zA-Z])&(?!\w+;)(?=[a-z])|(?<![\w%({$`<])_(?=[A-Z][a-z])"
-)
 
 
 class PoMessage:
     def __init__(self, string: str, flags: list[str], line: int, job: Job) -> None:
         """`string` is a msgid as it stands between its quotes."""
         self._string = string
-        # "E&xit" is "Exit" to the translator, and the sign goes back afterwards.
-        keys = list(_ACCESS_KEY.finditer(string))
-        has_key = len(keys) == 1 and "=" not in string and "`" not in string
-        self._access_key = string[keys[0].start() : keys[0].end() + 1] if has_key else ""
-        text, self._controls = unescaped(_ACCESS_KEY.sub("", string) if has_key else string)
+        keyless, self._access_key = split_access_key(string)
+        text, self._controls = unescaped(keyless)
         codes = [Piece("mark", held(index)) for index in range(len(self._controls))]
         self.message = Message(text, _style(flags), codes, line, job)
 
@@ -38,13 +32,9 @@ class PoMessage:
         return sorted(piece.spelling for piece in pieces if piece.kind == "word")
 
     def write(self) -> str:
-        unit = next((unit for unit in self.message.units if unit.changed), None)
-        if unit is None:
+        if not self.message.changed:
             return self._string
-        target = unit.target
-        if self._access_key:
-            unit.target = _with_access_key(target, *self._access_key)
-        text, unit.target = self.message.write(), target
+        text = write_with_access_key(self.message, self._access_key)
         # msgfmt wants both strings to start with a line end, or neither, and the same at their ends.
         text = text if self.message.string.startswith("\n") else text.lstrip("\n")
         text = text if self.message.string.endswith("\n") else text.rstrip("\n")
@@ -69,13 +59,3 @@ def _style(flags: list[str]) -> Style:
         doubled = "".join({character for syntax in declared for character in syntax.doubled})
         return Style(declared, any_of([*_ALWAYS, *declared]), doubled)
     return Style(_UNFLAGGED, rf"(?<![\w/]){any_of([*_ALWAYS, *_UNFLAGGED])}")  # Not a URL's "%20a".
-
-
-def _with_access_key(passage: list[str | Tag], sign: str, letter: str) -> list[str | Tag]:
-    """Before the same letter if the translation has it, and else before its first one."""
-    for pattern in re.escape(letter), r"[^\W\d_]":
-        for position, item in enumerate(passage):
-            if isinstance(item, str) and (match := re.search(pattern, item, re.IGNORECASE)):
-                keyed = item[: match.start()] + sign + item[match.start() :]
-                return [*passage[:position], keyed, *passage[position + 1 :]]
-    return passage

@@ -1,11 +1,11 @@
 """A text document read whole. Formats see LF only; the file's own line ends come back when it is written."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import BinaryIO
 
 from dragoman.documents.job import Job
 from dragoman.errors import DragomanError
-from dragoman.files import decode
+from dragoman.files import SAMPLE_BYTES, choose_encoding, decode_chunks
 
 MAX_BYTES = 20_000_000
 
@@ -14,13 +14,16 @@ MAX_BYTES = 20_000_000
 class TextFile:
     text: str
     line_end: str
+    encoding: str = "utf-8"  # that it was read in
 
     @classmethod
     def read(cls, stream: BinaryIO, job: Job) -> "TextFile":
         data = stream.read(MAX_BYTES + 1)
         if len(data) > MAX_BYTES:
             raise DragomanError(f"{job.name} is larger than {MAX_BYTES // 10**6} MB; split it into smaller files")
-        return cls.of(decode(data, job.name, job.encoding), job)
+        encoding = choose_encoding(data[:SAMPLE_BYTES], job.name, job.encoding)
+        raw = "".join(decode_chunks([data], job.name, encoding, guessed=not job.encoding))
+        return replace(cls.of(raw, job), encoding=encoding)
 
     @classmethod
     def of(cls, raw: str, job: Job) -> "TextFile":
@@ -32,5 +35,5 @@ class TextFile:
             raise job.error(line, "a NUL character is not text; remove it, or name the encoding with --encoding")
         return cls(text, max(counts, key=counts.__getitem__))
 
-    def encode(self, translation: str) -> bytes:
-        return translation.replace("\n", self.line_end).encode()
+    def encode(self, translation: str, encoding: str = "utf-8") -> bytes:
+        return translation.replace("\n", self.line_end).encode(encoding)

@@ -1,0 +1,52 @@
+"""How the strings of each platform spell their placeholders. A sign is doubled only in a string that is formatted."""
+
+import re
+
+import regex
+
+from dragoman.documents.message import Style
+from dragoman.text.placeholders import SYNTAXES, any_of
+
+
+def _any_named(*names: str) -> str:
+    return any_of(SYNTAXES[name] for name in names)
+
+
+PLAIN = Style(repeats_codes=True)
+QT = Style(placeholder=_any_named("qt"))
+
+# i18next's $t(key), Chrome's $NAME$ and $1, and vue-i18n's links and the bars between its plural forms
+_WEB_EXTRAS = r"\$t\((?:[^()]|\([^()]*+\)){1,300}+\)|\$[\w@]+\$|\$+\d?|(?<!\w)@(?:\.\w+)?:[\w.-]*\w|\|"
+WEB = Style(placeholder=f"{_any_named('ruby', 'mustache', 'braces')}|{_WEB_EXTRAS}", separator="|")
+
+_JAVA_CONVERSION = r"%(?:\d+\$)?(?:[,(][\d.]*[df]|[tT][A-Za-z])"
+_CONVERSION = f"{_any_named('apple-variable')}|{_JAVA_CONVERSION}|{_any_named('strftime', 'printf')}"
+_ARGUMENT = regex.compile(rf"%%|(?<![\w/])(?:{_CONVERSION})")  # Not a URL's "%20a".
+_ANY_ARGUMENT = regex.compile(f"%%|{_CONVERSION}")
+_PRINTF = Style([SYNTAXES["c"]], _CONVERSION, "%", repeats_codes=True)
+_LOOSE_PRINTF = Style([SYNTAXES["printf"]], _ARGUMENT.pattern, repeats_codes=True)
+
+_NUMBERED = re.compile(r"\{\d")
+_DOTNET = Style(placeholder=_any_named("python-brace"), doubled="{}")
+
+_QUOTED_BRACES = re.compile(r"'[{}][^']*+'")
+_MESSAGE_FORMAT = Style(placeholder=f"{_QUOTED_BRACES.pattern}|{_any_named('java')}", doubled="'")
+_BRACES = Style(placeholder=_any_named("braces", "java"))
+
+
+def printf_style(string: str) -> Style:
+    """For Android and Apple."""
+    if not _ARGUMENT.search(string):
+        return PLAIN
+    return _LOOSE_PRINTF if "%" in _ANY_ARGUMENT.sub("", string) else _PRINTF
+
+
+def dotnet_style(string: str) -> Style:
+    return _DOTNET if _NUMBERED.search(string) else PLAIN
+
+
+def java_style(string: str) -> Style:
+    """MessageFormat swallows a lone apostrophe, so a string that has one is not meant for it."""
+    if not _NUMBERED.search(string) and "''" not in string:
+        return printf_style(string)
+    return _BRACES if "'" in _QUOTED_BRACES.sub("", string.replace("''", "")) else _MESSAGE_FORMAT

@@ -1,0 +1,150 @@
+"""XML with the place of every element, which lxml does not give. lxml has first found it well-formed."""
+
+import html
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import BinaryIO
+from xml.sax.saxutils import escape
+
+from dragoman import safe_xml
+from dragoman.documents.apps.rewriter import Rewriter, Value
+from dragoman.documents.formats import NoStringsError
+from dragoman.documents.job import Job
+from dragoman.documents.message import Style
+from dragoman.documents.message_markup import HELD, Piece, held
+from dragoman.documents.text_file import TextFile
+
+_QUOTED = r"""(?:"[^"]*+"|'[^']*+')"""
+_ASIDE = r"<!--.*?-->|<\?.*?\?>"
+_DOCTYPE = rf"<!DOCTYPE(?:[^\"'\[>]|{_QUOTED}|\[(?:(?>{_ASIDE})|{_QUOTED}|[^\]\"'])*+\])*+>"
+_TOKEN = re.compile(
+    rf"(?P<aside>{_ASIDE}|{_DOCTYPE})|<!\[CDATA\[(?P<cdata>.*?)\]\]>|(?P<end></[^>]*+>)"
+    rf"|<(?P<name>[^\s/>]++)(?:[^\"'>]++|{_QUOTED})*+>"
+    r"|(?P<entity>&(?!#|(?:amp|lt|gt|quot|apos);)[^;]++;)|(?P<reference>&[^;]++;)|(?P<text>[^<&]++)",
+    re.DOTALL,
+)
+_ATTRIBUTE = re.compile(rf"\s([^\s=]++)\s*+=\s*+({_QUOTED})")
+_ENCODING = re.compile(r"""\A(<\?xml\s[^>]*?encoding\s*=\s*["'])(?!(?i:utf-8)["'])[\w.-]*""")
+
+
+@dataclass(slots=True)
+class XmlElement:
+    name: str
+    start: int
+    inner_start: int
+    inner_end: int
+    end: int
+    attributes: dict[str, re.Match[str]]
+    children: list["XmlElement"] = field(default_factory=list)
+
+    def get(self, attribute: str) -> str:
+        return html.unescape(self.attributes[attribute][2][1:-1]) if attribute in self.attributes else ""
+
+    def span_of(self, attribute: str) -> tuple[int, int]:
+        """Of its value, within the quotes."""
+        start, end = self.attributes[attribute].span(2)
+        return start + 1, end - 1
+
+    def all(self, name: str) -> list["XmlElement"]:
+        return [child for child in self.children if child.name == name]
+
+    def first(self, name: str) -> "XmlElement | None":
+        return next(iter(self.all(name)), None)
+
+
+@dataclass
+class XmlContent:
+    """What an element holds, as a string in which each tag, comment and entity is `held`."""
+
+    string: str
+    codes: list[Piece]
+    spellings: dict[str, str]
+    is_cdata: bool
+
+    def spell(self, string: str) -> str:
+        if self.is_cdata:
+            return "<![CDATA[" + string.replace("]]>", "]]]]><![CDATA[>") + "]]>"
+        return "".join(self.spellings.get(part) or escape(part, {"\r": "&#13;"}) for part in HELD.split(string))
+
+
+def read_xml(source: BinaryIO, job: Job, root_name: str, kind: str) -> tuple[TextFile, Rewriter, XmlElement]:
+    """A file whose root has another name is not of that `kind`, and is refused."""
+    text = TextFile.read(source, job)
+    data = _ENCODING.sub(r"\1UTF-8", text.text).encode()
+    data = b"".join(safe_xml.mend_controls([data], job.name, job.notify))
+    safe_xml.parse(data, job.name)
+    file = Rewriter(data.decode(), job)
+    root = _root(file.text)
+    if root.name != root_name:
+        cure = {"xliff": "xliff", "html": "html", "TS": "ts", "root": "resx", "resources": "xml"}.get(root.name, "txt")
+        raise NoStringsError(
+            f"{job.name}, line {file.line(root.start)}: this is not {kind}, whose root is <{root_name}> and not "
+            f"<{root.name}>; give --format {cure} if that is what it holds"
+        )
+    return text, file, root
+
+
+def content_of(file: Rewriter, element: XmlElement) -> XmlContent:
+    content, parts, sections = XmlContent("", [], {}, False), [], 0
+    for token in _content_tokens(file.text, element):
+        if isinstance(token, Piece):
+            parts.append(code := held(len(content.codes)))
+            content.spellings[code] = token.spelling
+            content.codes.append(token._replace(spelling=code))
+        elif token["reference"]:
+            parts.append(_referenced(token[0]))
+        else:
+            parts.append(token["text"] or token["cdata"])
+            sections += token["cdata"] is not None
+    content.string, content.is_cdata = "".join(parts), sections > 0 and not content.codes
+    return content
+
+
+def plain_value(
+    file: Rewriter, element: XmlElement, style_of: Callable[[str], Style], has_access_key: bool = False
+) -> Value:
+    """For a format whose strings have no escapes but XML's."""
+    content = content_of(file, element)
+    start, end = element.inner_start, element.inner_end
+    return Value(start, end, content.string, content.spell, style_of(content.string), content.codes, has_access_key)
+
+
+def _referenced(reference: str) -> str:
+    """`html.unescape` would read &#150; as Windows-1252."""
+    if reference.startswith("&#"):
+        digits = reference[2:-1]
+        return chr(int(digits[1:], 16) if digits.startswith("x") else int(digits.lstrip("0")))
+    return html.unescape(reference)
+
+
+def _content_tokens(text: str, element: XmlElement) -> Iterator[re.Match[str] | Piece]:
+    """Text, and the markup between it. XLIFF's `g` and an empty element stand for a word."""
+    position = element.inner_start
+    for child in [*element.children, None]:
+        for token in _TOKEN.finditer(text, position, child.start if child else element.inner_end):
+            yield Piece("word" if token["entity"] else "mark", token[0]) if token["entity"] or token["aside"] else token
+        if child is None:
+            return
+        if child.name.endswith(":g") or child.inner_start == child.inner_end:
+            yield Piece("break" if child.name == "br" else "word", text[child.start : child.end])
+        else:
+            yield Piece("open", text[child.start : child.inner_start], child.name)
+            yield from _content_tokens(text, child)
+            yield Piece("close", text[child.inner_end : child.end], child.name)
+        position = child.end
+
+
+def _root(text: str) -> XmlElement:
+    unclosed = [XmlElement("", 0, 0, 0, 0, {})]
+    for token in _TOKEN.finditer(text):
+        if token["name"]:
+            attributes = {found[1]: found for found in _ATTRIBUTE.finditer(text, *token.span())}
+            element = XmlElement(token["name"], token.start(), token.end(), token.end(), token.end(), attributes)
+            unclosed[-1].children.append(element)
+            if not token[0].endswith("/>"):
+                unclosed.append(element)
+        elif token["end"]:
+            element = unclosed.pop()
+            element.inner_end, element.end = token.span()
+    return unclosed[0].children[0]
