@@ -37,8 +37,6 @@ class Message:
         codes: Sequence[Piece],
         line: int,
         job: Job,
-        *,
-        key: str | None = None,
         count: PluralCount | None = None,
     ) -> None:
         """`codes` are what each `held` in the string stands for; they come back as they were.
@@ -59,7 +57,7 @@ class Message:
         may_add_branches = not takes_arguments and (style.repeats_codes or not codes)
         self._has_other_branches = False
         parts = icu.parse(string) if self._is_icu else [string]
-        self._root = self._branch(parts, None if self._is_icu else count, key, MAX_PLURAL_DEPTH * may_add_branches)
+        self._root = self._branch(parts, None if self._is_icu else count, MAX_PLURAL_DEPTH * may_add_branches)
 
     @property
     def units(self) -> list[Unit[Piece]]:
@@ -83,7 +81,7 @@ class Message:
             branch.read(piecewise=True)
         return [unit for branch in again for unit in branch.text.units]
 
-    def _branch(self, parts: Sequence[icu.Part], count: PluralCount | None, key: str | None, depth: int) -> "_Branch":
+    def _branch(self, parts: Sequence[icu.Part], count: PluralCount | None, depth: int) -> "_Branch":
         """Plurals get the target language's categories down to `depth`."""
         string, pieces, choices = "", list(self._codes), {}
         for part in whole_sentences(parts):
@@ -93,7 +91,7 @@ class Message:
             string += held(len(pieces))
             pieces.append(Piece("word", part.spelling if isinstance(part, icu.Verbatim) else ""))
             if isinstance(part, icu.Choice):
-                choices[id(pieces[-1])] = self._choice(part, count, key, depth)
+                choices[id(pieces[-1])] = self._choice(part, count, depth)
 
         def escape(text: str) -> str:
             for character in self._style.doubled:
@@ -102,7 +100,7 @@ class Message:
                 return icu.escape(text, in_plural=count is not None, every_apostrophe=self._doubles_apostrophes)
             return text
 
-        text = MessageText(escape, key=key)
+        text = MessageText(escape)
         branch = _Branch(list(_pieces(string, pieces, self._style)), choices, count, self._style, text, self._is_icu)
         branch.read(piecewise=False)
         for unit in branch.text.units:
@@ -110,17 +108,12 @@ class Message:
         self._branches.append(branch)
         return branch
 
-    def _choice(
-        self, choice: icu.Choice, outer: PluralCount | None, key: str | None, depth: int
-    ) -> tuple[icu.Choice, list["_Branch"]]:
+    def _choice(self, choice: icu.Choice, outer: PluralCount | None, depth: int) -> tuple[icu.Choice, list["_Branch"]]:
         counted = target_branches(choice, outer, self._job) if depth > 0 else own_branches(choice, outer)
         new = replace(choice, branches=[branch for branch, _ in counted])
         self._has_other_branches |= new != choice
         depth -= choice.kind != "select"
-        return new, [
-            self._branch(branch.parts, count, key and f"{key}{{{choice.argument}:{branch.selector}}}", depth)
-            for branch, count in counted
-        ]
+        return new, [self._branch(branch.parts, count, depth) for branch, count in counted]
 
 
 def fault_of(string: str) -> str | None:
@@ -159,7 +152,7 @@ class _Branch:
                 pieces = [Piece("text", self.count.sample) if piece is self.counted else piece for piece in pieces]
         if piecewise:  # Markup that holds an argument must not move, either.
             pieces = [_fixed(piece, self.style) for piece in pieces]
-        self.text = MessageText(self.text.escape, self.style.flowing, piecewise, self.text.key)
+        self.text = MessageText(self.text.escape, self.style.flowing, piecewise)
         self.text.read(pieces)
         self.pieces = pieces if piecewise else self.pieces
 

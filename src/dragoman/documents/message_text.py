@@ -17,7 +17,6 @@ class MessageText:
     escape: Callable[[str], str]
     flowing: bool = False
     piecewise: bool = False
-    key: str | None = None
     parts: list[Unit[Piece] | Piece] = field(default_factory=list)
 
     @property
@@ -25,7 +24,7 @@ class MessageText:
         return [part for part in self.parts if isinstance(part, Unit)]
 
     def read(self, pieces: Iterable[Piece]) -> None:
-        self.parts.append(unit := Unit[Piece](flowing=self.flowing, key=self.key))
+        self.parts.append(unit := Unit[Piece](flowing=self.flowing))
         text = ""
         for piece in [*pieces, None]:
             if piece and piece.kind == "text":
@@ -39,7 +38,7 @@ class MessageText:
             if piece is None:
                 break
             if piece.kind == "boundary" or (self.piecewise and piece.kind in ("open", "close")):
-                self.parts += [piece, unit := Unit[Piece](flowing=self.flowing, key=self.key)]
+                self.parts += [piece, unit := Unit[Piece](flowing=self.flowing)]
             elif piece.kind in ("open", "close"):
                 (unit.open if piece.kind == "open" else unit.close)(piece, piece.name)
             elif piece.kind in ("break", "note"):

@@ -22,13 +22,9 @@ class Unit(Generic[Markup]):
     """A format builds `source` piece by piece; the job then sets `target`, which the format writes out.
 
     In a `flowing` unit a run of white space means one space, as it does in HTML.
-
-    A `key` is the identity, within its file, of the string that the unit belongs to, and a translated file gives the
-    same keys. A string with paragraphs or ICU branches has several units, which share its key and come in order.
     """
 
-    def __init__(self, text: str = "", *, flowing: bool = False, key: str | None = None) -> None:
-        self.key = key
+    def __init__(self, text: str = "", *, flowing: bool = False) -> None:
         self.source: Passage = [text] if text else []
         self.target = self.source
         self.markup: dict[Tag, Markup] = {}

@@ -1,7 +1,8 @@
 """Apple's string catalogue, .xcstrings, which holds all languages. The target's is added where it is missing."""
 
 import json
-from typing import Any, BinaryIO
+from collections.abc import Iterator
+from typing import BinaryIO
 
 from dragoman.documents.apps.json_tree import parse_json
 from dragoman.documents.apps.rewriter import Deferred, Rewriter, Value, bracketed
@@ -12,7 +13,10 @@ from dragoman.documents.message_plurals import CATEGORIES
 from dragoman.documents.text_file import TextFile
 from dragoman.languages import closeness
 
-_TO_REVIEW = "needs_review"
+Content = str | Deferred | list["Content"] | dict[str, "Content"]
+"""JSON that is yet to be laid out. Its scalars are already spelt."""
+
+_TO_REVIEW = '"needs_review"'
 _INDENT = "  "
 
 
@@ -47,7 +51,7 @@ def _fill(file: Rewriter, entry: TreeNode, source_lang: str) -> None:
     else:
         new = _string_unit(file.translation(entry.key, _value(entry.name)))
     if old and old.name:
-        file.replace(old.start, old.end, _spelt(new, file.space_before(old.name.start)))
+        file.replace(old.start, old.end, *_spelt(new, file.space_before(old.name.start)))
     elif languages:
         _insert(file, languages, target_lang, new)
     else:
@@ -65,15 +69,14 @@ def _value(node: TreeNode) -> Value:
     return Value(node.start, node.end, node.string, node.spell, printf_style(node.string))
 
 
-def _string_unit(translation: Deferred) -> dict[str, Any]:
+def _string_unit(translation: Deferred) -> Content:
     return {"stringUnit": {"state": _TO_REVIEW, "value": translation}}
 
 
-def _translated(file: Rewriter, node: TreeNode, key: str) -> Any:
-    """A copy of the source's entry, with a `Deferred` for each string."""
+def _translated(file: Rewriter, node: TreeNode, key: str) -> Content:
     if node.key == "plural" and (values := _plural_values(node)):
         forms = file.plural(bracketed(key), values)
-        return dict(sorted((form.category, _string_unit(translation)) for form, translation in forms.items()))
+        return {form.category: _string_unit(forms[form]) for form in sorted(forms)}
     if node.kind == "list":
         return [_translated(file, child, f"{key}[{index}]") for index, child in enumerate(node.children)]
     if node.kind == "mapping":
@@ -81,7 +84,7 @@ def _translated(file: Rewriter, node: TreeNode, key: str) -> Any:
         return {c.key: _translated(file, c, f"{key}[{c.key}]" if is_named else key) for c in node.children}
     if node.kind == "string" and node.key in ("value", ""):
         return file.translation(key, _value(node))
-    return _TO_REVIEW if node.key == "state" else json.loads(file.text[node.start : node.end])
+    return _TO_REVIEW if node.key == "state" else file.text[node.start : node.end]
 
 
 def _plural_values(plural: TreeNode) -> dict[str, Value]:
@@ -95,28 +98,29 @@ def _plural_values(plural: TreeNode) -> dict[str, Value]:
     return values if "other" in values else {}
 
 
-def _insert(file: Rewriter, parent: TreeNode, key: str, content: Any) -> None:
+def _insert(file: Rewriter, parent: TreeNode, key: str, content: Content) -> None:
     """Among the keys in their order, as Xcode keeps them."""
     names = [child.name for child in parent.children if child.name]
     if not names:
         assert parent.name
-        file.replace(parent.start, parent.end, _spelt({key: content}, file.space_before(parent.name.start)))
+        file.replace(parent.start, parent.end, *_spelt({key: content}, file.space_before(parent.name.start)))
         return
     space = file.space_before(names[0].start)
-    member = f"{json.dumps(key)} : ", _spelt(content, space)
+    member = f"{json.dumps(key)} : ", *_spelt(content, space)
     if following := next((name for name in names if name.string > key), None):
         file.replace(following.start, following.start, *member, f",{space}")
     else:
         file.replace(parent.children[-1].end, parent.children[-1].end, f",{space}", *member)
 
 
-def _spelt(content: Any, space: str) -> Deferred:
+def _spelt(content: Content, space: str) -> Iterator[str | Deferred]:
     """In Xcode's layout, for a place that has `space` before its key."""
-
-    def spell() -> str:
-        text = json.dumps(
-            content, ensure_ascii=False, indent=_INDENT, separators=(",", " : "), default=lambda it: json.loads(it())
-        )
-        return text.replace("\n", space)
-
-    return spell
+    if not isinstance(content, dict | list):
+        yield content
+        return
+    is_mapping, inner = isinstance(content, dict), space and space + _INDENT
+    yield "{" if is_mapping else "["
+    for index, (key, item) in enumerate(content.items() if isinstance(content, dict) else enumerate(content)):
+        yield "," * bool(index) + inner + f"{json.dumps(key, ensure_ascii=False)} : " * is_mapping
+        yield from _spelt(item, inner)
+    yield space + ("}" if is_mapping else "]")

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from dragoman.documents.job import Job
 from dragoman.documents.message import Message, Style, fault_of, translate_messages
@@ -46,14 +46,14 @@ class PluralItem:
     separator: str  # what would stand between it and another
 
 
-@dataclass
 class Rewriter:
-    text: str
-    job: Job
-    _edits: list[tuple[int, int, Sequence[str | Deferred]]] = field(default_factory=list)
-    _messages: list[Message] = field(default_factory=list)
+    """A `key` is the identity of a string, which is the same in a file and in its translation."""
 
-    def __post_init__(self) -> None:
+    def __init__(self, text: str, job: Job) -> None:
+        self.text, self.job = text, job
+        self._edits: list[tuple[int, int, Sequence[str | Deferred]]] = []
+        self._messages: list[Message] = []
+        self._has_strings = False
         self._line_ends = [found.start() for found in re.finditer("\n", self.text)]
 
     def line(self, position: int) -> int:
@@ -80,14 +80,22 @@ class Rewriter:
 
     def translation(self, key: str, value: Value, count: PluralCount | None = None) -> Deferred:
         """As the file is to spell it. A string that comes back the same keeps its very escapes."""
-        original = self.text[value.start : value.end]
-        if fault := _fault(value):
+        self._has_strings = True
+        known = self.job.string(self.text[value.start : value.end], key)
+        if known.target is None and (fault := _fault(value)):
             self.warn(value.start, fault)
-            return lambda: original
+            known.target = known.source
+        if (target := known.target) is not None:
+            return lambda: target
         string, access_key = split_access_key(value.string) if value.has_access_key else (value.string, "")
-        message = Message(string, value.style, value.codes, self.line(value.start), self.job, key=key, count=count)
+        message = Message(string, value.style, value.codes, self.line(value.start), self.job, count)
         self._messages.append(message)
-        return lambda: value.spell(write_with_access_key(message, access_key)) if message.changed else original
+
+        def write() -> str:
+            known.target = value.spell(write_with_access_key(message, access_key)) if message.changed else known.source
+            return known.target
+
+        return write
 
     def plural(
         self, key_of: Callable[[str], str], values: Mapping[str, Value], ordinal: bool = False
@@ -119,7 +127,7 @@ class Rewriter:
             self.replace(item.start, gap.end() if gap else item.end, *places[category])
 
     def translate(self) -> str:
-        if not self._messages:
+        if not self._has_strings:
             self.job.notify(f"{self.job.name} has no string to translate")
         translate_messages(self._messages, self.job)
         pieces, position = [], 0
