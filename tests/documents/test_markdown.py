@@ -1,5 +1,10 @@
+import tomllib
+
 import pytest
 from documents.translators import Recorder, run
+from hypothesis import given
+from hypothesis import strategies as st
+from ruamel.yaml import YAML
 
 from dragoman.errors import DragomanError
 
@@ -13,8 +18,8 @@ def test_a_sentence_is_whole_across_markup_and_wrapped_lines():
 @pytest.mark.parametrize(
     "untouched",
     [
-        "---\ntitle: a\n\nb: c\n---\n",
-        "+++\ntitle = 'a'\n+++\n",
+        "---\nslug: a\n\nb: c\n---\n",
+        "+++\nslug = 'a'\n+++\n",
         "```\na\n```\n",
         "    a\n",
         "$$\na + b\n$$\n",
@@ -120,3 +125,46 @@ def test_attributes_stay_against_what_they_describe(form, attributes):
     recorder = Recorder({"a <1>red</1> car here": "une auto <1>rouge</1> ici"})
     source, target = (form.replace("@", word) + attributes for word in ("red", "rouge"))
     assert run(".md", f"a {source} car here", recorder) == f"une auto {target} ici"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("---\ntitle: a # b\nid: c\n---", "---\ntitle: A # b\nid: c\n---"),
+        ("---\ndescription: >-\n  a\n  b\nid: c\n---", "---\ndescription: A B\nid: c\n---"),
+        ("---\ntitle: 'a'\nimage:\n  title: b\n---", '---\ntitle: "A"\nimage:\n  title: b\n---'),
+        ("+++\ntitle = 'a'\n[menu]\ntitle = 'b'\n+++", "+++\ntitle = \"A\"\n[menu]\ntitle = 'b'\n+++"),
+        *((same, same) for same in ["---\nid: &a b\ntitle: *a\n---", "---\ntitle: [a\n---", "---\ntitle: true\n---"]),
+    ],
+)
+def test_the_title_and_description_of_front_matter_are_translated(before, after):
+    assert run(".md", f"{before}\nwords\n") == f"{after}\nWORDS\n"
+
+
+@given(st.sampled_from(["no", "1.5", "a: b", "a #b", "null", "é\x85"]) | st.text("a :#'\"\\-\n[é", min_size=1))
+def test_front_matter_holds_any_translation(title):
+    def translated(document):
+        return run(".md", document, lambda passages: [[title] for _ in passages])[4:-4]
+
+    assert YAML(typ="safe").load("%YAML 1.1\n---\n" + translated("---\ntitle: b\n---\n")) == {"title": title}
+    assert tomllib.loads(translated("+++\ntitle = 'b'\n+++\n")) == {"title": title}
+
+
+@pytest.mark.parametrize(
+    ("headings", "link", "expected"),
+    [
+        ("## Get started", "get-started", '## <a id="get-started"></a>Début'),
+        ("## Get started", "elsewhere", "## Début"),
+        ("Get started\n---", "get-started", '<a id="get-started"></a>Début\n---'),
+        ("## Get started {#go}", "go", "## Début {#go}"),
+        ('## <a id="get-started"></a>Get started', "get-started", '## <a id="get-started"></a>Début'),
+        ("## Same name", "same-name", "## SAME NAME"),
+        ("# Get started\n# Get started", "get-started-1", '# Début\n# <a id="get-started-1"></a>Début'),
+        ("# Get started\n# Get started", "get-started_1", '# Début\n# <a id="get-started_1"></a>Début'),
+        ("# Café & `tea`", "caf%C3%A9--tea", '# <a id="café--tea"></a>`tea` et café'),
+        ("# Café & `tea`", "cafe-tea", '# <a id="cafe-tea"></a>`tea` et café'),
+    ],
+)
+def test_a_heading_that_is_linked_to_keeps_its_anchor(headings, link, expected):
+    answers = {"Get started": "Début", "Café & {1}": "{1} et café"}
+    assert run(".md", f"{headings}\n\n[a](#{link})", Recorder(answers)) == f"{expected}\n\n[A](#{link})"

@@ -41,14 +41,14 @@ class Job:
     notify: Callable[[str], None]
     unpacked_limit: int | None = None  # in bytes, where it is to be tighter than the format's own
     assumed_plain: bool = False  # Neither the user nor the suffix named a format, so the content has to show it.
-    # A project listens for the strings of a document, and for its units, and gives those that it knows their targets.
-    recall_string: Callable[[DocumentString], None] = lambda _: None
-    recall_unit: Callable[[Unit[Any]], bool] = lambda _: False
+    recall: Callable[[DocumentString], None] = lambda _: (
+        None
+    )  # A project gives the strings that it knows their targets.
     linked: frozenset[str] | None = frozenset()  # The anchors that other files link to; None, to keep no link working.
 
     def string(self, source: str, key: str | None = None, kind: str = "") -> DocumentString:
         """A format asks for all of its strings in this way, in their order, or for none."""
-        self.recall_string(string := DocumentString(source, key, kind))
+        self.recall(string := DocumentString(source, key, kind))
         return string
 
     def translate(self, units: Sequence[Unit[Any]]) -> None:
@@ -61,7 +61,7 @@ class Job:
             self.progress(done / max(total, 1))
 
     def translate_batch(self, units: Sequence[Unit[Any]]) -> None:
-        worded = [unit for unit in units if not self.recall_unit(unit) and unit.has_letters]
+        worded = [unit for unit in units if unit.has_letters]
         if worded:
             for unit, translation in zip(worded, self.translator([unit.core() for unit in worded]), strict=True):
                 unit.accept(_without_new_controls(translation, unit.text))

@@ -3,8 +3,9 @@
 import re
 from collections import ChainMap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
+from pathlib import PurePath
 from typing import Any, BinaryIO
 
 from markdown_it.token import Token
@@ -12,15 +13,18 @@ from markdown_it.token import Token
 from dragoman.documents import html_tree, markdown_writer
 from dragoman.documents.html_page import Page
 from dragoman.documents.html_tree import Element
-from dragoman.documents.job import Job
+from dragoman.documents.job import DocumentString, Job
 from dragoman.documents.limits import TOO_MANY_SIGNS, check_passage
+from dragoman.documents.markdown_anchors import ANCHORS, links_in, lost_anchors, page_name
+from dragoman.documents.markdown_front_matter import read_front_matter
 from dragoman.documents.markdown_inline import Inline
 from dragoman.documents.markdown_parser import MAX_NESTING, TooManySignsError, make_parser
 from dragoman.documents.text_file import TextFile
+from dragoman.documents.unit import Unit
 
-_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?:(?s:.*?)\n)??(?:\1|\.\.\.)[ \t]*(?:\n|\Z)")
 _CELLS = ("th_open", "td_open")
 _PROSE = ("paragraph_open", "heading_open", "dt_open", "title_open")
+_KINDS = {"heading_open": "heading", "dt_open": "term", "title_open": "title", "html_block": "html"}
 
 
 @dataclass(frozen=True)
@@ -33,6 +37,11 @@ class Block:
     end: int
     margin: str  # What stands before it on its first line: quote marks, a bullet, earlier cells.
     content: Inline | Page
+    string: DocumentString
+
+    @property
+    def units(self) -> list[Unit[Any]]:
+        return list(self.content.units) if self.string.target is None else []
 
 
 def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
@@ -49,24 +58,41 @@ class _Document:
         self.line_starts = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
 
     def translated(self) -> str:
+        body, fields = read_front_matter(self.text, self.job)
         try:
-            blocks = list(self._blocks())
+            blocks = list(self._blocks(body))
         except TooManySignsError as error:
             raise self.job.error(error.args[0], TOO_MANY_SIGNS) from None
         for block in blocks:
-            for unit in block.content.units:
+            for unit in block.units:
                 check_passage(unit, block.line + 1, self.job)
-        self.job.translate([unit for block in blocks for unit in block.content.units])
+        units = [unit for field in fields for unit in field.units]
+        self.job.translate(units + [unit for block in blocks for unit in block.units])
+        changes = [(field.start, field.end, field.write()) for field in fields]
+        written = [self._write(block) for block in blocks]
+        anchors = self._anchors([block for block in blocks if block.kind == "heading_open"])
+        for block, text in zip(blocks, written, strict=True):
+            changes.append((block.start, block.end, anchors.get(block.start, "") + text))
         pieces, position = [], 0
-        for block in blocks:
-            if any(unit.changed for unit in block.content.units):
-                pieces += [self.text[position : block.start], self._write(block)]
-                position = block.end
+        for start, end, text in changes:
+            pieces += [self.text[position:start], text]
+            position = end
         return "".join(pieces) + self.text[position:]
 
-    def _blocks(self) -> Iterator[Block]:
-        front_matter = match[0] if (match := _FRONT_MATTER.match(self.text)) else ""
-        tokens = self.parser.parse("\n" * front_matter.count("\n") + self.text[len(front_matter) :], self.definitions)
+    def _anchors(self, headings: list[Block]) -> dict[int, str]:
+        """What is to stand before each heading, by the place where that starts."""
+        if self.job.linked is None:
+            return {}
+        path = PurePath(self.job.name)
+        linked = self.job.linked | {anchor for page, anchor in links_in(self.text, path) if page == page_name(path)}
+        linked -= set(re.findall(r"""<a (?:id|name)=["']([^"'<>]*)""", self.text))
+        if not linked:
+            return {}
+        old, new = [block.string.source for block in headings], [block.string.target or "" for block in headings]
+        return dict(zip((block.start for block in headings), lost_anchors(old, new, linked, self.parser), strict=True))
+
+    def _blocks(self, body: int) -> Iterator[Block]:
+        tokens = self.parser.parse("\n" * self.text.count("\n", 0, body) + self.text[body:], self.definitions)
         position = 0
         untouched = ""  # The end tag of an open <div translate="no">, which may hold many blocks of Markdown.
         for opening, token in pairwise([Token("", "", 0), *tokens]):
@@ -89,7 +115,13 @@ class _Document:
                 start = self.text.index(spelling, max(position, self.line_starts[line]))
                 position = start + len(spelling)
                 margin = self.text[self.line_starts[line] : start]
-                yield Block(opening.type, line, start, position, margin, Inline(token.children or [], self.job))
+                string = self.job.string(spelling, kind="cell") if spelling else DocumentString("")
+                yield Block(opening.type, line, start, position, margin, Inline(token.children or [], self.job), string)
+            elif opening.type == "heading_open" and (anchors := ANCHORS.match(token.content)):
+                words = token.content[anchors.end() :]  # The anchors stay in front, and are no part of the string.
+                children = self.parser.parseInline(words, self.definitions)[0].children
+                block = self._block(opening.type, words, line, Inline(children or [], self.job))
+                yield replace(block, margin=block.margin.removesuffix(anchors[0]))
             elif token.type == "inline" and opening.type in _PROSE:
                 yield self._block(opening.type, token.content, line, Inline(token.children or [], self.job))
 
@@ -112,17 +144,27 @@ class _Document:
 
         start, end = find(0), find(len(lines) - 1) + len(lines[-1].strip())
         indent = len(lines[0]) - len(lines[0].lstrip())
-        return Block(kind, line, start, end, self.text[self.line_starts[line] : max(start - indent, 0)], content)
+        margin = self.text[self.line_starts[line] : max(start - indent, 0)]
+        string = self.job.string(text.strip(), kind=_KINDS.get(kind, ""))
+        return Block(kind, line, start, end, margin, content, string)
 
     def _write(self, block: Block) -> str:
+        string = block.string
+        if string.target is None:
+            string.target = self._spell(block) if any(unit.changed for unit in block.units) else string.source
+        if string.target == string.source:
+            return self.text[block.start : block.end]
+        return string.target.replace("\n", "\n" + re.sub(r"[^>\t]", " ", block.margin))
+
+    def _spell(self, block: Block) -> str:
         text = block.content.write() if isinstance(block.content, Page) else self._write_inline(block, block.content)
         if text is None:
             self.job.notify(
                 f"{self.job.name}, line {block.line + 1}: left untranslated, as Markdown cannot hold the translation "
                 "with its markup; translate it by hand"
             )
-            return self.text[block.start : block.end]
-        return text.replace("\n", "\n" + re.sub(r"[^>\t]", " ", block.margin))
+            return block.string.source
+        return text
 
     def _write_inline(self, block: Block, inline: Inline) -> str | None:
         in_cell = block.kind in _CELLS
