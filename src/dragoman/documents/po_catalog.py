@@ -6,9 +6,11 @@ the lines in place avoids both, and leaves a diff that shows only what was fille
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from dragoman.documents.job import Job
 
+_EMPTY_HEADER = 'msgid ""\nmsgstr ""\n\n'
 _STRING = r'"((?:[^"\\]|\\.)*)"'
 _LINE = re.compile(rf"\s*(msgctxt|msgid|msgid_plural|msgstr(?:\s*\[\s*\d\d?\s*\])?)?\s*((?:{_STRING}\s*)+)")
 _SHAPE = re.compile(r"(msgctxt )?msgid (msgstr |msgid_plural (msgstr\[\d+\] )+)")
@@ -24,6 +26,19 @@ class Entry:
     flags: list[str] = field(default_factory=list)
     flag_rows: list[int] = field(default_factory=list)
     first_row: int | None = None  # Of the lines that follow the flags.
+    comments: dict[int, str] = field(default_factory=dict)  # A translator's, by their rows.
+    previous_rows: list[int] = field(default_factory=list)  # Of the msgid that msgmerge took the translation from.
+    top_row: int | None = None
+
+    @property
+    def key(self) -> str:
+        """What gettext finds it by. A plural is a part of it, since another plural needs another translation."""
+        names = ("msgctxt", "msgid", "msgid_plural")
+        return " ".join(f'{name} "{self.strings[name]}"' for name in names if name in self.strings)
+
+    @property
+    def is_header(self) -> bool:
+        return self.strings["msgid"] == "" and self.strings.keys() == {"msgid", "msgstr"}
 
     @property
     def line(self) -> int:
@@ -41,10 +56,52 @@ class Entry:
 class Catalog:
     def __init__(self, text: str, job: Job) -> None:
         self._lines: list[str | None] = [*text.split("\n")]
+        self._above: dict[int | None, list[str]] = {}
         self.entries = _parse(text.split("\n"), job)
 
+    @classmethod
+    def with_header(cls, text: str, job: Job) -> "Catalog":
+        catalog = cls(text, job)
+        return catalog if any(entry.is_header for entry in catalog.entries) else cls(_EMPTY_HEADER + text, job)
+
     def __str__(self) -> str:
-        return "\n".join(line for line in self._lines if line is not None)
+        return self._text(range(len(self._lines)))
+
+    def text_of(self, entry: Entry) -> str:
+        """As it now stands, with its comments."""
+        return self._text(range(entry.top_row or 0, max(rows[-1] for rows in entry.rows.values()) + 1))
+
+    def _text(self, rows: range) -> str:
+        lines = (line for row in rows for line in (*self._above.get(row, ()), self._lines[row]))
+        return "\n".join(line for line in lines if line is not None)
+
+    @cached_property
+    def header(self) -> Entry:
+        return next(entry for entry in self.entries if entry.is_header)
+
+    def field(self, name: str) -> str:
+        match = re.search(rf"(?i)(?:^|\\n){name}:(.*?)(?:\\n|$)", self.header.strings["msgstr"])
+        return match[1].strip() if match else ""
+
+    @property
+    def language(self) -> str:
+        """Without a variant such as `@latin`, and empty for a template's stand-in."""
+        code = re.split("[@.]", self.field("Language"))[0]
+        return "" if code in ("LANGUAGE", "LL") else code
+
+    def set_fields(self, changes: dict[str, str]) -> None:
+        lines = {line.partition(":")[0].lower(): line for line in self.header.strings["msgstr"].split("\\n") if line}
+        lines |= {name.lower(): f"{name}: {value}" for name, value in changes.items()}
+        self.set_translations(self.header, {"msgstr": "".join(f"{line}\\n" for line in lines.values())})
+
+    def set_comments(self, entry: Entry, comments: list[str]) -> None:
+        for row in entry.comments:
+            self._lines[row] = None
+        self._above[entry.top_row] = comments
+
+    def remove_previous(self, entry: Entry) -> None:
+        for row in entry.previous_rows:
+            self._lines[row] = None
 
     def set_translations(self, entry: Entry, strings: dict[str, str]) -> None:
         rows = [row for keyword in entry.translations for row in entry.rows[keyword]]
@@ -76,13 +133,18 @@ def _parse(lines: list[str], job: Job) -> list[Entry]:
             entries.append(Entry())
             keyword = ""
         entry = entries[-1]
+        if line and entry.top_row is None:
+            entry.top_row = row
         if line.startswith("#~") and not entry.strings:  # The flags above it belong to an obsolete entry.
             entries[-1] = Entry()
         elif line.startswith("#,"):
             entry.flags += [flag.strip() for flag in line[2:].split(",") if flag.strip()]
             entry.flag_rows.append(row)
-        elif line.startswith("#|") and entry.first_row is None:
-            entry.first_row = row
+        elif line.startswith("#|"):
+            entry.previous_rows.append(row)
+            entry.first_row = row if entry.first_row is None else entry.first_row
+        elif re.match("#(?![.:~])", line):
+            entry.comments[row] = line
         elif line and not line.startswith("#"):
             match = _LINE.fullmatch(line)
             if not match or not (match[1] or keyword):
