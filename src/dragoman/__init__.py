@@ -9,11 +9,22 @@ if TYPE_CHECKING:
     from dragoman.api.corpora import read_corpus
     from dragoman.api.learning import train
     from dragoman.api.loading import Translator, load
+    from dragoman.api.projects import translate_project
     from dragoman.api.scoring import evaluate
     from dragoman.evaluation.scores import Scores
     from dragoman.translator import Translation
 
-__all__ = ["DragomanError", "Scores", "Translation", "Translator", "evaluate", "load", "read_corpus", "train"]
+__all__ = [
+    "DragomanError",
+    "Scores",
+    "Translation",
+    "Translator",
+    "evaluate",
+    "load",
+    "read_corpus",
+    "train",
+    "translate_project",
+]
 
 # Each is imported when it is first used, so a command pays only for what it needs.
 _HOMES = {
@@ -24,6 +35,7 @@ _HOMES = {
     "load": "api.loading",
     "read_corpus": "api.corpora",
     "train": "api.learning",
+    "translate_project": "api.projects",
 }
 
 

@@ -8,6 +8,7 @@ from typing import BinaryIO, Literal, overload
 
 from dragoman.api.finding import Route, find_route
 from dragoman.engines import open_engine
+from dragoman.text.markup import TranslatePassages
 from dragoman.translator import Numbers, Order, TextTranslator, Translation
 from dragoman.translator.chain import Chain
 
@@ -77,7 +78,7 @@ class Translator:
         from dragoman import documents
 
         documents.translate_file(
-            partial(self._fast.translate_passages, beam=beam, warn=warn),
+            passage_translator(self, beam, warn),
             Path(source) if isinstance(source, str | os.PathLike) else source,
             Path(output) if isinstance(output, str | os.PathLike) else output,
             source_lang=self.source_lang,
@@ -92,6 +93,12 @@ class Translator:
     @cached_property
     def _torch(self) -> Chain:
         return self._make_torch()
+
+
+def passage_translator(
+    translator: Translator, beam: int | None, warn: Callable[[str], None] | None
+) -> TranslatePassages:
+    return partial(translator._fast.translate_passages, beam=beam, warn=warn)
 
 
 def files_read_by(*translators: Translator | None) -> list[Path]:

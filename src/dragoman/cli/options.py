@@ -50,9 +50,13 @@ def show_licences(bundles: Iterable["Bundle"]) -> None:
         to_stderr(f"Using {credit}.")
 
 
+def show_route(route: "Route") -> None:
+    show_licences(bundle for step in route for bundle in step)
+
+
 def load(route: "Route", **options: Any) -> "Translator":
     """As `dragoman.load` does, and says whose models they are."""
     from dragoman.api.loading import load_route
 
-    show_licences(bundle for step in route for bundle in step)
+    show_route(route)
     return load_route(route, **options)

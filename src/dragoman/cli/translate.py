@@ -10,6 +10,8 @@ from typer import Argument, Option
 from dragoman.cli import options
 from dragoman.errors import DragomanError
 
+PER_LINE_FLAGS = "--json, --n-best, --explain, --check-with and --round-trip"
+
 
 def command(
     texts: Annotated[
@@ -17,12 +19,20 @@ def command(
     ] = None,
     models: options.Models = None,
     source_lang: options.From = None,
-    target_lang: options.To = None,
-    source: Annotated[Path | None, Option("--input", "-i", metavar="FILE", help="A text file or a document.")] = None,
-    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="Else standard output.")] = None,
+    target_lang: Annotated[
+        str | None, Option("--to", metavar="CODE", help="The target language, such as de; with {lang} in -o, fr,de.")
+    ] = None,
+    source: Annotated[
+        Path | None, Option("--input", "-i", metavar="FILE", help="A text file, a document or a folder.")
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", metavar="FILE", help="Else standard output. {lang} in it stands for each language."),
+    ] = None,
+    check: Annotated[bool, Option("--check", help="Write nothing, and fail if a translation is out of date.")] = False,
     format_name: Annotated[
         str | None,
-        Option("--format", metavar="NAME", help="txt, md, html, docx, srt, vtt, po or xliff. Else the input's suffix."),
+        Option("--format", metavar="NAME", help="Such as txt, md, html, docx, po or json. Else the input's suffix."),
     ] = None,
     beam: options.Beam = None,
     n_best: Annotated[int, Option(metavar="N", help="Give up to N translations, separated by tabs.")] = 1,
@@ -38,11 +48,7 @@ def command(
     device: options.Device = "auto",
     threads: options.Threads = None,
 ) -> None:
-    """Translate arguments, standard input or a document."""
-    from dragoman.api.finding import find_route, open_model
-    from dragoman.cli import translating
-    from dragoman.cli.task import Task
-
+    """Translate arguments, standard input, a document or a folder."""
     source, output = (None if path == Path("-") else path for path in (source, output))
     if texts and source:
         raise DragomanError("both TEXT and -i were given; give only one")
@@ -54,6 +60,27 @@ def command(
     if source and not models and not source.exists():  # before any download
         raise DragomanError(f"cannot read {source}: there is no such file; name a file to translate")
     per_line = bool(as_json or explain or check_with or round_trip or n_best != 1)
+    if source and output and (source.is_dir() or "{lang}" in str(output)):
+        from dragoman.cli.project import translate_project
+        from dragoman.projects.layout import Layout
+
+        if per_line:
+            raise DragomanError(f"{PER_LINE_FLAGS} need plain text, and no folder or {{lang}}; leave them out")
+        tables = {"numbers": numbers, "glossary": glossary, "memory": memory}
+        loading = {**tables, "engine": engine, "device": device, "threads": threads}
+        layout, languages = Layout(source, output, format_name), (source_lang, target_lang)
+        translate_project(layout, models or [], languages, check, beam, encoding, **loading)
+        return
+    if source and source.is_dir():
+        raise DragomanError(f"{source} is a folder; name one for its translation, as in -o 'site/{{lang}}/'")
+    if check or "," in (target_lang or ""):
+        flag = "--check" if check else f"--to {target_lang}"
+        raise DragomanError(f"{flag} needs -i, and -o with {{lang}} in it, as in -i en.json -o '{{lang}}.json'")
+
+    from dragoman.api.finding import find_route, open_model
+    from dragoman.cli import translating
+    from dragoman.cli.task import Task
+
     task = Task(texts, source, output, format_name, encoding)
     task.check(per_line, as_json, n_best)
     route, machine = find_route(models or [], source_lang, target_lang), {"device": device, "threads": threads}

@@ -4,12 +4,13 @@ import io
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from dragoman.api.loading import Translator, files_read_by
+from dragoman.cli.progress import progress_bar, warn
 from dragoman.cli.task import Task
 from dragoman.corpus import formulas
 from dragoman.documents import text_lines
@@ -24,7 +25,7 @@ BATCH_LINES = 2000
 def translate_document(translator: Translator, task: Task, beam: int | None) -> None:
     # A bar would tangle with a translation that is printed on the same terminal.
     shown = sys.stderr.isatty() and bool(task.output or not sys.stdout.isatty())
-    with _progress_bar(task.source.name if task.source else "", shown) as progress:
+    with progress_bar(task.source.name if task.source else "", shown) as progress:
         translator.translate_file(
             task.document(),
             task.destination,
@@ -32,7 +33,7 @@ def translate_document(translator: Translator, task: Task, beam: int | None) -> 
             beam=beam,
             encoding=task.encoding,
             progress=progress,
-            warn=_warn,
+            warn=warn,
         )
 
 
@@ -74,7 +75,7 @@ class LineJob:
                 yield json.dumps(self._as_object(translation) | checked, ensure_ascii=False)
                 continue
             for warning in translation.warnings:
-                _warn(f"line {self.lines_done}: {warning}")
+                warn(f"line {self.lines_done}: {warning}")
             row = "\t".join([translation, *translation.alternatives])
             yield "\t".join(map(formulas.escape, row.split("\t"))) if is_table else row
             yield from _explanation_lines(translation)
@@ -148,21 +149,3 @@ def _feed_lines(reader: BinaryIO, task: Task, emit: Callable[[Sequence[str]], No
         if len(waiting) == BATCH_LINES:
             flush()
     flush()
-
-
-@contextmanager
-def _progress_bar(name: str, shown: bool) -> Iterator[Callable[[float], None] | None]:
-    if not shown:
-        yield None
-        return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(escape(name), total=1)
-        yield lambda done: bar.update(task, completed=done)
-
-
-def _warn(message: str) -> None:
-    print(f"warning: {message}", file=sys.stderr)

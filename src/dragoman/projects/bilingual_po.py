@@ -1,0 +1,79 @@
+"""Bringing the translations of a gettext catalogue into its new template, as msgmerge does, but with no guessing."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from dragoman.documents.job import DocumentString, Job
+from dragoman.documents.po_catalog import Catalog, Entry
+from dragoman.documents.po_drafts import Drafts
+from dragoman.documents.text_file import TextFile
+from dragoman.languages import closeness
+
+_OF_THE_SOURCE = ("#.", "#:")  # the kinds of comment that a template brings
+
+
+class PoFile:
+    keeps_removed = True
+
+    def __init__(self, file: TextFile, job: Job) -> None:
+        self._file, self._job = file, job
+        live = {entry.key for entry in Catalog(file.text, job).entries}
+        self._catalog = Catalog.with_header(re.sub(r"(?m)^#~ ?", "", file.text.replace("\n#~|", "\n#|")), job)
+        self._entries = {entry.key: entry for entry in reversed(self._catalog.entries) if not entry.is_header}
+        self._entries = dict(reversed(self._entries.items()))
+        self._obsolete = self._entries.keys() - live
+        self.strings = [
+            DocumentString("", key, target=_translation(entry)) for key, entry in self._entries.items() if key in live
+        ]
+
+    def merged(self, old: "PoFile | None", kept: Mapping[str, bool], fill: Callable[[bytes], bytes]) -> bytes:
+        """Of the messages that are gone, those that are `kept` become obsolete entries."""
+        is_foreign = bool(self._catalog.language) and not closeness(self._catalog.language, self._job.target_lang)
+        if is_foreign:
+            self._catalog.set_fields({"Language": "", "Plural-Forms": "nplurals=INTEGER; plural=EXPRESSION;"})
+        catalog = (old or self)._catalog
+        blocks, drafts = [catalog.text_of(catalog.header)], Drafts(catalog)
+        for key, entry in self._entries.items():
+            if key in self._obsolete:
+                continue
+            if is_foreign:
+                self._clear(entry)
+            own = old and old._entries.get(key)
+            if own and (kept.get(key) or not any(entry.translations.values()) or "fuzzy" in entry.flags):
+                drafts.protect(own)
+                blocks.append(self._updated(own, catalog, entry))
+            else:
+                blocks.append(self._catalog.text_of(entry))
+        for key, own in old._entries.items() if old else ():
+            if old and (key not in self._entries or key in self._obsolete) and (key in kept or key in old._obsolete):
+                blocks.append(re.sub(r"(?m)^(?:#(?=\|)|(?=[^#\n]))", _obsolete_sign, catalog.text_of(own)))
+        return fill((old or self)._file.encode("\n\n".join(blocks) + "\n"))
+
+    def _clear(self, entry: Entry) -> None:
+        """A translation into another language is of no use."""
+        if any(entry.translations.values()):
+            self._catalog.set_translations(entry, dict.fromkeys(entry.translations, ""))
+            self._catalog.set_comments(entry, [])
+            self._catalog.remove_previous(entry)
+            entry.strings |= dict.fromkeys(entry.translations, "")
+
+    def _updated(self, own: Entry, catalog: Catalog, new: Entry) -> str:
+        """The old entry, with the references, the programmer's comments and the format flags of the new one."""
+        flags = [flag for flag in own.flags if flag == "fuzzy"] + [flag for flag in new.flags if flag != "fuzzy"]
+        lines = [line for line in catalog.text_of(own).split("\n") if not line.startswith((*_OF_THE_SOURCE, "#,"))]
+        place = next(row for row, line in enumerate(lines) if line.strip() and not re.match(r"#(?!\|)", line))
+        brought = [line for line in self._catalog.text_of(new).split("\n") if line.startswith(_OF_THE_SOURCE)]
+        lines[place:place] = brought + [f"#, {', '.join(flags)}"] * bool(flags)
+        return "\n".join(lines)
+
+
+def _translation(entry: Entry) -> str | None:
+    """With all that a reviewer may change."""
+    if not any(entry.translations.values()):
+        return None
+    comments = [line for line in entry.comments.values() if not line.startswith("# dragoman:")]
+    return "\n".join([*comments, *["#, fuzzy"] * ("fuzzy" in entry.flags), *entry.translations.values()])
+
+
+def _obsolete_sign(match: re.Match[str]) -> str:
+    return "#~" if match[0] else "#~ "

@@ -1,0 +1,27 @@
+"""Which headings of a folder's Markdown pages are linked to from its other pages."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from dragoman.documents.formats import FORMATS
+from dragoman.documents.text_file import MAX_BYTES
+
+
+def linked_anchors(sources: Iterable[Path]) -> dict[Path, list[str]]:
+    pages = {path: path.absolute() for path in sources if FORMATS.get(path.suffix.lower()) == FORMATS[".md"]}
+    if not pages:
+        return {}
+    from dragoman.documents.markdown_anchors import links_in, page_name  # slow to import
+
+    names = {path: page_name(whole) for path, whole in pages.items()}
+    known = Counter(names.values())
+    anchors: dict[str | None, set[str]] = defaultdict(set)
+    for path, whole in pages.items():
+        with suppress(OSError), path.open(encoding="utf-8", errors="replace") as stream:  # Its turn will report it.
+            for page, anchor in links_in(stream.read(MAX_BYTES), whole):
+                # A site may give a page an address that is not its file's name. Such a link may be to any page.
+                if page != names[path] or known[page] > 1:
+                    anchors[page if page in known else None].add(anchor)
+    return {path: sorted(anchors[name] | anchors[None]) for path, name in names.items()}
