@@ -46,7 +46,13 @@ def target_branches(
                 opening = branch.opening.replace(branch.selector, form.category)
                 new = icu.Branch(form.category, opening, given[form.source].parts)
                 branches.append((new, PluralCount(spellings, form.sample)))
-    return branches
+    # Each place keeps its white space, whichever branch now stands there.
+    spaces = [branch.opening[: branch.opening.index(branch.selector)] for branch in choice.branches]
+    spaces += [spaces[-1] if len(spaces) > 1 else " "] * len(branches)
+    return [
+        (replace(branch, opening=space + branch.opening.lstrip()), count)
+        for space, (branch, count) in zip(spaces, branches, strict=False)
+    ]
 
 
 def whole_sentences(parts: Sequence[icu.Part]) -> Sequence[icu.Part]:

@@ -74,7 +74,8 @@ def plural_forms(
             origin = source.category(sample or ANY_COUNT) if source else "other"
             origin = origin if origin in shows_count else "other"
         # Russian's `one` also serves 21 and 31, where "One file" would be wrong and "# files" is right.
-        if source != target and max(numbers, default=0) > 2 and shows_count["other"] and not shows_count[origin]:
+        lacks_count = shows_count["other"] and not shows_count[origin]
+        if source != target and max(numbers, default=0) > 2 and (lacks_count or origin == "other"):
             origin, sample = "other", str(numbers[0])
         forms.append(PluralForm(category, origin, sample or ANY_COUNT))
     return sorted(forms, key=lambda form: CATEGORIES.index(form.category))

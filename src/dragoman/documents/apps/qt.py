@@ -26,8 +26,9 @@ def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
     job.warn_of_other_languages(root.get("sourcelanguage"), None if is_template else language)
     samples = numerus_samples(job.target_lang)
     for context in root.all("context"):
+        name = _text(file, context, "name")
         for message in context.all("message"):
-            parts = [_text(file, context, "name"), _text(file, message, "source"), _text(file, message, "comment")]
+            parts = [name, _text(file, message, "source"), _text(file, message, "comment")]
             _fill(file, message, message.get("id") or "|".join(parts).removesuffix("|"), samples, is_template)
     output.write(text.encode(file.translate()))
 

@@ -19,7 +19,9 @@ Deferred = Callable[[], str]
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _AFTER_ITEM = re.compile(r"\s*+,?\s*+")
 # An integer of printf's, or the variable in which a library passes the count.
-_COUNT = re.compile(r"%(?:\d+\$)?[,']?(?:ll|[lqz])?[diu]|%arg|%L?n\b|\{\{-? *count\b[^{}]*\}\}|%?\{count\}")
+_COUNT = re.compile(
+    r"%(?:\d+\$)?[,']?(?:ll|[lqz])?[diu]|%arg|%count%|\{\{-? *+(?:count|\.Count)\b[^{}]*+\}\}|%?\{count\}"
+)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """How the strings of each platform spell their placeholders. A sign is doubled only in a string that is formatted."""
 
 import re
+from dataclasses import replace
 
 import regex
 
@@ -15,9 +16,9 @@ def _any_named(*names: str) -> str:
 PLAIN = Style(repeats_codes=True)
 QT = Style(placeholder=_any_named("qt"))
 
-# i18next's $t(key), Chrome's $NAME$ and $1, and vue-i18n's links and the bars between its plural forms
-_WEB_EXTRAS = r"\$t\((?:[^()]|\([^()]*+\)){1,300}+\)|\$[\w@]+\$|\$+\d?|(?<!\w)@(?:\.\w+)?:[\w.-]*\w|\|"
-WEB = Style(placeholder=f"{_any_named('ruby', 'mustache', 'braces')}|{_WEB_EXTRAS}", separator="|")
+# i18next's $t(key), Chrome's $NAME$ and $1, Symfony's %name%, and vue-i18n's links and the bars between its plurals
+_WEB_EXTRAS = r"\$t\((?:[^()]|\([^()]*+\)){1,300}+\)|\$[\w@]+\$|\$+\d?|%\w{2,}%|(?<!\w)@(?:\.\w+)?:[\w.-]*\w|\|"
+_WEB = Style(placeholder=f"{_any_named('ruby', 'mustache', 'braces')}|{_WEB_EXTRAS}", separator="|")
 
 _JAVA_CONVERSION = r"%(?:\d+\$)?(?:[,(][\d.]*[df]|[tT][A-Za-z])"
 _CONVERSION = f"{_any_named('apple-variable')}|{_JAVA_CONVERSION}|{_any_named('strftime', 'printf')}"
@@ -25,6 +26,8 @@ _ARGUMENT = regex.compile(rf"%%|(?<![\w/])(?:{_CONVERSION})")  # Not a URL's "%2
 _ANY_ARGUMENT = regex.compile(f"%%|{_CONVERSION}")
 _PRINTF = Style([SYNTAXES["c"]], _CONVERSION, "%", repeats_codes=True)
 _LOOSE_PRINTF = Style([SYNTAXES["printf"]], _ARGUMENT.pattern, repeats_codes=True)
+_UNNUMBERED = re.compile(r"%[sd]\b")
+_WEB_PRINTF = replace(_WEB, syntaxes=[SYNTAXES["printf"]], placeholder=f"{_WEB.placeholder}|{_ARGUMENT.pattern}")
 
 _NUMBERED = re.compile(r"\{\d")
 _DOTNET = Style(placeholder=_any_named("python-brace"), doubled="{}")
@@ -39,6 +42,11 @@ def printf_style(string: str) -> Style:
     if not _ARGUMENT.search(string):
         return PLAIN
     return _LOOSE_PRINTF if "%" in _ANY_ARGUMENT.sub("", string) else _PRINTF
+
+
+def web_style(string: str) -> Style:
+    """For JSON and YAML, which do not say what library reads them."""
+    return _WEB_PRINTF if len(_UNNUMBERED.findall(string)) > 1 else _WEB
 
 
 def dotnet_style(string: str) -> Style:

@@ -7,7 +7,7 @@ from functools import partial
 
 from dragoman.documents.apps.rewriter import PluralItem, Rewriter, Value, count_spellings
 from dragoman.documents.apps.settings import refuse_settings
-from dragoman.documents.apps.styles import WEB
+from dragoman.documents.apps.styles import web_style
 from dragoman.documents.apps.tree import TreeNode
 from dragoman.documents.message_plurals import CATEGORIES, categories_of
 from dragoman.languages import closeness, is_known, primary
@@ -24,7 +24,7 @@ def add_tree(file: Rewriter, root: TreeNode, format_name: str | None, prefix: st
     """With a `format_name`, a file of settings is refused."""
     if language := _language_node(file, root):
         assert language.name
-        if not closeness(language.key, file.job.target_lang):
+        if closeness(language.key, file.job.target_lang) < 3:
             file.replace(language.name.start, language.name.end, language.name.spell(file.job.target_lang))
     elif format_name:
         top = {child.key: child.string for child in root.children}
@@ -38,13 +38,15 @@ def value_of(node: TreeNode) -> Value:
         # Libraries disagree on whether the ' of l'{name} quotes the brace, and on what '' means. All can show a ’.
         return node.spell(string if _ELISION.search(node.string) else _ELISION.sub("’", string))
 
-    return Value(node.start, node.end, node.string, spell, WEB)
+    return Value(node.start, node.end, node.string, spell, web_style(node.string))
 
 
 def _language_node(file: Rewriter, root: TreeNode) -> TreeNode | None:
     """What stands under `en:`, if all does."""
     job, children = file.job, root.children
     if not children or not all(child.kind == "mapping" and is_known(child.key) for child in children):
+        if (own := root.get(job.source_lang)) and own.kind == "mapping":
+            file.warn(root.start, f"the key {own.key} is kept, as it has others beside it; rename it if need be")
         return None
     if not any(closeness(child.key, code) for child in children for code in (job.source_lang, job.target_lang)):
         if len(children) == 1 and len(primary(children[0].key)) == 2:
@@ -131,7 +133,7 @@ class _TreeReader:
             return False
         names = forms.keys() - {"zero"}
         is_whole = names == set(categories_of(self._file.job.source_lang, stem.endswith("_ordinal_")) or ())
-        has_count = any("count" in sign for sign in count_spellings(forms["other"].string))
+        has_count = any("count" in sign.lower() for sign in count_spellings(forms["other"].string))
         if not stem and len(forms) < len(parent.children):
             return has_count and len(forms) > 1
         return has_count or (len(names) > 1 and (is_whole or names == {"one", "other"}))

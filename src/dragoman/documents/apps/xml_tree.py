@@ -50,7 +50,7 @@ class XmlElement:
         return [child for child in self.children if child.name == name]
 
     def first(self, name: str) -> "XmlElement | None":
-        return next(iter(self.all(name)), None)
+        return next((child for child in self.children if child.name == name), None)
 
 
 @dataclass
