@@ -242,5 +242,3 @@ KINDS = {
     "po": Kind(po_documents().map(str.encode), po_structure),
     "xliff": Kind(xliff_documents().map(str.encode), xliff_structure),
 }
-
-BINARY_SAMPLES = {"docx": lambda text: word_document(word_run(text))}

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 from documents import generated
-from documents.generated import BINARY_SAMPLES, members, packed, po_documents
-from documents.generated_apps import APP_KINDS
+from documents.generated import members, packed, po_documents
+from documents.generated_apps import APP_KINDS, KEPT_ENCODINGS
+from documents.generated_office import BINARY_SAMPLES, OFFICE_KINDS
 from documents.translators import Recorder, hostile, identity, run, shout
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -17,7 +18,7 @@ from hypothesis import strategies as st
 from dragoman.documents.formats import FORMATS
 from dragoman.errors import DragomanError
 
-KINDS = generated.KINDS | APP_KINDS
+KINDS = generated.KINDS | OFFICE_KINDS | APP_KINDS
 SAMPLES = Path(__file__).parent / "samples"
 
 MODULES = {suffix: target.partition(":")[0].rpartition(".")[2] for suffix, target in FORMATS.items()}
@@ -64,7 +65,7 @@ def test_msgfmt_accepts_any_translation(document, seed, language):
     assert result.returncode == 0, result.stderr.decode() + filled.decode()
 
 
-@pytest.mark.parametrize("suffix", [".txt", ".srt", ".vtt", ".md", ".html"])
+@pytest.mark.parametrize("suffix", [".txt", ".srt", ".vtt", ".ass", ".md", ".html"])
 def test_identity_gives_the_same_bytes(suffix):
     assert run(suffix, sample(suffix), identity, target_lang="en") == sample(suffix)
 
@@ -84,7 +85,8 @@ def test_any_encoding_gives_the_same_utf8(suffix, encoding):
     clean = run(suffix, sample(suffix))
     assert "THE CAFÉ IS OPEN.".encode() in clean
     assert not clean.startswith(codecs.BOM_UTF8)
-    assert run(suffix, sample(suffix).decode().encode(encoding)) == clean
+    if (suffix, encoding) not in KEPT_ENCODINGS:
+        assert run(suffix, sample(suffix).decode().encode(encoding)) == clean
 
 
 @pytest.mark.parametrize("suffix", TEXT_SUFFIXES)

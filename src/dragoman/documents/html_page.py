@@ -21,6 +21,7 @@ Markup = tuple[str, Element]
 _SEEN_AS_WORDS = {"img", "input", "embed", *UNTOUCHED} - {"script", "style"}
 _CALLED_NOTE = re.compile("noteref|footnote-ref")
 _CONTROLS = ("a", "button", "label")
+_ANNOTATIONS = ("rt", "rp", "rtc")
 
 
 class Page:
@@ -74,11 +75,30 @@ class Page:
             elif not node.translates(True):
                 unit.add_tag("word", ("whole", node))
                 self._read_block(node, False)
+            elif node.name == "ruby" and node.end:
+                self._read_ruby(node, unit)
             else:
                 unit.open(("start", node), node.name)
                 self._read_inline(node.children, unit)
                 if node.end:
                     unit.close(("end", node), node.name)
+
+    def _read_ruby(self, ruby: Element, unit: Unit[Markup]) -> None:
+        """Only the base is part of the sentence. Annotations are passages of their own, and no word may part them."""
+        unit.open(("start", ruby), ruby.name)
+        annotations: list[Node] = []
+        for node in ruby.children:
+            if isinstance(node, Element) and node.name in _ANNOTATIONS:
+                self._read_block(node, node.translates(True))
+                annotations.append(node)
+            elif annotations and isinstance(node, Text) and node.raw.isspace():
+                annotations.append(node)
+            else:
+                if annotations:
+                    unit.add_tag("mark", ("whole", Element("", children=annotations)))
+                annotations = []
+                self._read_inline([node], unit)
+        unit.close(("whole", Element("", children=annotations, end=ruby.end)), ruby.name)
 
 
 def _replace(run: list[Node], unit: Unit[Markup]) -> None:

@@ -55,7 +55,8 @@ def _read(source: BinaryIO, name: str, notify: Callable[[str], None]) -> PdfCont
     text = "".join(line.text for page in pages for line in page)
     if 3 * text.count("\ufffd") > len(text):
         raise DragomanError(f"{name} has fonts that do not say which letters they draw; {_OCR}")
-    layout = read_layout(pages)
+    layout = read_layout(pages)  # This takes the running heads out of the pages.
+    pictures = [page for page in pictures if sum(len(line.text) for line in pages[page - 1]) < _STAMP_CHARACTERS]
     if not any(map(str.isalpha, text)) or (len(pictures) == len(pages) and not layout.blocks):
         raise DragomanError(f"{name} is a scan, or has no text for another reason; {_OCR}")
     if pictures:
@@ -72,7 +73,7 @@ def _read(source: BinaryIO, name: str, notify: Callable[[str], None]) -> PdfCont
 
 
 def _read_pages(document: pypdfium2.PdfDocument, name: str) -> tuple[list[list[Fragment]], list[int], list[int]]:
-    """Also the numbers of the pages that are pictures, and of those with doubtful characters."""
+    """Also the numbers of the pages that are mostly picture, and of those with doubtful characters."""
     if not pdfium.FPDF_GetDocPermissions(document) & _MAY_COPY:
         raise DragomanError(f"{name} is encrypted, and forbids copying its text; ask for a copy that allows it")
     if len(document) > MAX_PAGES:
@@ -84,7 +85,7 @@ def _read_pages(document: pypdfium2.PdfDocument, name: str) -> tuple[list[list[F
             if count > MAX_PAGE_CHARACTERS or total > MAX_CHARACTERS:
                 raise _too_large(name, f"{MAX_CHARACTERS:,} characters, or {MAX_PAGE_CHARACTERS:,} on one page")
             pages.append((text := PageText(layer, page.get_bbox())).fragments)
-            if count < _STAMP_CHARACTERS and _is_picture(page):
+            if _is_picture(page):
                 pictures.append(number)
             if 20 * text.guessed > count or any("\ufffd" in line.text for line in text.fragments):
                 doubtful.append(number)
