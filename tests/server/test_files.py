@@ -6,6 +6,9 @@ from urllib.parse import unquote
 
 import docx
 import pytest
+from documents.generated import members, packed
+from documents.generated_office import BINARY_SAMPLES
+from documents.generated_pdf import pdf, pdf_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from server.harness import refusal, serving, until
@@ -42,6 +45,33 @@ def test_a_word_document_is_detected_and_takes_a_glossary(api):
     assert fetched.headers["content-disposition"] == 'attachment; filename="Report.fr.docx"'
 
 
+@pytest.mark.parametrize("module", BINARY_SAMPLES)
+def test_an_archive_may_be_larger_than_a_text_file(api, monkeypatch, module):
+    monkeypatch.setattr(limits, "TEXT_FILE_BYTES", 10)
+    suffix = module.replace("odf", "odp")
+    fetched = api.fetch(api.upload(f"a.{suffix}", BINARY_SAMPLES[module]("The cat.")))
+    assert b"Le chat." in b"".join(members(fetched.content).values())
+    assert fetched.headers["content-disposition"] == f'attachment; filename="a.fr.{suffix}"'
+
+
+@pytest.mark.parametrize("module", BINARY_SAMPLES)
+def test_an_archive_that_expands_too_far_is_refused(api, monkeypatch, module):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 2_000_000)
+    data = packed(members(BINARY_SAMPLES[module]("The cat.")) | {"padding": bytes(2_000_000)})
+    assert "unpacks to more than 2 MB" in refusal(api.upload(f"a.{module.replace('odf', 'odt')}", data))[1]
+
+
+def test_a_pdf_comes_back_as_a_word_document_and_a_scan_is_refused(api):
+    fetched = api.fetch(api.upload("Report.pdf", pdf_of(["The cat sees the dog."])))
+    assert docx.Document(io.BytesIO(fetched.content)).paragraphs[0].text == "Le chat voit le chien."
+    assert fetched.headers["content-disposition"] == 'attachment; filename="Report.fr.docx"'
+    assert refusal(api.upload("Letter.pdf", pdf("")))[1].startswith("Letter.pdf is a scan")
+
+
+def test_the_page_is_told_every_format(api):
+    assert api.get("/frontend/settings").json()["supportedFilesFormat"] == list(FORMATS)
+
+
 def test_a_page_is_saved_and_never_shown(api):
     fetched = api.fetch(api.upload("../../é\u202e.html", "<script>alert(1)</script>"))
     assert fetched.headers["content-type"] == "application/octet-stream"
@@ -72,7 +102,7 @@ def test_files_have_their_own_names_and_expire(french, monkeypatch):
 
 def test_what_cannot_be_translated_is_refused(api):
     assert refusal(api.upload("a.txt", "")) == (400, "Invalid request: empty file")
-    assert refusal(api.upload("a.pdf", "%PDF-"))[1].startswith("Invalid request: file format not supported")
+    assert refusal(api.upload("a.rtf", "{\\rtf1 The cat.}"))[1].startswith("Invalid request: file format not supported")
     assert refusal(api.upload("a.txt", "The cat.", target="xx")) == (400, "xx is not supported")
     assert refusal(api.upload("a.xlf", "<xliff>\n<"))[1].startswith("a.xlf, line 2")
     assert "--encoding" not in refusal(api.upload("a.txt", "The cat.\n" * 50 + "\0"))[1]

@@ -1,14 +1,14 @@
 """Uploads are judged before they are parsed, and work that nobody waits for is dropped."""
 
-import io
 import socket
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
-import docx
 import pytest
 import requests
+from documents.generated_office import BINARY_SAMPLES
+from documents.generated_pdf import pdf_of
 from server.harness import refusal, serving, until
 
 from dragoman.server import document_process, limits
@@ -20,6 +20,7 @@ ENTRIES = {
     "a.html": f'<img alt="{LINE}">\n',
     "a.srt": f"1\n00:00:01,000 --> 00:00:02,000\n{LINE}\n\n",
     "a.vtt": f"00:01.000 --> 00:02.000\n{LINE}\n\n",
+    "a.ass": f"Dialogue: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,{LINE}\n",
     "a.po": f'msgid "{LINE}"\nmsgstr ""\n\n',
     "a.xlf": f"<trans-unit><source>{LINE}</source><target/></trans-unit>\n",
 }
@@ -48,11 +49,22 @@ def test_too_much_is_refused_unparsed_with_its_line(api, unparsed, name):
     assert f"{name}, line 50001" in refusal(api.upload(name, "\n" * 60_000))[1]
 
 
-def test_a_long_word_document_is_refused_unparsed(api, unparsed):
-    document = docx.Document()
-    document.add_paragraph(LINE * 100)
-    document.save(packed := io.BytesIO())
-    assert "a.docx: the document has over 1,000 characters" in refusal(api.upload("a.docx", packed.getvalue()))[1]
+@pytest.mark.parametrize("module", BINARY_SAMPLES)
+def test_a_long_archive_is_refused_unparsed(api, unparsed, module):
+    name, data = f"a.{module.replace('odf', 'ods')}", BINARY_SAMPLES[module](LINE * 100)
+    assert f"{name}: the document has over 1,000 characters" in refusal(api.upload(name, data))[1]
+
+
+def test_what_cannot_be_measured_is_parsed_in_another_process_and_still_limited(api, monkeypatch, children):
+    monkeypatch.setattr(limits, "DOCUMENT_CHARACTERS", 100)
+    assert "over 100 characters" in refusal(api.upload("a.pdf", pdf_of([f"{LINE} {n}." for n in range(9)])))[1]
+    assert len(children) == 1
+
+
+def test_only_the_strings_of_an_apps_file_count(api, monkeypatch):
+    monkeypatch.setattr(limits, "DOCUMENT_CHARACTERS", 100)
+    assert api.upload("a.json", f'{{"{"key" * 100}": "{LINE}"}}').ok
+    assert "over 100 characters" in refusal(api.upload("a.json", f'{{"key": "{LINE * 9}"}}'))[1]
 
 
 def test_what_needs_no_translation_does_not_count(api, monkeypatch):
@@ -77,7 +89,7 @@ def test_parsing_ends_when_the_client_leaves(french, children):
         with socket.create_connection((address.hostname, address.port)) as client:
             client.sendall(f"POST /translate_file HTTP/1.1\r\nHost: localhost\r\n{head}\r\n".encode() + request.body)
             until(lambda: children)
-        until(lambda: not api.service.workshop.requests.inside)
+        until(lambda: not api.service.scheduler.requests.active)
         assert (len(children), bool(children[0].returncode), api.engine.batches) == (1, True, [])
 
 
@@ -92,7 +104,7 @@ def test_a_stopping_server_drops_a_large_document(french, children):
 
 
 def test_formats_are_chosen_as_on_the_command_line(api):
-    assert ".docx, .po" in refusal(api.upload("a.json", '{"a": "The cat."}'))[1]
+    assert ".docx, .pptx" in refusal(api.upload("a.csv", "a,The cat."))[1]
     assert "format=html" in refusal(api.upload("page", "<!DOCTYPE html><p>The cat.</p>"))[1]
     assert api.fetch(api.upload("a.log", "The cat.")).text == "Le chat."
     assert api.fetch(api.upload("a.xml", "<cat>The cat.</cat>", format="html")).text == "<cat>Le chat.</cat>"

@@ -23,7 +23,7 @@ def pool():
 
 
 def waiting(api):
-    return len(api.service.workshop._batcher._jobs)
+    return len(api.service.scheduler._batcher._jobs)
 
 
 def occupy(api, pool, q="The bird."):
@@ -73,7 +73,7 @@ def test_a_long_request_is_dropped_when_its_client_leaves(api):
         with socket.create_connection(("127.0.0.1", int(api.url.rpartition(":")[2]))) as connection:
             connection.sendall(f"{head}\r\n\r\n{body}".encode())
             until(lambda: api.engine.batches)
-        until(lambda: not api.service.workshop.requests.inside)
+        until(lambda: not api.service.scheduler.requests.active)
     assert api.translate().ok
     assert len(api.engine.batches) == 2
 

@@ -85,8 +85,8 @@ def test_markup_stays_text(page):
     page.fill("#input", f"The dog.\n{markup}")
     expect(page.locator("#output")).to_contain_text(f"Le {markup}.")
     page.locator("#output span").nth(1).hover()
-    page.set_input_files("#file", {"name": "<img src=x>.pdf", "mimeType": "text/plain", "buffer": b"a"})
-    expect(page.locator("#documents")).to_contain_text("<img src=x>.pdf was not translated. File format not supported")
+    page.set_input_files("#file", {"name": "<img src=x>.rtf", "mimeType": "text/plain", "buffer": b"a"})
+    expect(page.locator("#documents")).to_contain_text("<img src=x>.rtf was not translated. File format not supported")
     assert page.locator("main script, main img").count() == 0
     assert page.evaluate("window.ran") is None
 

@@ -51,7 +51,7 @@ class FirstPair(TypedDict):
     target: Named
 
 
-class Settings(TypedDict):
+class FrontendSettings(TypedDict):
     charLimit: int
     frontendTimeout: int
     apiKeys: bool

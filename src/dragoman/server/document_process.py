@@ -12,7 +12,6 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from dataclasses import fields
 from functools import partial
 from typing import IO, Any
 
@@ -33,7 +32,8 @@ def rewrite(format_: str, data: bytes, job: Job) -> bytes:
 
 def rewrite_in_process(format_: str, data: bytes, job: Job, on_abandon: Callable[[Callable[[], None]], None]) -> bytes:
     """`on_abandon` is given the function that stops the work, after which this raises `CancelledError`."""
-    settings = {field.name: getattr(job, field.name) for field in fields(job) if field.name not in _CALLBACKS}
+    # No function can be sent. Those that are not called over the pipe keep their defaults.
+    settings = {name: value for name, value in vars(job).items() if not callable(value)}
     child = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,

@@ -20,7 +20,7 @@ _NAME = re.compile(r"[0-9a-f]{32}\.[a-z]+")
 
 
 @dataclass
-class Download:
+class StoredFile:
     path: Path
     save_as: str
     size: int
@@ -32,7 +32,7 @@ class Downloads:
 
     def __init__(self) -> None:
         self._folder = TemporaryDirectory(prefix="dragoman-", ignore_cleanup_errors=True)  # for its owner's eyes only
-        self._kept: dict[str, Download] = {}
+        self._kept: dict[str, StoredFile] = {}
 
     @property
     def awaited(self) -> bool:
@@ -48,10 +48,10 @@ class Downloads:
 
     def keep(self, path: Path, save_as: str) -> None:
         size = max(path.stat().st_size, 4096)  # The smallest file still takes a block.
-        self._kept[path.name] = Download(path, save_as, size, time.monotonic() + COLLECTION_SECONDS)
+        self._kept[path.name] = StoredFile(path, save_as, size, time.monotonic() + COLLECTION_SECONDS)
         asyncio.get_running_loop().call_later(limits.DOWNLOAD_SECONDS, self._expire, path.name)
 
-    def collect(self, name: str) -> Download:
+    def collect(self, name: str) -> StoredFile:
         if not _NAME.fullmatch(name):
             raise DragomanError("Invalid filename")
         if name not in self._kept:

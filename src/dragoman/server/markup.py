@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from typing import BinaryIO, Generic, TypeVar
 
 from dragoman.documents import html
-from dragoman.documents.formats import UnsupportedFormatError, choose_format, is_assumed_plain, suffix_of
+from dragoman.documents.formats import OPENING_BYTES, UnsupportedFormatError, choose_format, is_assumed_plain
 from dragoman.documents.job import Job
 from dragoman.documents.text_file import TextFile
 from dragoman.errors import DragomanError
@@ -109,17 +109,19 @@ class Upload:
     def of(cls, given_name: str, format_name: str | None, file: BinaryIO) -> "Upload":
         """Refuses what its name and its length are enough to refuse."""
         name = _harmless_name(given_name)
+        file.seek(0)
         with _without_flags():
-            format_ = choose_format(name, format_name)
+            format_ = choose_format(name, format_name, file.read(OPENING_BYTES))
         if not (size := file.seek(0, io.SEEK_END)):
             raise invalid("empty file")
-        if size > limits.TEXT_FILE_BYTES and suffix_of(format_) != ".docx":
-            raise too_large(str(name), limits.TEXT_FILE_BYTES)
+        if size > (most := sizes.most_bytes(format_)):
+            raise too_large(str(name), most)
         return cls(name, format_, is_assumed_plain(name, format_name), file)
 
     def document(self, ticket: Ticket) -> Marked[bytes]:
         size = sizes.measure(self.file, str(self.name), self.format)
         is_slow = size.characters > limits.THREAD_CHARACTERS or size.pieces > limits.THREAD_PIECES
+        is_slow = is_slow or not size.is_complete
         if size.characters > limits.CHARACTERS or size.pieces > limits.DOCUMENT_PIECES // 10:
             ticket.characters_left = math.inf  # until it has been parsed
         self.file.seek(0)

@@ -78,7 +78,7 @@ def add_open_routes(app: FastAPI, service: Service, access: Access) -> None:
         return [{**language, "targets": served.targets(code)} for code, language in named.items()]
 
     @app.get("/frontend/settings")
-    async def settings() -> answers.Settings:
+    async def settings() -> answers.FrontendSettings:
         """What a page needs to know of this server."""
         source, target = next(iter(served.chains))
         return {
@@ -95,7 +95,7 @@ def add_open_routes(app: FastAPI, service: Service, access: Access) -> None:
     @app.get("/health")
     async def health() -> dict[str, str]:
         """Says `ok`, or gives 503 once the server has been told to stop."""
-        service.workshop.check_open()
+        service.scheduler.check_open()
         return {"status": "ok"}
 
 

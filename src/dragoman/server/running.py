@@ -81,10 +81,10 @@ class Server(uvicorn.Server):
 
     async def on_tick(self, counter: int) -> bool:
         """Keep listening while work is in hand, since a document's owner must come back for the translation."""
-        self._service.workshop.stopping = await super().on_tick(counter)
-        if self._service.workshop.stopping:
-            self._service.workshop.drop_large_documents()
-        return self._service.workshop.stopping and (self.force_exit or not self._service.owes_answers)
+        self._service.scheduler.stopping = await super().on_tick(counter)
+        if self._service.scheduler.stopping:
+            self._service.scheduler.drop_large_documents()
+        return self._service.scheduler.stopping and (self.force_exit or not self._service.owes_answers)
 
 
 class _Protocol(H11Protocol):

@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, BinaryIO, cast
 
-from dragoman.documents.formats import suffix_of
+from dragoman.documents.formats import output_suffix, suffix_of
 from dragoman.server import markup
 from dragoman.server.answers import Detection, Translated, TranslatedFile, WordLink
 from dragoman.server.detection import Detector
@@ -12,7 +12,7 @@ from dragoman.server.languages import ServedLanguages
 from dragoman.server.metrics import Metrics
 from dragoman.server.parameters import FileParameters, PairParameters, TextParameters
 from dragoman.server.queued_engine import Ticket
-from dragoman.server.workshop import Workshop, weigh
+from dragoman.server.scheduler import Scheduler, weigh
 from dragoman.translator import Order, Result, TextTranslator, Translation
 from dragoman.translator.chain import Chain
 
@@ -29,19 +29,19 @@ class Service:
         self.detector = Detector(self.languages.codes)
         self.metrics = Metrics()
         self.downloads = Downloads()
-        self.workshop = Workshop(workers, self.metrics)
+        self.scheduler = Scheduler(workers, self.metrics)
 
     @property
     def owes_answers(self) -> bool:
-        return self.workshop.requests.inside > 0 or self.downloads.awaited
+        return self.scheduler.requests.active > 0 or self.downloads.awaited
 
     def close(self) -> None:
-        self.workshop.close()
+        self.scheduler.close()
         self.downloads.close()
 
     async def translate(self, asked: TextParameters, client_left: ClientLeft) -> Translated:
         if asked.format == "html":
-            return await self.workshop.run_long(lambda ticket: self._translate_html(asked, ticket), client_left)
+            return await self.scheduler.run_long(lambda ticket: self._translate_html(asked, ticket), client_left)
         chain, detected = self._choose(asked, lambda: " ".join(asked.texts))
         n_best = asked.alternatives + 1
 
@@ -50,9 +50,9 @@ class Service:
             return [Order(text, glossary, asked.alignments) for text in asked.texts]
 
         if sum(map(weigh, [*asked.texts, *asked.glossary])) <= SHORT:
-            results = await self.workshop.run_short(chain, orders(), n_best)
+            results = await self.scheduler.run_short(chain, orders(), n_best)
         else:
-            results = await self.workshop.run_long(
+            results = await self.scheduler.run_long(
                 lambda ticket: ticket.queue(chain).translate_orders(orders(), n_best), client_left
             )
         for translation, _ in results:
@@ -63,7 +63,7 @@ class Service:
     async def translate_file(self, asked: FileParameters, address: str, client_left: ClientLeft) -> TranslatedFile:
         """`address` is where the client will find the downloads."""
         upload = markup.Upload.of(asked.file.filename or "", asked.format, cast(BinaryIO, asked.file.file))
-        path = self.downloads.new_path(suffix_of(upload.format))
+        path = self.downloads.new_path(output_suffix(upload.format, suffix_of(upload.format)))
 
         def work(ticket: Ticket) -> tuple[Chain, Detection | None, list[str]]:
             document = upload.document(ticket)
@@ -73,9 +73,10 @@ class Service:
             self._count(chain, survey.characters)
             return chain, detected, document.warnings
 
-        with self.workshop.documents.place():
-            chain, detected, warnings = await self.workshop.run_long(work, client_left)
-        self.downloads.keep(path, f"{upload.name.stem}.{chain.target}{upload.name.suffix}")
+        with self.scheduler.documents.admit():
+            chain, detected, warnings = await self.scheduler.run_long(work, client_left)
+        suffix = output_suffix(upload.format, upload.name.suffix)
+        self.downloads.keep(path, f"{upload.name.stem}.{chain.target}{suffix}")
         answer = TranslatedFile(translatedFileUrl=f"{address}/{path.name}")
         if detected:
             answer["detectedLanguage"] = detected

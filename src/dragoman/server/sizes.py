@@ -1,12 +1,11 @@
 """How large a document is, measured without parsing it: a parser needs a hundred times the time and the memory.
 
-Each format has a pattern that finds its text, closely enough for a limit. Every pattern takes linear time, which is
+Most formats have a pattern that finds their text, closely enough for a limit. Every pattern takes linear time, which is
 why what is left open runs to the end of the file.
 """
 
 import re
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,7 +13,8 @@ from functools import partial
 from itertools import islice
 from typing import BinaryIO
 
-from dragoman.documents.formats import suffix_of
+from dragoman.documents.archive import MAX_MEMBERS, METHODS, UNREADABLE
+from dragoman.documents.formats import PDF, suffix_of
 from dragoman.errors import DragomanError
 from dragoman.files import decode
 from dragoman.server import limits
@@ -46,31 +46,47 @@ _XLIFF_UNIT = re.compile(
     re.S,
 )
 _TO_TRANSLATE = re.compile(r"""state=["'](?:new|needs-translation)""")
-_WORD_TEXT = re.compile(rb"<(?:\w++:)?t(?: [^<>]*+)?>([^<]*+)")
+_ASS_TEXT = re.compile(r"^Dialogue:(?:[^,\n]*+,){9}(.*+)", re.M)
+_ASS_OVERRIDES = re.compile(r"\{[^{}]*+\}")
+_RUN_TEXT = re.compile(rb"<(?:\w++:)?t(?: [^<>]*+)?>([^<]*+)")
+_ANY_TEXT = re.compile(rb"<(?!script|style\s)[^<>]*+>\s*+([^<]*+)")
+_OPENS_WITH_TAG = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff\0)?\s*+<")
+_ONLY_COPIED = re.compile(r"(?i)\.svg$|^customXml/|/(?:ink|theme)/|calcChain|pivotCacheRecords")
+_SIGNS_OF_STRINGS = "\n<{[,"
 
 
 @dataclass(frozen=True)
 class Size:
     characters: int
     pieces: int
+    is_complete: bool = True  # Otherwise there is more, which only parsing will show.
+
+
+def most_bytes(format_: str) -> int:
+    """Only pictures and fonts can account for a large file."""
+    return limits.UPLOAD_BYTES if format_ == PDF or suffix_of(format_) in _ARCHIVES else limits.TEXT_FILE_BYTES
 
 
 def measure(upload: BinaryIO, name: str, format_: str) -> Size:
     """Refuses a document that is over a limit."""
     upload.seek(0)
-    if (suffix := suffix_of(format_)) == ".docx":
-        return _measure_word_document(upload, name)
+    if format_ == PDF:
+        return Size(0, 0, is_complete=False)
+    if (suffix := suffix_of(format_)) in _ARCHIVES:
+        return _measure_archive(upload, name, _ARCHIVES[suffix])
     try:
         text = decode(upload.read(), name)
     except DragomanError:  # The format's reader will say what is wrong, in its own words.
         return Size(0, 0)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    signs, stretches = _MEASURES.get(suffix, _MEASURES[".txt"])
+    signs, stretches = _MEASURES.get(suffix, (_SIGNS_OF_STRINGS, None))
     # This comes first, since it bounds the number of stretches.
     if (pieces := sum(map(text.count, signs))) > limits.DOCUMENT_PIECES:
         excess = next(islice(re.finditer(f"[{re.escape(signs)}]", text), limits.DOCUMENT_PIECES, None))
         raise _too_many_pieces(_line(name, text, excess.start()))
+    if stretches is None:  # An app's file may be mostly keys and other languages, so its length is only a bound.
+        return Size(min(len(text), limits.DOCUMENT_CHARACTERS), pieces)
     characters = 0
     for start, end, length in stretches(text):
         characters += length
@@ -122,11 +138,17 @@ def _untranslated_units(text: str) -> Iterator[Stretch]:
             yield *unit.span(1), len(source)
 
 
+def _dialogue(text: str) -> Iterator[Stretch]:
+    for event in _ASS_TEXT.finditer(text):
+        yield *event.span(1), len(_ASS_OVERRIDES.sub("", event[1]))
+
+
 # By format: the signs that each start a line or a piece of markup, and where the text is.
 _MEASURES: dict[str, tuple[str, Callable[[str], Iterator[Stretch]]]] = {
     ".txt": ("\n", _all),
     ".srt": ("\n<{", partial(_outside, _IN_SUBTITLES)),
     ".vtt": ("\n<", partial(_outside, _IN_SUBTITLES)),
+    ".ass": ("\n{", _dialogue),
     ".md": ("\n<*_`[]|", partial(_outside, _IN_MARKDOWN)),
     ".html": ("\n<", partial(_outside, _IN_HTML)),
     ".po": ("\n%{<", _untranslated_messages),
@@ -134,31 +156,36 @@ _MEASURES: dict[str, tuple[str, Callable[[str], Iterator[Stretch]]]] = {
 }
 
 
-def _measure_word_document(upload: BinaryIO, name: str) -> Size:
+# By format that is a ZIP archive: where the text is in its XML.
+_ARCHIVES = {".docx": _RUN_TEXT, ".pptx": _RUN_TEXT, ".xlsx": _RUN_TEXT, ".odt": _ANY_TEXT, ".epub": _ANY_TEXT}
+
+
+def _measure_archive(upload: BinaryIO, name: str, text: re.Pattern[bytes]) -> Size:
     characters = pieces = 0
-    # What is damaged is left for the reader to refuse.
-    with suppress(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError):
+    is_complete = True
+    with suppress(*UNREADABLE):  # What is damaged is left for the reader to refuse.
         archive = zipfile.ZipFile(upload)
-        unpacked = sum(member.file_size for member in archive.infolist())
-        for chunk in _wordprocessing_xml(archive) if unpacked <= limits.UNPACKED_BYTES else ():
+        members = archive.infolist()
+        is_complete = not any(member.filename.lower().endswith(".xlsx") for member in members)  # a chart's data
+        fits = sum(member.file_size for member in members) <= limits.UNPACKED_BYTES and len(members) <= MAX_MEMBERS
+        for chunk in _markup_in(archive) if fits else ():
             pieces += chunk.count(b"<") - chunk.count(b"</")
             if pieces > limits.DOCUMENT_PIECES:
                 raise _too_many_pieces(name)
-            characters += len(b"".join(_WORD_TEXT.findall(chunk)).decode(errors="ignore"))
+            characters += len(b"".join(text.findall(chunk)).decode(errors="ignore"))
             if characters > limits.DOCUMENT_CHARACTERS:
                 raise too_many_characters(name)
-    return Size(characters, pieces)
+    return Size(characters, pieces, is_complete)
 
 
-def _wordprocessing_xml(archive: zipfile.ZipFile) -> Iterator[bytes]:
+def _markup_in(archive: zipfile.ZipFile) -> Iterator[bytes]:
     """In chunks that end before a tag, so that none parts a run's text from its start."""
     for member in archive.infolist():
-        # Other methods than Word's own cannot be unpacked a little at a time.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        if member.compress_type not in METHODS:
             return
         with archive.open(member) as part:
             rest = part.read(_CHUNK_BYTES)
-            if b"/wordprocessingml/" not in rest:
+            if not _OPENS_WITH_TAG.match(rest) or _ONLY_COPIED.search(member.filename):
                 continue
             while more := part.read(_CHUNK_BYTES):
                 cut = rest.rfind(b"<") if len(rest) <= limits.DOCUMENT_CHARACTERS * 4 else len(rest)

@@ -24,34 +24,34 @@ from dragoman.translator.chain import Chain
 T = TypeVar("T")
 
 
-class Room:
-    """Counts those inside, and turns away any who would not fit. Only the event loop uses it, so it needs no lock."""
+class ConcurrencyLimit:
+    """Counts the tasks under way, and refuses one too many. Only the event loop uses it, so it needs no lock."""
 
-    def __init__(self, kind: str, places: int, retry_seconds: int) -> None:
-        self.inside = 0
-        self._kind, self._places, self._retry_seconds = kind, places, retry_seconds
+    def __init__(self, kind: str, limit: int, retry_seconds: int) -> None:
+        self.active = 0
+        self._kind, self._limit, self._retry_seconds = kind, limit, retry_seconds
 
     @contextmanager
-    def place(self) -> Iterator[None]:
-        if self.inside >= self._places:
-            raise busy(f"the server has {self._places} {self._kind} in hand", self._retry_seconds)
-        self.inside += 1
+    def admit(self) -> Iterator[None]:
+        if self.active >= self._limit:
+            raise busy(f"the server has {self._limit} {self._kind} in hand", self._retry_seconds)
+        self.active += 1
         try:
             yield
         finally:
-            self.inside -= 1
+            self.active -= 1
 
 
-class Workshop:
+class Scheduler:
     def __init__(self, workers: int, metrics: Metrics) -> None:
         self.stopping = False
-        self.requests = Room("requests", limits.REQUESTS_IN_HAND, retry_seconds=1)
-        self.documents = Room("documents", limits.DOCUMENTS_IN_HAND, retry_seconds=10)
-        self._long_requests = Room("long requests", limits.LONG_REQUESTS_IN_HAND, retry_seconds=5)
+        self.requests = ConcurrencyLimit("requests", limits.REQUESTS_IN_HAND, retry_seconds=1)
+        self.documents = ConcurrencyLimit("documents", limits.DOCUMENTS_IN_HAND, retry_seconds=10)
+        self._long_requests = ConcurrencyLimit("long requests", limits.LONG_REQUESTS_IN_HAND, retry_seconds=5)
         self._batcher = Batcher(workers, metrics.batch_size.observe)
         self._threads = ThreadPoolExecutor(limits.LONG_REQUESTS_IN_HAND, "long request")
         self._tickets: set[Ticket] = set()
-        metrics.in_hand.set_function(lambda: self.requests.inside)
+        metrics.in_hand.set_function(lambda: self.requests.active)
 
     def check_open(self) -> None:
         if self.stopping:
@@ -59,14 +59,14 @@ class Workshop:
 
     async def run_short(self, chain: Chain, orders: Sequence[Order], n_best: int) -> list[Result]:
         self.check_open()
-        with self.requests.place():
+        with self.requests.admit():
             weights = [weigh(order.text) for order in orders]
             return await asyncio.wrap_future(self._batcher.submit(_translate, orders, weights, chain, n_best))
 
     async def run_long(self, work: Callable[[Ticket], T], client_left: Callable[[], Awaitable[object]]) -> T:
         """The work is dropped if its client leaves, as the page does at each new keystroke."""
         self.check_open()
-        with self.requests.place(), self._long_requests.place():
+        with self.requests.admit(), self._long_requests.admit():
             ticket = Ticket(self._batcher)
             self._tickets.add(ticket)
             watch = asyncio.ensure_future(client_left())
