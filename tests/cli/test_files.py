@@ -125,18 +125,26 @@ def test_a_read_only_file_is_refused(words):
 @pytest.mark.parametrize(
     ("name", "text"),
     [
-        ("a.json", '{"a": "Hello"}'),
-        ("a.YAML", "a: Hello"),
-        ("a.sdlxliff", XLIFF),
-        ("a.ts", '<?xml version="1.0"?>\n<TS/>'),
-        ("strings", '<resources>\n  <string name="a">Hello</string>\n</resources>'),
-        ("a.dat", '[\n  {\n    "a": "Hello"\n  }\n]'),
+        ("a.jsonl", '{"a": "Hello"}'),
+        ("a.TOML", 'a = "Hello"'),
+        ("a.mxliff", XLIFF),
+        ("a.ts", 'import { a } from "b";'),
+        ("notes", "<notes>\n  <note>Hello</note>\n</notes>"),
     ],
 )
 def test_a_format_that_is_not_read_is_refused(name, text):
     Path(name).write_text(text)
-    assert ".docx, .po" in refusal(*TRANSLATE, "-i", name, "-o", f"out-{name}")
+    assert ".docx, ." in refusal(*TRANSLATE, "-i", name, "-o", f"out-{name}")
     assert cli(*TRANSLATE, "-i", name, "-o", f"out-{name}", "--format", "text").status == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "name"), [("<resources>\n  <string>Hello</string>\n</resources>", "xml"), ('{\n  "a": "Hello"\n}', "json")]
+)
+def test_an_apps_strings_under_an_odd_suffix_need_their_format_named(text, name):
+    Path("a.dat").write_text(text)
+    assert f"give --format {name}" in refusal(*TRANSLATE, "-i", "a.dat", "-o", "b.dat")
+    assert cli(*TRANSLATE, "-i", "a.dat", "-o", "b.dat", "--format", name).status == 0
 
 
 @pytest.mark.parametrize("text", ["[Music] We sing.", "{name} is here.", "<b><i>Hi</i></b>", '{"a": 1} is sent.'])
@@ -149,7 +157,7 @@ def test_a_named_format_overrides_the_suffix():
     Path("a.sdlxliff").write_text(XLIFF)
     assert cli(*TRANSLATE, "-i", "a.sdlxliff", "-o", "b.sdlxliff", "--format", "XLIFF").status == 0
     assert "<source>We see a bird.</source><target" in Path("b.sdlxliff").read_text()
-    assert "one of txt" in refusal(*TRANSLATE, "-i", "in.txt", "--format", "json")
+    assert "one of txt" in refusal(*TRANSLATE, "-i", "in.txt", "--format", "toml")
 
 
 def test_a_named_format_serves_a_pipe():
