@@ -59,6 +59,7 @@ def test_spans_that_are_not_prose(untouched):
         ("- <div>\n  a\n    <p>b</p>\n  </div>", "- <div>\n  A\n    <p>B</p>\n  </div>"),
         ("<img src=x>\na *b*", "<img src=x>\nA *B*"),
         ("---\n\na", "---\n\nA"),
+        ("a `b\n--c` d", "A `b --c` D"),
     ],
 )
 def test_structure(document, expected):

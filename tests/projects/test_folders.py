@@ -101,6 +101,23 @@ def test_links_between_pages_keep_working():
     assert_settled()
 
 
+@pytest.mark.parametrize(
+    ("name", "settings", "heading"),
+    [
+        ("docusaurus.config.ts", "", "# Un {#one}"),
+        ("mkdocs.yml", "markdown_extensions:\n  - attr_list\n", "# Un {#one}"),
+        ("mkdocs.yml", "markdown_extensions:\n  # - attr_list\n", '# <a id="one"></a>Un'),
+    ],
+)
+def test_an_anchor_is_written_as_the_site_reads_it(name, settings, heading):
+    write(name, settings)
+    write("docs/a.md", "# One\n\n[Up](#one)\n")
+    sync(translator=lambda passages: [["Une"] if passage == ["One"] else passage for passage in passages])
+    edit("site/fr/a.md", "Une", "Un")
+    edit("docs/a.md", "Up", "Top")
+    assert (sync().seen, read("site/fr/a.md")) == (["Top"], f"{heading}\n\n[TOP](#one)\n")
+
+
 @posix
 def test_links_lead_nothing_in_or_out():
     for name in "docs/a.md", "docs/sub/b.md", "docs/z.md", "private/c.md":

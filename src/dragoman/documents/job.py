@@ -45,6 +45,7 @@ class Job:
         None
     )  # A project gives the strings that it knows their targets.
     linked: frozenset[str] | None = frozenset()  # The anchors that other files link to; None, to keep no link working.
+    heading_ids: bool = False  # Whether the site reads `{#name}` after a heading.
 
     def string(self, source: str, key: str | None = None, kind: str = "") -> DocumentString:
         """A format asks for all of its strings in this way, in their order, or for none."""

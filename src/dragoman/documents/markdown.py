@@ -15,7 +15,7 @@ from dragoman.documents.html_page import Page
 from dragoman.documents.html_tree import Element
 from dragoman.documents.job import DocumentString, Job
 from dragoman.documents.limits import TOO_MANY_SIGNS, check_passage
-from dragoman.documents.markdown_anchors import ANCHORS, links_in, lost_anchors, page_name
+from dragoman.documents.markdown_anchors import links_in, lost_anchors, page_name, with_anchors, without_anchors
 from dragoman.documents.markdown_front_matter import read_front_matter
 from dragoman.documents.markdown_inline import Inline
 from dragoman.documents.markdown_parser import MAX_NESTING, TooManySignsError, make_parser
@@ -72,15 +72,17 @@ class _Document:
         written = [self._write(block) for block in blocks]
         anchors = self._anchors([block for block in blocks if block.kind == "heading_open"])
         for block, text in zip(blocks, written, strict=True):
-            changes.append((block.start, block.end, anchors.get(block.start, "") + text))
+            changes.append(
+                (block.start, block.end, with_anchors(text, anchors.get(block.start, ()), self.job.heading_ids))
+            )
         pieces, position = [], 0
         for start, end, text in changes:
             pieces += [self.text[position:start], text]
             position = end
         return "".join(pieces) + self.text[position:]
 
-    def _anchors(self, headings: list[Block]) -> dict[int, str]:
-        """What is to stand before each heading, by the place where that starts."""
+    def _anchors(self, headings: list[Block]) -> dict[int, list[str]]:
+        """The names that each heading is to keep, by the place where it starts."""
         if self.job.linked is None:
             return {}
         path = PurePath(self.job.name)
@@ -88,6 +90,7 @@ class _Document:
         linked -= set(re.findall(r"""<a (?:id|name)=["']([^"'<>]*)""", self.text))
         if not linked:
             return {}
+        headings = [block for block in headings if not self.text.startswith(" {#", block.end)]
         old, new = [block.string.source for block in headings], [block.string.target or "" for block in headings]
         return dict(zip((block.start for block in headings), lost_anchors(old, new, linked, self.parser), strict=True))
 
@@ -117,13 +120,17 @@ class _Document:
                 margin = self.text[self.line_starts[line] : start]
                 string = self.job.string(spelling, kind="cell") if spelling else DocumentString("")
                 yield Block(opening.type, line, start, position, margin, Inline(token.children or [], self.job), string)
-            elif opening.type == "heading_open" and (anchors := ANCHORS.match(token.content)):
-                words = token.content[anchors.end() :]  # The anchors stay in front, and are no part of the string.
-                children = self.parser.parseInline(words, self.definitions)[0].children
-                block = self._block(opening.type, words, line, Inline(children or [], self.job))
-                yield replace(block, margin=block.margin.removesuffix(anchors[0]))
+            elif opening.type == "heading_open" and token.type == "inline":
+                yield self._heading(token, line)
             elif token.type == "inline" and opening.type in _PROSE:
                 yield self._block(opening.type, token.content, line, Inline(token.children or [], self.job))
+
+    def _heading(self, token: Token, line: int) -> Block:
+        """Its anchors stay where they are, and are no part of its string."""
+        before, words, after = without_anchors(token.content)
+        children = self.parser.parseInline(words, self.definitions)[0].children if before or after else token.children
+        block = self._block("heading_open", token.content, line, Inline(children or [], self.job), words)
+        return replace(block, start=block.start + len(before), end=block.end - len(after))
 
     def _html_blocks(self, content: str, line: int) -> Iterator[Block]:
         # <img> or <span> starts an HTML block only when alone on its line, so no word may move next to it.
@@ -135,7 +142,7 @@ class _Document:
                 page = Page(html_tree.parse(part.strip(), self.job, first_line=row + 1, fragment=True), self.job)
                 yield self._block("html_block", part.rstrip(), row, page)
 
-    def _block(self, kind: str, text: str, line: int, content: Inline | Page) -> Block:
+    def _block(self, kind: str, text: str, line: int, content: Inline | Page, words: str = "") -> Block:
         """The parser gives lines, not columns. But each line of a block's text ends the line it came from."""
         lines = text.split("\n")
 
@@ -145,7 +152,7 @@ class _Document:
         start, end = find(0), find(len(lines) - 1) + len(lines[-1].strip())
         indent = len(lines[0]) - len(lines[0].lstrip())
         margin = self.text[self.line_starts[line] : max(start - indent, 0)]
-        string = self.job.string(text.strip(), kind=_KINDS.get(kind, ""))
+        string = self.job.string(words or text.strip(), kind=_KINDS.get(kind, ""))
         return Block(kind, line, start, end, margin, content, string)
 
     def _write(self, block: Block) -> str:

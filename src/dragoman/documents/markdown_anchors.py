@@ -14,7 +14,8 @@ from urllib.parse import unquote
 import regex
 from markdown_it import MarkdownIt
 
-ANCHORS = re.compile(r'(?:<a id="[^"<>]*"></a>)+(?=\S)')  # at the start of a heading
+_ANCHORS = re.compile(r'(?:<a id="[^"<>]*"></a>)*(?=\S)')
+_ID = re.compile(r"(?<=\S) \{#[^\s{}]++\}\Z")
 
 _LINK = re.compile(r"""(?:\]\(\s*+<?|\]:\s*+<?|\b(?:href|to)=["'])(?!//)([^\s#:()<>"'\]]*+)#([^\s()<>"']++)""")
 
@@ -33,8 +34,24 @@ def page_name(path: PurePath) -> str:
     return next((name for name in reversed(names) if name not in ("index", "readme")), "")
 
 
-def lost_anchors(old: Sequence[str], new: Sequence[str], linked: Collection[str], parser: MarkdownIt) -> list[str]:
-    """For each heading, the markup for those of its old names that are linked to and that its translation lacks."""
+def without_anchors(heading: str) -> tuple[str, str, str]:
+    """What `with_anchors` may have put before the words, the words, and what it may have put after them."""
+    start = found.end() if (found := _ANCHORS.match(heading)) else 0
+    end = found.start() if (found := _ID.search(heading, start + 1)) else len(heading)
+    return heading[:start], heading[start:end], heading[end:]
+
+
+def with_anchors(heading: str, names: Sequence[str], heading_ids: bool) -> str:
+    """HTML works everywhere, but a site's own link checker may know only `{#name}`."""
+    if names and heading_ids:
+        heading, names = f"{heading} {{#{names[0]}}}", names[1:]
+    return "".join(f'<a id="{html.escape(name)}"></a>' for name in names) + heading
+
+
+def lost_anchors(
+    old: Sequence[str], new: Sequence[str], linked: Collection[str], parser: MarkdownIt
+) -> list[list[str]]:
+    """For each heading, those of its old names that are linked to and that its translation lacks."""
     lost: list[dict[str, None]] = [{} for _ in old]
     before, after = ([_words(heading, parser) for heading in headings] for headings in (old, new))
     for slug, separator in (_github_slug, "-"), (_mkdocs_slug, "_"):
@@ -42,7 +59,7 @@ def lost_anchors(old: Sequence[str], new: Sequence[str], linked: Collection[str]
         for anchors, was, now in zip(lost, *names, strict=True):
             if was in linked and was != now:
                 anchors[was] = None
-    return ["".join(f'<a id="{html.escape(name)}"></a>' for name in anchors) for anchors in lost]
+    return [list(anchors) for anchors in lost]
 
 
 def _words(heading: str, parser: MarkdownIt) -> str | None:

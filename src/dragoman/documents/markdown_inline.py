@@ -76,6 +76,8 @@ class Inline:
             self._read_superscript(token.meta["raw"])
         elif token.type == "extension_attributes":
             self._read_attributes(token.meta["raw"])
+        elif token.type == "code_inline":  # A line that it wraps onto may look like the start of a block.
+            unit.add_tag("word", Markup(token.meta["raw"], token.meta["raw"].replace("\n", " ")))
         else:
             unit.add_tag("mark" if token.type == "extension_mark" else "word", Markup(token.meta["raw"]))
 

@@ -1,5 +1,6 @@
 """Which headings of a folder's Markdown pages are linked to from its other pages."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -7,6 +8,17 @@ from pathlib import Path
 
 from dragoman.documents.formats import FORMATS
 from dragoman.documents.text_file import MAX_BYTES
+
+
+def reads_heading_ids(folder: Path) -> bool:
+    """Whether the site that a folder belongs to is made by Docusaurus, or by MkDocs with `attr_list`."""
+    for place in [folder.absolute(), *folder.absolute().parents][:3]:
+        with suppress(OSError):
+            if any(place.glob("docusaurus.config.*")):
+                return True
+            for settings in place.glob("mkdocs.y*ml"):
+                return bool(re.search(rb"(?m)^[^#\n]*\battr_list\b", settings.read_bytes()))
+    return False
 
 
 def linked_anchors(sources: Iterable[Path]) -> dict[Path, list[str]]:

@@ -16,7 +16,7 @@ from dragoman.projects.checksums import checksum, checksum_of_file
 from dragoman.projects.document import Document
 from dragoman.projects.edits import quoted
 from dragoman.projects.layout import Layout, real
-from dragoman.projects.links import linked_anchors
+from dragoman.projects.links import linked_anchors, reads_heading_ids
 from dragoman.projects.model import ModelError, Models
 from dragoman.projects.state import FileRecord, State
 from dragoman.projects.summary import Summary
@@ -63,6 +63,7 @@ class ProjectRun:
         sources = self.layout.sources({*self.languages, *earlier}, self.warn)
         self._inputs = {real(source) for source in sources}
         self._anchors = linked_anchors(sources) if self.layout.is_folder else {}
+        self._heading_ids = bool(self._anchors) and reads_heading_ids(self.layout.source)
         self._taken: dict[Path, Path] = {}
         weights = [min(source.stat().st_size, _HEAVIEST) * self.layout.is_document(source) for source in sources]
         done, total = 0, max(sum(weights) * len(self.languages), 1)
@@ -142,7 +143,10 @@ class ProjectRun:
 
         job = Job(translate, str(source), source_lang, language, self.encoding, progress, notes.append)
         job = replace(
-            job, linked=frozenset(new.anchors), assumed_plain=is_assumed_plain(source, self.layout.format_name)
+            job,
+            linked=frozenset(new.anchors),
+            heading_ids=self._heading_ids,
+            assumed_plain=is_assumed_plain(source, self.layout.format_name),
         )
         reading = replace(job, name=str(output), source_lang=language, encoding=None, assumed_plain=False)
         formats = self.layout.formats_of(source, output)

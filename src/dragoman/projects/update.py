@@ -48,8 +48,11 @@ class Update:
             if self._source_is_as_it_was and len(known) == len(matching.translations):
                 return Change(self._with_edits(known, removed))
         data, strings = self.source.translate(known)
-        outline = self._read(replace(self.output, data=data))
-        edits.require_edits(outline, strings)
+        if self._source.has_keys and not any(string.edited for string in strings):
+            outline = self._source  # which saves reading the file back
+        else:
+            outline = self._read(replace(self.output, data=data))
+            edits.require_edits(outline, strings)
         return self._written(data, structure_checksum=outline.checksum, strings=strings, removed=removed)
 
     def _strings_in_output(self) -> Sequence[StringRecord]:
