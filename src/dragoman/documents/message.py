@@ -18,7 +18,7 @@ MAX_PLURAL_DEPTH = 2  # Plurals within so many others keep their branches, whose
 
 
 @dataclass(frozen=True)
-class Style:
+class MessageStyle:
     """How a format, or one entry of it, spells its strings."""
 
     syntaxes: Sequence[Syntax] = ()  # Of the placeholders whose order is to be kept.
@@ -33,7 +33,7 @@ class Message:
     def __init__(
         self,
         string: str,
-        style: Style,
+        style: MessageStyle,
         codes: Sequence[Piece],
         line: int,
         job: Job,
@@ -138,7 +138,7 @@ class _Branch:
     pieces: list[Piece]
     choices: dict[int, tuple[icu.Choice, list["_Branch"]]]  # by the identity of the piece that stands for each
     count: PluralCount | None
-    style: Style
+    style: MessageStyle
     text: MessageText
     is_icu: bool
     counted: Piece | None = None  # The placeholder that the translator sees as a number.
@@ -184,12 +184,12 @@ class _Branch:
         return choice.opening + "".join(inside) + choice.closing
 
 
-def _fixed(piece: Piece, style: Style) -> Piece:
+def _fixed(piece: Piece, style: MessageStyle) -> Piece:
     holds_argument = piece.kind != "text" and re.search(r"(?<=.)[%{]|[%{](?=.*[%{])", piece.spelling)
     return piece._replace(kind="boundary") if style.syntaxes and holds_argument else piece
 
 
-def _pieces(string: str, codes: Sequence[Piece], style: Style) -> Iterator[Piece]:
+def _pieces(string: str, codes: Sequence[Piece], style: MessageStyle) -> Iterator[Piece]:
     twice = "".join(f"{re.escape(character * 2)}|" for character in style.doubled)
     for piece in read_markup(string, twice + style.placeholder):
         if piece.kind == "held":

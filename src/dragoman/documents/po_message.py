@@ -3,7 +3,7 @@
 import re
 
 from dragoman.documents.job import Job
-from dragoman.documents.message import Message, Style
+from dragoman.documents.message import Message, MessageStyle
 from dragoman.documents.message_access_key import split_access_key, write_with_access_key
 from dragoman.documents.message_markup import HELD, Piece, held
 from dragoman.text.placeholders import SYNTAXES, any_of, declared_by
@@ -54,8 +54,8 @@ def unescaped(string: str) -> tuple[str, dict[str, str]]:
     return _ESCAPE.sub(character, string), controls
 
 
-def _style(flags: list[str]) -> Style:
+def _style(flags: list[str]) -> MessageStyle:
     if declared := declared_by(flags):
         doubled = "".join({character for syntax in declared for character in syntax.doubled})
-        return Style(declared, any_of([*_ALWAYS, *declared]), doubled)
-    return Style(_UNFLAGGED, rf"(?<![\w/]){any_of([*_ALWAYS, *_UNFLAGGED])}")  # Not a URL's "%20a".
+        return MessageStyle(declared, any_of([*_ALWAYS, *declared]), doubled)
+    return MessageStyle(_UNFLAGGED, rf"(?<![\w/]){any_of([*_ALWAYS, *_UNFLAGGED])}")  # Not a URL's "%20a".

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from lxml import etree
 
 from dragoman.documents.job import Job
-from dragoman.documents.message import Message, Style
+from dragoman.documents.message import Message, MessageStyle
 from dragoman.documents.message_markup import HELD, Piece, held
 from dragoman.safe_xml import local_name
 
@@ -33,7 +33,7 @@ class Segment:
         self.string = self._read(node)
 
     def message(self, line: int, job: Job) -> Message:
-        style = Style(flowing=inherited(self.node, f"{XML}space") != "preserve")
+        style = MessageStyle(flowing=inherited(self.node, f"{XML}space") != "preserve")
         return Message(self.string, style, [code.piece for code in self._codes.values()], line, job)
 
     def write(self, translation: str) -> None:

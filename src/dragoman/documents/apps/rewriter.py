@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from dragoman.documents.job import Job
-from dragoman.documents.message import Message, Style, fault_of, translate_messages
+from dragoman.documents.message import Message, MessageStyle, fault_of, translate_messages
 from dragoman.documents.message_access_key import split_access_key, write_with_access_key
 from dragoman.documents.message_choices import PluralCount
 from dragoman.documents.message_markup import Piece
@@ -32,7 +32,7 @@ class Value:
     end: int
     string: str  # without its escapes
     spell: Callable[[str], str]  # writes another string as this one is written
-    style: Style
+    style: MessageStyle
     codes: Sequence[Piece] = ()
     has_access_key: bool = False
 

@@ -11,7 +11,7 @@ from dragoman import safe_xml
 from dragoman.documents.apps.rewriter import Rewriter, Value
 from dragoman.documents.formats import NoStringsError
 from dragoman.documents.job import Job
-from dragoman.documents.message import Style
+from dragoman.documents.message import MessageStyle
 from dragoman.documents.message_markup import HELD, Piece, held
 from dragoman.documents.text_file import TextFile
 
@@ -102,7 +102,7 @@ def content_of(file: Rewriter, element: XmlElement) -> XmlContent:
 
 
 def plain_value(
-    file: Rewriter, element: XmlElement, style_of: Callable[[str], Style], has_access_key: bool = False
+    file: Rewriter, element: XmlElement, style_of: Callable[[str], MessageStyle], has_access_key: bool = False
 ) -> Value:
     """For a format whose strings have no escapes but XML's."""
     content = content_of(file, element)
