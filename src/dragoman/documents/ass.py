@@ -8,6 +8,8 @@ from dragoman.documents.job import Job
 from dragoman.documents.speech import translate_cues
 from dragoman.documents.text_file import TextFile
 
+Voice = tuple[str | None, ...]
+
 _USUAL_FIELDS = ["layer", "start", "end", "style", "name", "marginl", "marginr", "marginv", "effect", "text"]
 _SECTION = re.compile(r"\s*\[([\w +]+)\]\s*")
 _ENTRY = re.compile(r"\s*(Format|Dialogue)\s*:", re.IGNORECASE)
@@ -48,7 +50,8 @@ def _read_events(lines: list[str], job: Job) -> tuple[list[str], list[Cue]]:
     texts = [""] * len(lines)
     cues: list[Cue] = []
     sung = []
-    sections, names, voice = [""], _USUAL_FIELDS, None
+    sections, names = [""], _USUAL_FIELDS
+    voice: Voice | None = None
     for row, line in enumerate(lines):
         if section := _SECTION.fullmatch(line):
             sections.append(section[1].lower())
@@ -87,7 +90,7 @@ def _read_format(text: str, row: int, job: Job) -> list[str]:
     return names
 
 
-def _voice(fields: dict[str, str]) -> tuple[str | None, ...] | None:
+def _voice(fields: dict[str, str]) -> Voice | None:
     """Who speaks. None for an event that shares no sentence: a sign, or one with tags that must not leave it."""
     inner = _SIMPLE_STYLE.sub("", re.sub(rf"\A(?:{_OVERRIDES})*+", "", fields["text"]))
     if "{" in inner or _PLACED.search(fields["text"]) or fields.get("effect", "").strip():
