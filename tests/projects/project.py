@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from documents.translators import Recorder
 
-from dragoman.projects.layout import Layout
+from dragoman.projects.layout import ProjectLayout
 from dragoman.projects.run import ProjectRun
 
 
@@ -23,7 +23,7 @@ class StandIn:
 def sync(source="docs", output="site/{lang}", languages=("fr",), check=False, translator=None):
     """The summary, which also has the texts that were `seen` by the translator, the `notes` and the `progress`."""
     recorder, notes, progress = Recorder(), [], []
-    models, layout = StandIn(translator or recorder), Layout(Path(source), Path(output))
+    models, layout = StandIn(translator or recorder), ProjectLayout(Path(source), Path(output))
     summary = ProjectRun(layout, languages, models, check, None, progress.append, notes.append).run()
     summary.seen, summary.notes, summary.progress = recorder.seen, notes, progress
     return summary

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from dragoman.errors import DragomanError
-from dragoman.projects.layout import Layout
+from dragoman.projects.layout import ProjectLayout
 from dragoman.projects.model import ModelError
 from dragoman.projects.run import ProjectRun
-from dragoman.projects.state import State
-from dragoman.projects.summary import Summary
+from dragoman.projects.state import ProjectState
+from dragoman.projects.summary import ProjectSummary
 from dragoman.text.markup import Passage, TranslatePassages
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def translate_project(
     engine: str | None = None,
     device: str = "auto",
     threads: int | None = None,
-) -> Summary:
+) -> ProjectSummary:
     """Bring the translations of a folder or a file up to date. In `output`, `{lang}` stands for each `target`.
 
     Only new and changed strings are translated, and a person's edits are kept. A bad file does not stop the others,
@@ -52,7 +52,7 @@ def translate_project(
     options |= {"engine": engine, "device": device, "threads": threads}  # type: ignore[dict-item]
     names = [] if model is None else [str(name) for name in (model if isinstance(model, list | tuple) else [model])]
     models = LazyModels(names, source, options, beam, check, warn)
-    return run_project(Layout(Path(input), Path(output), format), target, models, encoding, progress)
+    return run_project(ProjectLayout(Path(input), Path(output), format), target, models, encoding, progress)
 
 
 @dataclass
@@ -96,13 +96,13 @@ class LazyModels:
 
 
 def run_project(
-    layout: Layout,
+    layout: ProjectLayout,
     target: str | Sequence[str] | None,
     models: LazyModels,
     encoding: str | None,
     progress: Callable[[float], None] | None,
-) -> Summary:
-    earlier = State(layout.home).languages()
+) -> ProjectSummary:
+    earlier = ProjectState(layout.home).languages()
     if target is not None:
         languages = [code.strip() for code in (target.split(",") if isinstance(target, str) else target)]
     elif earlier and (models.check or not models.names):

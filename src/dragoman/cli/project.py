@@ -10,13 +10,13 @@ import typer
 from dragoman.api.projects import LazyModels, run_project
 from dragoman.cli import options
 from dragoman.cli.progress import progress_bar, warn
-from dragoman.projects.layout import Layout
+from dragoman.projects.layout import ProjectLayout
 
 OUT_OF_DATE, FAILED = 1, 2
 
 
 def translate_project(
-    layout: Layout,
+    layout: ProjectLayout,
     names: Sequence[str],
     languages: tuple[str | None, str | None],
     check: bool,

@@ -62,13 +62,13 @@ def command(
     per_line = bool(as_json or explain or check_with or round_trip or n_best != 1)
     if source and output and (source.is_dir() or "{lang}" in str(output)):
         from dragoman.cli.project import translate_project
-        from dragoman.projects.layout import Layout
+        from dragoman.projects.layout import ProjectLayout
 
         if per_line:
             raise DragomanError(f"{PER_LINE_FLAGS} need plain text, and no folder or {{lang}}; leave them out")
         tables = {"numbers": numbers, "glossary": glossary, "memory": memory}
         loading = {**tables, "engine": engine, "device": device, "threads": threads}
-        layout, languages = Layout(source, output, format_name), (source_lang, target_lang)
+        layout, languages = ProjectLayout(source, output, format_name), (source_lang, target_lang)
         translate_project(layout, models or [], languages, check, beam, encoding, **loading)
         return
     if source and source.is_dir():

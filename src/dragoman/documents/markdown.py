@@ -28,7 +28,7 @@ _KINDS = {"heading_open": "heading", "dt_open": "term", "title_open": "title", "
 
 
 @dataclass(frozen=True)
-class Block:
+class MarkdownBlock:
     """A stretch of the file that holds words."""
 
     kind: str  # One of `_PROSE` or `_CELLS`, or "html_block"
@@ -81,7 +81,7 @@ class _Document:
             position = end
         return "".join(pieces) + self.text[position:]
 
-    def _anchors(self, headings: list[Block]) -> dict[int, list[str]]:
+    def _anchors(self, headings: list[MarkdownBlock]) -> dict[int, list[str]]:
         """The names that each heading is to keep, by the place where it starts."""
         if self.job.linked is None:
             return {}
@@ -94,7 +94,7 @@ class _Document:
         old, new = [block.string.source for block in headings], [block.string.target or "" for block in headings]
         return dict(zip((block.start for block in headings), lost_anchors(old, new, linked, self.parser), strict=True))
 
-    def _blocks(self, body: int) -> Iterator[Block]:
+    def _blocks(self, body: int) -> Iterator[MarkdownBlock]:
         tokens = self.parser.parse("\n" * self.text.count("\n", 0, body) + self.text[body:], self.definitions)
         position = 0
         untouched = ""  # The end tag of an open <div translate="no">, which may hold many blocks of Markdown.
@@ -119,20 +119,22 @@ class _Document:
                 position = start + len(spelling)
                 margin = self.text[self.line_starts[line] : start]
                 string = self.job.string(spelling, kind="cell") if spelling else DocumentString("")
-                yield Block(opening.type, line, start, position, margin, Inline(token.children or [], self.job), string)
+                yield MarkdownBlock(
+                    opening.type, line, start, position, margin, Inline(token.children or [], self.job), string
+                )
             elif opening.type == "heading_open" and token.type == "inline":
                 yield self._heading(token, line)
             elif token.type == "inline" and opening.type in _PROSE:
                 yield self._block(opening.type, token.content, line, Inline(token.children or [], self.job))
 
-    def _heading(self, token: Token, line: int) -> Block:
+    def _heading(self, token: Token, line: int) -> MarkdownBlock:
         """Its anchors stay where they are, and are no part of its string."""
         before, words, after = without_anchors(token.content)
         children = self.parser.parseInline(words, self.definitions)[0].children if before or after else token.children
         block = self._block("heading_open", token.content, line, Inline(children or [], self.job), words)
         return replace(block, start=block.start + len(before), end=block.end - len(after))
 
-    def _html_blocks(self, content: str, line: int) -> Iterator[Block]:
+    def _html_blocks(self, content: str, line: int) -> Iterator[MarkdownBlock]:
         # <img> or <span> starts an HTML block only when alone on its line, so no word may move next to it.
         lone = re.match(r"\s*</?([\w-]+)[^<>\n]*> *\n", content)
         alone = lone and lone[1].lower() not in html_tree.BLOCKS | html_tree.UNTOUCHED and "translate" not in lone[0]
@@ -142,7 +144,7 @@ class _Document:
                 page = Page(html_tree.parse(part.strip(), self.job, first_line=row + 1, fragment=True), self.job)
                 yield self._block("html_block", part.rstrip(), row, page)
 
-    def _block(self, kind: str, text: str, line: int, content: Inline | Page, words: str = "") -> Block:
+    def _block(self, kind: str, text: str, line: int, content: Inline | Page, words: str = "") -> MarkdownBlock:
         """The parser gives lines, not columns. But each line of a block's text ends the line it came from."""
         lines = text.split("\n")
 
@@ -153,9 +155,9 @@ class _Document:
         indent = len(lines[0]) - len(lines[0].lstrip())
         margin = self.text[self.line_starts[line] : max(start - indent, 0)]
         string = self.job.string(words or text.strip(), kind=_KINDS.get(kind, ""))
-        return Block(kind, line, start, end, margin, content, string)
+        return MarkdownBlock(kind, line, start, end, margin, content, string)
 
-    def _write(self, block: Block) -> str:
+    def _write(self, block: MarkdownBlock) -> str:
         string = block.string
         if string.target is None:
             string.target = self._spell(block) if any(unit.changed for unit in block.units) else string.source
@@ -163,7 +165,7 @@ class _Document:
             return self.text[block.start : block.end]
         return string.target.replace("\n", "\n" + re.sub(r"[^>\t]", " ", block.margin))
 
-    def _spell(self, block: Block) -> str:
+    def _spell(self, block: MarkdownBlock) -> str:
         text = block.content.write() if isinstance(block.content, Page) else self._write_inline(block, block.content)
         if text is None:
             self.job.notify(
@@ -173,7 +175,7 @@ class _Document:
             return block.string.source
         return text
 
-    def _write_inline(self, block: Block, inline: Inline) -> str | None:
+    def _write_inline(self, block: MarkdownBlock, inline: Inline) -> str | None:
         in_cell = block.kind in _CELLS
         starts_line = block.kind != "title_open" and ("|" if in_cell else "#") not in block.margin
         if starts_line:

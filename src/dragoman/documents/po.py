@@ -4,7 +4,7 @@ from typing import BinaryIO
 
 from dragoman.documents.job import Job
 from dragoman.documents.message import fault_of, translate_messages
-from dragoman.documents.po_catalog import Catalog, Entry
+from dragoman.documents.po_catalog import Catalog, PoEntry
 from dragoman.documents.po_drafts import Drafts
 from dragoman.documents.po_message import PoMessage, unescaped
 from dragoman.documents.po_plurals import Plurals
@@ -39,7 +39,7 @@ def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
     output.write(file.encode(str(catalog)))
 
 
-def _can_be_read(entry: Entry, job: Job) -> bool:
+def _can_be_read(entry: PoEntry, job: Job) -> bool:
     for string in entry.sources:
         if fault := fault_of(unescaped(string)[0]):
             job.notify(f"{job.name}, line {entry.line}: {fault}")

@@ -18,7 +18,7 @@ _LINE_OF_TEXT = re.compile(r"(?:[^\\]|\\[^n])*\\n|.+")
 
 
 @dataclass
-class Entry:
+class PoEntry:
     """`strings` maps a keyword to what stands between its quotes, with the escapes still in it."""
 
     strings: dict[str, str] = field(default_factory=dict)
@@ -67,7 +67,7 @@ class Catalog:
     def __str__(self) -> str:
         return self._text(range(len(self._lines)))
 
-    def text_of(self, entry: Entry) -> str:
+    def text_of(self, entry: PoEntry) -> str:
         """As it now stands, with its comments."""
         return self._text(range(entry.top_row or 0, max(rows[-1] for rows in entry.rows.values()) + 1))
 
@@ -76,7 +76,7 @@ class Catalog:
         return "\n".join(line for line in lines if line is not None)
 
     @cached_property
-    def header(self) -> Entry:
+    def header(self) -> PoEntry:
         return next(entry for entry in self.entries if entry.is_header)
 
     def field(self, name: str) -> str:
@@ -94,20 +94,20 @@ class Catalog:
         lines |= {name.lower(): f"{name}: {value}" for name, value in changes.items()}
         self.set_translations(self.header, {"msgstr": "".join(f"{line}\\n" for line in lines.values())})
 
-    def set_comments(self, entry: Entry, comments: list[str]) -> None:
+    def set_comments(self, entry: PoEntry, comments: list[str]) -> None:
         for row in entry.comments:
             self._lines[row] = None
         self._above[entry.top_row] = comments
 
-    def remove_previous(self, entry: Entry) -> None:
+    def remove_previous(self, entry: PoEntry) -> None:
         for row in entry.previous_rows:
             self._lines[row] = None
 
-    def set_translations(self, entry: Entry, strings: dict[str, str]) -> None:
+    def set_translations(self, entry: PoEntry, strings: dict[str, str]) -> None:
         rows = [row for keyword in entry.translations for row in entry.rows[keyword]]
         self._replace(rows, "\n".join(spell_string(keyword, string) for keyword, string in strings.items()))
 
-    def set_flags(self, entry: Entry, flags: list[str]) -> None:
+    def set_flags(self, entry: PoEntry, flags: list[str]) -> None:
         line = f"#, {', '.join(flags)}" if flags else None
         if entry.flag_rows:
             self._replace(entry.flag_rows, line)
@@ -125,18 +125,18 @@ def spell_string(keyword: str, string: str) -> str:
     return f"{keyword} " + "\n".join(f'"{line}"' for line in (["", *lines] if len(lines) > 1 else [string]))
 
 
-def _parse(lines: list[str], job: Job) -> list[Entry]:
-    entries = [Entry()]
+def _parse(lines: list[str], job: Job) -> list[PoEntry]:
+    entries = [PoEntry()]
     keyword = ""
     for row, line in enumerate(map(str.strip, lines)):
         if entries[-1].translations and line.startswith(("#", "msgctxt", "msgid")):
-            entries.append(Entry())
+            entries.append(PoEntry())
             keyword = ""
         entry = entries[-1]
         if line and entry.top_row is None:
             entry.top_row = row
         if line.startswith("#~") and not entry.strings:  # The flags above it belong to an obsolete entry.
-            entries[-1] = Entry()
+            entries[-1] = PoEntry()
         elif line.startswith("#,"):
             entry.flags += [flag.strip() for flag in line[2:].split(",") if flag.strip()]
             entry.flag_rows.append(row)

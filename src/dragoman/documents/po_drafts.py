@@ -9,7 +9,7 @@ import zlib
 from collections.abc import Iterable
 from datetime import datetime
 
-from dragoman.documents.po_catalog import Catalog, Entry
+from dragoman.documents.po_catalog import Catalog, PoEntry
 
 _MARK = re.compile(r"# dragoman: ([0-9a-f]{8}) ([0-9a-f]{8})")
 
@@ -22,7 +22,7 @@ class Drafts:
         self._is_dated = merged is not None
         self._is_newly_merged = merged is not None and (revised is None or revised < merged)
 
-    def is_outdated(self, entry: Entry) -> bool:
+    def is_outdated(self, entry: PoEntry) -> bool:
         """Whether its translation is that of another message."""
         if "fuzzy" not in entry.flags or not any(entry.translations.values()):
             return False
@@ -30,17 +30,17 @@ class Drafts:
             return mark[1] != _checksum([entry.key])
         return bool(entry.previous_rows) or self._is_newly_merged
 
-    def is_doubtful(self, entry: Entry) -> bool:
+    def is_doubtful(self, entry: PoEntry) -> bool:
         is_filled = "fuzzy" in entry.flags and all(entry.translations.values())
         return self._is_dated and is_filled and not _mark(entry) and not self.is_outdated(entry)
 
-    def protect(self, entry: Entry) -> bool:
+    def protect(self, entry: PoEntry) -> bool:
         """Keep a translation against which only the header's dates speak. Says whether this is one."""
         if is_suspected := self.is_outdated(entry) and not (entry.previous_rows or _mark(entry)):
             self._catalog.set_comments(entry, [*entry.comments.values(), _new_mark(entry)])
         return is_suspected
 
-    def write(self, entry: Entry, draft: dict[str, str]) -> None:
+    def write(self, entry: PoEntry, draft: dict[str, str]) -> None:
         """An outdated translation stays in a comment, unless it is a draft that nobody has touched."""
         comments, mark = [line for line in entry.comments.values() if not _MARK.fullmatch(line)], _mark(entry)
         old = {keyword: string for keyword, string in entry.translations.items() if string}
@@ -58,12 +58,12 @@ class Drafts:
         self._catalog.set_flags(entry, entry.flags if "fuzzy" in entry.flags else ["fuzzy", *entry.flags])
 
 
-def _new_mark(entry: Entry, draft: Iterable[str] = ()) -> str:
+def _new_mark(entry: PoEntry, draft: Iterable[str] = ()) -> str:
     """Without a `draft`, it says that the translation belongs to this message, and is not ours to discard."""
     return f"# dragoman: {_checksum([entry.key])} {_checksum(draft)}"
 
 
-def _mark(entry: Entry) -> re.Match[str] | None:
+def _mark(entry: PoEntry) -> re.Match[str] | None:
     return next(filter(None, map(_MARK.fullmatch, entry.comments.values())), None)
 
 

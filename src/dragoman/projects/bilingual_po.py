@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 
 from dragoman.documents.job import DocumentString, Job
-from dragoman.documents.po_catalog import Catalog, Entry
+from dragoman.documents.po_catalog import Catalog, PoEntry
 from dragoman.documents.po_drafts import Drafts
 from dragoman.documents.text_file import TextFile
 from dragoman.languages import closeness
@@ -49,7 +49,7 @@ class PoFile:
                 blocks.append(re.sub(r"(?m)^(?:#(?=\|)|(?=[^#\n]))", _obsolete_sign, catalog.text_of(own)))
         return fill((old or self)._file.encode("\n\n".join(blocks) + "\n"))
 
-    def _clear(self, entry: Entry) -> None:
+    def _clear(self, entry: PoEntry) -> None:
         """A translation into another language is of no use."""
         if any(entry.translations.values()):
             self._catalog.set_translations(entry, dict.fromkeys(entry.translations, ""))
@@ -57,7 +57,7 @@ class PoFile:
             self._catalog.remove_previous(entry)
             entry.strings |= dict.fromkeys(entry.translations, "")
 
-    def _updated(self, own: Entry, catalog: Catalog, new: Entry) -> str:
+    def _updated(self, own: PoEntry, catalog: Catalog, new: PoEntry) -> str:
         """The old entry, with the references, the programmer's comments and the format flags of the new one."""
         flags = [flag for flag in own.flags if flag == "fuzzy"] + [flag for flag in new.flags if flag != "fuzzy"]
         lines = [line for line in catalog.text_of(own).split("\n") if not line.startswith((*_OF_THE_SOURCE, "#,"))]
@@ -67,7 +67,7 @@ class PoFile:
         return "\n".join(lines)
 
 
-def _translation(entry: Entry) -> str | None:
+def _translation(entry: PoEntry) -> str | None:
     """With all that a reviewer may change."""
     if not any(entry.translations.values()):
         return None

@@ -29,7 +29,7 @@ SETTINGS_FILES = frozenset(_SETTINGS.split())
 
 
 @dataclass(frozen=True)
-class Layout:
+class ProjectLayout:
     source: Path  # a folder or a file
     pattern: Path  # The output, in which `LANGUAGE` stands for the code of a language.
     format_name: str | None = None

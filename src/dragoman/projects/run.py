@@ -15,11 +15,11 @@ from dragoman.files import atomic_write, check_output, read_bytes, write_bytes
 from dragoman.projects.checksums import checksum, checksum_of_file
 from dragoman.projects.document import Document
 from dragoman.projects.edits import quoted
-from dragoman.projects.layout import Layout, real
+from dragoman.projects.layout import ProjectLayout, real
 from dragoman.projects.links import linked_anchors, reads_heading_ids
 from dragoman.projects.model import ModelError, Models
-from dragoman.projects.state import FileRecord, State
-from dragoman.projects.summary import Summary
+from dragoman.projects.state import FileRecord, ProjectState
+from dragoman.projects.summary import ProjectSummary
 from dragoman.projects.update import Change, Update
 from dragoman.text.markup import Passage
 
@@ -28,19 +28,19 @@ _HEAVIEST = 1_000_000  # bytes. In a larger file they are mostly pictures, which
 
 @dataclass
 class ProjectRun:
-    layout: Layout
+    layout: ProjectLayout
     languages: Sequence[str]
     models: Models
     check: bool
     encoding: str | None
     progress: Callable[[float], None]
     warn: Callable[[str], None]
-    summary: Summary = field(default_factory=Summary)
+    summary: ProjectSummary = field(default_factory=ProjectSummary)
 
-    def run(self) -> Summary:
+    def run(self) -> ProjectSummary:
         self.layout.check(self.languages)
         with nullcontext() if self.check else _locked(self.layout.home):
-            self._state = State(self.layout.home)
+            self._state = ProjectState(self.layout.home)
             self._recover()
             try:
                 self._update_all()

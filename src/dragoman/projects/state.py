@@ -53,7 +53,7 @@ class _JournalEntry(_Record):
     record: FileRecord
 
 
-class State:
+class ProjectState:
     """A record for each output, by its path from the state file.
 
     An output without its record would pass for a person's. So each record goes into a journal before its file is

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 @dataclass
-class Summary:
+class ProjectSummary:
     """Each output is in one of the lists. A check writes and removes nothing, so it finds those files `outdated`."""
 
     strings: int = 0  # that went to a model or, in a check, would have to

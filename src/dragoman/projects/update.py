@@ -95,10 +95,10 @@ class Update:
         if found and self._source_is_as_it_was and not asked:
             data = self.output.data
         strings = []
-        for string in read_bilingual(replace(self.output, data=data)).strings:
-            if string.target is not None:
-                record = kept.get(string.key or "") or record_of(replace(string, source=wanted.get(string.key, "")))
-                strings.append(record.model_copy(update={"translation": string.target}))
+        for entry in read_bilingual(replace(self.output, data=data)).strings:
+            if entry.target is not None:
+                record = kept.get(entry.key or "") or record_of(replace(entry, source=wanted.get(entry.key, "")))
+                strings.append(record.model_copy(update={"translation": entry.target}))
         return self._written(data, strings=strings, removed=removed)
 
     def _keep(self, reason: str) -> Change:
