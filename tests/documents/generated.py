@@ -2,6 +2,7 @@
 
 import io
 import re
+import zipfile
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
@@ -119,6 +120,19 @@ def xliff_structure(data):
     sources = list(etree.fromstring(data).iter("{*}source"))
     latest = [source if source.getnext() is None else source.getnext() for source in sources]
     return [etree.tostring(source, with_tail=False) for source in sources], [shape(node)[3] for node in latest]
+
+
+def members(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
+
+
+def packed(parts):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in parts.items():
+            archive.writestr(name, data)
+    return stream.getvalue()
 
 
 def word_run(text, properties=""):

@@ -8,6 +8,7 @@ from typing import BinaryIO, Literal, overload
 
 from dragoman.api.finding import Route, find_route
 from dragoman.engines import open_engine
+from dragoman.text.markup import TranslatePassages
 from dragoman.translator import Numbers, Order, TextTranslator, Translation
 from dragoman.translator.chain import Chain
 
@@ -71,12 +72,13 @@ class Translator:
         """Translate a document into one of the same format. `progress` hears the share done, `warn` of each repair.
 
         `format` is a name such as "html", for a stream or in place of the source's suffix. The output may not be the
-        source, nor a file of the model, the glossary or the memory.
+        source, nor a file of the model, the glossary or the memory. A PDF becomes Markdown, or DOCX if the output's
+        name says so.
         """
         from dragoman import documents
 
         documents.translate_file(
-            partial(self._fast.translate_passages, beam=beam, warn=warn),
+            passage_translator(self, beam, warn),
             Path(source) if isinstance(source, str | os.PathLike) else source,
             Path(output) if isinstance(output, str | os.PathLike) else output,
             source_lang=self.source_lang,
@@ -91,6 +93,12 @@ class Translator:
     @cached_property
     def _torch(self) -> Chain:
         return self._make_torch()
+
+
+def passage_translator(
+    translator: Translator, beam: int | None, warn: Callable[[str], None] | None
+) -> TranslatePassages:
+    return partial(translator._fast.translate_passages, beam=beam, warn=warn)
 
 
 def files_read_by(*translators: Translator | None) -> list[Path]:
