@@ -124,10 +124,7 @@ def main() -> None:
     parser.add_argument("--sentences", type=int, default=500, help="in the smaller document")
     parser.add_argument("--repeats", type=int, default=1, help="of which the quickest counts")
     parser.add_argument("--capitals", action="store_true", help="copy in capitals, so that all is written anew")
-    parser.add_argument("--no-gc", action="store_true", help="leave out the time of Python's cycle collector")
     asked = parser.parse_args()
-    if asked.no_gc:
-        gc.disable()
     texts = [f"The ferry to island {n} leaves when the tide is high." for n in range(10 * asked.sentences)]
     model = shout if asked.capitals else identity
     print(

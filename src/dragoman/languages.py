@@ -26,24 +26,24 @@ RARE_LETTERS = {
 }
 
 
-class Tag(NamedTuple):
+class LanguageTag(NamedTuple):
     language: str
     script: str = ""
     region: str = ""
 
 
 @lru_cache(maxsize=4096)
-def parse(code: str) -> Tag:
-    """`FRA_ca` as `Tag("fr", "", "CA")`. What is not shaped like a code is a language of that name."""
+def parse(code: str) -> LanguageTag:
+    """`FRA_ca` as `LanguageTag("fr", "", "CA")`. What is not shaped like a code is a language of that name."""
     from babel.core import get_global
 
     if not (parts := _CODE.fullmatch(code)):
-        return Tag(code.casefold())
+        return LanguageTag(code.casefold())
     language, script, region = parts[1].lower(), (parts[2] or "").title(), (parts[3] or "").upper()
     language = get_global("language_aliases").get(language, language).partition("_")[0]
     if language == "zh" and region and not script:  # files say zh-TW where they mean the traditional script
         script = get_global("likely_subtags").get(f"zh_{region}", "zh_Hans").split("_")[1]
-    return Tag(language, script, region)
+    return LanguageTag(language, script, region)
 
 
 def primary(code: str) -> str:

@@ -13,7 +13,7 @@ from dragoman.engines.base import Hypothesis
 from dragoman.server import running
 from dragoman.server.access import Access
 from dragoman.server.service import Service
-from dragoman.translator import TextTranslator
+from dragoman.translator import TextPipeline
 
 PATIENCE = 60  # seconds before a test that hangs is failed
 
@@ -65,7 +65,7 @@ class WordList:
 def stand_in(bundle, source, target, words, **tables):
     manifest = bundle.manifest.model_copy(update={"length_ratio": 0.5})
     bundle = replace(bundle, manifest=manifest).only(Direction(source, target))
-    return TextTranslator([bundle], WordList(bundle.vocabulary.source, words), **tables)
+    return TextPipeline([bundle], WordList(bundle.vocabulary.source, words), **tables)
 
 
 class Client:

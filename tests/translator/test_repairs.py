@@ -5,7 +5,7 @@ import pytest
 from dragoman.bundle import Bundle
 from dragoman.engines.base import Hypothesis
 from dragoman.text.spans import SLOTS
-from dragoman.translator import TextTranslator
+from dragoman.translator import TextPipeline
 
 A, B = SLOTS[:2]
 
@@ -26,7 +26,7 @@ def translate(toy):
     def run(text, answers, beam=2, retry=True):
         bundle = Bundle.open(toy)
         engine = Scripted(bundle.vocabulary.source, answers)
-        (output,) = TextTranslator([bundle], engine, retry=retry).translate([text], beam)
+        (output,) = TextPipeline([bundle], engine, retry=retry).translate([text], beam)
         run.asked = engine.asked
         return output
 

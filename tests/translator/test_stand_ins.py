@@ -11,7 +11,7 @@ from dragoman.text.orthography import Orthography
 from dragoman.tokenizers import Vocabulary
 from dragoman.tokenizers.base import SPECIAL_PIECES
 from dragoman.tokenizers.published import PublishedPieces
-from dragoman.translator import TextTranslator
+from dragoman.translator import TextPipeline
 
 SIGNS = "\"$%'(),-.:"
 ALPHABET = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789äö" + SIGNS
@@ -42,7 +42,7 @@ def translate(toy):
 
     def run(text, answers=None, **options):
         engine = Published(joint, answers or {})
-        (output,) = TextTranslator([replace(bundle)], engine, **options).translate([text], 2)
+        (output,) = TextPipeline([replace(bundle)], engine, **options).translate([text], 2)
         run.asked = engine.asked
         return output
 

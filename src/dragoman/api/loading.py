@@ -9,7 +9,7 @@ from typing import BinaryIO, Literal, overload
 from dragoman.api.finding import Route, find_route
 from dragoman.engines import open_engine
 from dragoman.text.markup import TranslatePassages
-from dragoman.translator import Numbers, Order, TextTranslator, Translation
+from dragoman.translator import Numbers, Order, TextPipeline, Translation
 from dragoman.translator.chain import Chain
 
 PathLike = str | os.PathLike[str]
@@ -147,7 +147,7 @@ def load_route(
 
     def make(name: str | None) -> Chain:
         steps = [
-            TextTranslator(bundles, open_engine(bundles, name, device, threads), *tables, numbers=numbers)
+            TextPipeline(bundles, open_engine(bundles, name, device, threads), *tables, numbers=numbers)
             for bundles, tables in zip(route, [(terms, remembered), settled], strict=False)
         ]
         return Chain(*pair, tuple(steps))

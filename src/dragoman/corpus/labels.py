@@ -57,7 +57,7 @@ def recognise(labels: Sequence[str], request: Request, name: str) -> tuple[int, 
     return found[0][0], found[1][0]
 
 
-def languages_among(labels: Sequence[str], request: Request) -> set[languages.Tag]:
+def languages_among(labels: Sequence[str], request: Request) -> set[languages.LanguageTag]:
     codes = (_meaning(label, request.languages)[0] for label in labels)
     return {languages.parse(code) for code in codes if code}
 

@@ -8,6 +8,7 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO, cast
 
+from dragoman.allocator import collecting_seldom
 from dragoman.documents.formats import (
     PLAIN_TEXT,
     check_output_suffix,
@@ -64,6 +65,7 @@ def translate_file(
         with (
             atomic_write(output) if isinstance(output, Path) else nullcontext(output) as writer,
             nullcontext(reader) if chosen == PLAIN_TEXT or reader.seekable() else _spooled(reader) as document,
+            collecting_seldom(),
         ):
             load_format(chosen)(document, writer, job)
             writer.flush()

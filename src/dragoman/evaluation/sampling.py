@@ -4,13 +4,13 @@ import math
 import time
 from collections.abc import Sequence
 
-from dragoman.translator import TextTranslator, Translation
+from dragoman.translator import TextPipeline, Translation
 
 MOST_SENTENCES = 1000
 
 
 def translate_sample(
-    translator: TextTranslator,
+    translator: TextPipeline,
     pairs: Sequence[tuple[str, str]],
     at_once: int,
     until: float = math.inf,

@@ -9,6 +9,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
+from dragoman.allocator import collecting_seldom
 from dragoman.documents.formats import load_format
 from dragoman.documents.job import DocumentString, Job
 from dragoman.projects import passages
@@ -98,7 +99,8 @@ class Document:
         return data, [record or record_of(string) for string, record in met]
 
     def run(self, job: Job) -> bytes:
-        load_format(self.format)(io.BytesIO(self.data), output := io.BytesIO(), job)
+        with collecting_seldom():
+            load_format(self.format)(io.BytesIO(self.data), output := io.BytesIO(), job)
         return output.getvalue()
 
 

@@ -16,7 +16,7 @@ from dragoman.evaluation.scores import score, sentence_chrf
 from dragoman.files import check_output, write_bytes
 from dragoman.report import charts
 from dragoman.report.findings import Example, findings
-from dragoman.translator import TextTranslator
+from dragoman.translator import TextPipeline
 
 SENTENCES_AT_ONCE = 20
 HEAT_MAPS, WORST, MOMENTS = 3, 10, 8
@@ -39,7 +39,7 @@ def write_report(
         valid = bundle.valid_pairs()
     except ValueError as error:
         raise damaged(bundle.folder, error) from error
-    translator = TextTranslator([bundle], open_engine([bundle], None, device, threads))
+    translator = TextPipeline([bundle], open_engine([bundle], None, device, threads))
     at_once = SENTENCES_AT_ONCE // (4 if bundle.settings.is_published else 1)
     examples = [
         Example(source, reference, output, sentence_chrf(output, reference), bool(output.warnings or output.repairs))
@@ -47,7 +47,7 @@ def write_report(
     ]
     # Sentences of middling length that went well make the clearest maps.
     clear = sorted(examples, key=lambda example: (not 25 < len(example.source) < 60, example.repaired, -example.chrf))
-    torch_translator = TextTranslator([bundle], open_engine([bundle], "torch", device, 1))  # for three sentences
+    torch_translator = TextPipeline([bundle], open_engine([bundle], "torch", device, 1))  # for three sentences
     explained = torch_translator.translate([example.source for example in clear[:HEAT_MAPS]], explain=True)
     outputs, references = [example.output for example in examples], [example.reference for example in examples]
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from dragoman.errors import DragomanError
-from dragoman.languages import ARGOS_CODES, Tag, closeness, closest, name_of, parse
-from dragoman.translator import TextTranslator
+from dragoman.languages import ARGOS_CODES, LanguageTag, closeness, closest, name_of, parse
+from dragoman.translator import TextPipeline
 from dragoman.translator.chain import Chain
 
 
 class ServedLanguages:
-    def __init__(self, models: Sequence[TextTranslator]) -> None:
+    def __init__(self, models: Sequence[TextPipeline]) -> None:
         # Models may spell one language differently, as `fr` and `FRA`. The first spelling stands for all.
-        spellings: dict[Tag, str] = {}
+        spellings: dict[LanguageTag, str] = {}
         direct: dict[tuple[str, str], Chain] = {}
         for model in models:
             source, target = (spellings.setdefault(parse(code), code) for code in model.bundle.direction[:2])

@@ -13,8 +13,8 @@ from dragoman.directions import describe_directions, each_direction
 from dragoman.engines import open_engine
 from dragoman.engines.base import Engine
 from dragoman.errors import DragomanError
-from dragoman.languages import Tag, parse
-from dragoman.translator import Numbers, TextTranslator
+from dragoman.languages import LanguageTag, parse
+from dragoman.translator import Numbers, TextPipeline
 
 Entries = list[tuple[str, str]]
 Languages = tuple[str, str]
@@ -38,7 +38,7 @@ def choose_models(names: Sequence[str], source: str | None, target: str | None, 
         raise DragomanError(f"no model to be served fits --from and --to; they offer {offered}")
 
     # A model of many directions leaves each to a model of fewer. Two that were named for one alone are a mistake.
-    serving: dict[tuple[Tag, Tag], Bundle] = {}
+    serving: dict[tuple[LanguageTag, LanguageTag], Bundle] = {}
     chosen = []
     for bundle, directions in sorted(zip(bundles, own, strict=True), key=lambda entry: len(entry[1]) if names else 0):
         for direction in directions:
@@ -60,7 +60,7 @@ def open_models(
     threads: int | None,
     tell: Tell,
     numbers: Numbers | None = None,
-) -> list[TextTranslator]:
+) -> list[TextPipeline]:
     """The directions of one model share its weights. `tell` hears which directions each file went to."""
     pairs = [bundle.direction[:2] for bundle in bundles]
     if (glossaries or memories) and len(pairs) > MOST_WITH_TABLES:
@@ -85,7 +85,7 @@ def open_models(
         if bundle.folder not in engines:
             engines[bundle.folder] = open_engine([bundle], None, device, threads)
         engine = engines[bundle.folder].prompted(bundle.prompt)
-        translators.append(TextTranslator([bundle], engine, tables[0], tables[1], numbers=numbers))
+        translators.append(TextPipeline([bundle], engine, tables[0], tables[1], numbers=numbers))
     return translators
 
 

@@ -13,7 +13,7 @@ from dragoman.server.metrics import Metrics
 from dragoman.server.parameters import FileParameters, PairParameters, TextParameters
 from dragoman.server.queued_engine import Ticket
 from dragoman.server.scheduler import Scheduler, weigh
-from dragoman.translator import Order, Result, TextTranslator, Translation
+from dragoman.translator import Order, Result, TextPipeline, Translation
 from dragoman.translator.chain import Chain
 
 SHORT = 600  # the most that a request may weigh, and still be translated in one piece
@@ -24,7 +24,7 @@ ClientLeft = Callable[[], Awaitable[object]]
 
 
 class Service:
-    def __init__(self, models: Sequence[TextTranslator], workers: int) -> None:
+    def __init__(self, models: Sequence[TextPipeline], workers: int) -> None:
         self.languages = ServedLanguages(models)
         self.detector = Detector(self.languages.codes)
         self.metrics = Metrics()

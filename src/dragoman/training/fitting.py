@@ -28,7 +28,7 @@ from dragoman.training.recipe import workers_for
 from dragoman.training.selection import Fitted, Record
 from dragoman.training.stages import Context, Prepared
 from dragoman.training.workers import Workers, start_workers
-from dragoman.translator import TextTranslator
+from dragoman.translator import TextPipeline
 
 RECORDS = 100  # lines of training loss in the metrics file
 CHECKPOINT_SECONDS = 60
@@ -195,7 +195,7 @@ class TrainingLoop:
             return  # They would cost as much as a step each, and hardly change.
         sources = self.plan.samples or [source for source, _ in self.model.valid_pairs()[:3]]
         engine = TorchEngine(self.network.eval(), self.group.device, self.settings.length_penalty, self.model.prompt)
-        translations = TextTranslator([self.model], engine).translate(sources, beam=1)
+        translations = TextPipeline([self.model], engine).translate(sources, beam=1)
         self.network.train()
         self.at.samples.append({"step": self.at.step, "translations": dict(zip(sources, translations, strict=True))})
         write_bytes(self.model.folder / TRAINING / SAMPLES, json.dumps(self.at.samples, ensure_ascii=False).encode())

@@ -72,7 +72,7 @@ class Order(NamedTuple):
 Result = tuple[Translation, list[Origin]]
 
 
-class TextTranslator:
+class TextPipeline:
     """Keeps no state between calls, so threads may share it."""
 
     def __init__(

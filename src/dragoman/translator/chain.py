@@ -8,7 +8,7 @@ from dragoman.engines.base import Engine
 from dragoman.languages import name_of
 from dragoman.text.glossary import Glossary
 from dragoman.text.markup import Passage
-from dragoman.translator import Order, Result, TextTranslator, Translation
+from dragoman.translator import Order, Result, TextPipeline, Translation
 from dragoman.translator.origins import chain_origins
 
 
@@ -16,7 +16,7 @@ from dragoman.translator.origins import chain_origins
 class Chain:
     source: str
     target: str
-    models: tuple[TextTranslator, ...]
+    models: tuple[TextPipeline, ...]
 
     @property
     def notes(self) -> list[str]:

@@ -96,7 +96,9 @@ class Draft:
                 position = end
         self._copy(position, len(text))
         if any(span.kind == "code" and CHOICE.match(span.fill) for span in self._splitter.spans):
-            self.warnings.append("copied an ICU plural or choice untranslated; those of a PO file are translated")
+            self.warnings.append(
+                "copied an ICU plural or choice untranslated; those of a PO, XLIFF or app file are translated"
+            )
         self.sentences = [part.sentence for part in self.parts if part.sentence and not part.sentence.candidates]
 
     def assemble(self, rank: int = 0, links: Mapping[Sentence, Links] | None = None) -> Alignment:
