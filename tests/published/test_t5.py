@@ -4,8 +4,8 @@ import json
 import re
 
 import pytest
-from documents.generated import KINDS
-from documents.test_contract import MODULES, SUFFIXES, sample
+from documents.generated import members
+from documents.test_contract import BINARY_SUFFIXES, KINDS, MODULES, SUFFIXES, sample
 from documents.translators import run
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -137,6 +137,7 @@ def test_the_structure_of_every_format_survives(french, suffix, data):
     assert kind.structure(run(suffix, document, french._fast.translate_passages)) == kind.structure(document)
 
 
-@pytest.mark.parametrize("suffix", [suffix for suffix in SUFFIXES.values() if suffix != ".docx"])
+@pytest.mark.parametrize("suffix", SUFFIXES.values())
 def test_every_format_is_translated(french, suffix):
-    assert "café est ouvert".encode() in run(suffix, sample(suffix), french._fast.translate_passages)
+    output = run(suffix, sample(suffix), french._fast.translate_passages)
+    assert "café est ouvert".encode() in (b"".join(members(output).values()) if suffix in BINARY_SUFFIXES else output)

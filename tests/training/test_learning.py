@@ -96,7 +96,7 @@ def test_a_batch_that_runs_out_of_memory_is_split():
                 raise torch.OutOfMemoryError
 
         student = learner(init="xavier")
-        student.network.register_forward_pre_hook(check)
+        student.network.source_embedding.register_forward_pre_hook(check)
         return student
 
     torch.testing.assert_close(gradients(with_room_for(1)), gradients(with_room_for(4)))

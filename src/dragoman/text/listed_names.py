@@ -128,7 +128,7 @@ def _find(text: str, orthography: Orthography) -> Iterator[Range]:
         following = _CAPITALISED.match(text, word.end() + 1) if text.startswith(" ", word.end()) else None
         has_surname = bool(following and is_given_name(word[0]) and _is_surname(following[0]))
         if _is_person(word, orthography, has_surname):
-            end = following.end() if has_surname else word.end()
+            end = following.end() if following and has_surname else word.end()
             yield word.start(), end
 
 

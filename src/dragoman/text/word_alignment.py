@@ -37,8 +37,8 @@ class Lexicon:
                 _posterior(prior * probabilities[own].reshape(prior.shape), background[target]).ravel()
                 for prior, own, (_, target) in zip(priors, np.split(places, ends), batches, strict=True)
             ]
-            counts = np.bincount(places, np.concatenate(links))
-            probabilities = (counts / (np.bincount(sources, counts)[sources] + SMOOTHING)).astype(np.float32)
+            linked = np.bincount(places, np.concatenate(links))
+            probabilities = (linked / (np.bincount(sources, linked)[sources] + SMOOTHING)).astype(np.float32)
         kept = probabilities >= min(LEAST, probabilities.max())
         return cls(keys[kept], probabilities[kept], background)
 
