@@ -22,7 +22,7 @@ from dragoman.interop import ct2
 from dragoman.languages import name_of
 from dragoman.text.spans import TAUGHT_SLOTS
 
-EUROPARL = {"en-fr": 320_000, "en-de": 50_000}  # sentences
+EUROPARL = {"en-fr": 320_000, "en-de": 74_000}  # sentences
 SHAPE = {"vocab_size": 12_000, "width": 192, "max_length": 128}
 FRENCH = SHAPE | {
     "batch_tokens": 2560,
