@@ -24,6 +24,7 @@ def save_t5(tmp_path):
 @pytest.fixture
 def hub(tmp_path, monkeypatch):
     """Stands for the real one. It has the folders in `models`, and notes each repository that it is `asked` for."""
+    import transformers.utils.hub  # noqa: F401  Imported later, it would keep the stand-in for good.
     from huggingface_hub import errors
 
     hub = SimpleNamespace(models={}, asked=[], reachable=True)
