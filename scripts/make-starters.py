@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from safetensors.torch import load_file, save_file
-from starter_corpus import chosen_europarl, in_german, write_table
+from starter_corpus import by_teacher, chosen_europarl, read_europarl, write_table
+from starter_phrases import common_words, phrases, with_dates, with_endings, without_doubtful_words
 from starter_transfer import transfer
 
 import dragoman
@@ -36,13 +37,15 @@ FRENCH = SHAPE | {
     "validations": 10,
     "valid_pairs": 600,
 }
-GERMAN = FRENCH | {"guided_alignment": 0, "learning_rate": 0.003, "embedding_rate": 2, "weight_decay": 0.02}
-EPOCHS = {"en-fr": 2, "en-de": 3}
+FURTHER = FRENCH | {"guided_alignment": 0, "embedding_rate": 2, "weight_decay": 0.02}  # for a model that has a base
+GERMAN = FURTHER | {"learning_rate": 0.003}
+# The French model closes on a corpus in which everyday language has the larger share.
+CLOSING, CLOSING_EUROPARL = FURTHER | {"learning_rate": 0.001, "warmup_steps": 50, "validations": 4}, 20_000
 CREDIT = (
     "sentences by Tatoeba's contributors (tatoeba.org, through manythings.org), licence: CC BY 2.0; "
-    "the proceedings of the European Parliament (Europarl, Koehn 2005)"
+    "the proceedings of the European Parliament (Europarl, Koehn 2005); "
+    "translations by google-t5/t5-small, licence: apache-2.0"
 )
-CREDITS = {"en-fr": CREDIT, "en-de": f"{CREDIT}; translations by google-t5/t5-small, licence: apache-2.0"}
 DATA = {
     "en-fr": "Tatoeba's export of April 2020, and {:,} pairs of Europarl",
     "en-de": "Tatoeba's export of 2018, and {:,} English sentences of Europarl as t5-small translates them. "
@@ -61,36 +64,41 @@ PROBES = [
 
 class Starters:
     def __init__(self, data: Path, europarl: Path, runs: Path, threads: int | None) -> None:
-        self.data, self.runs, self.threads = data, runs, threads
+        self.data, self.table, self.runs, self.threads = data, europarl, runs, threads
         runs.mkdir(parents=True, exist_ok=True)
         self.europarl = chosen_europarl(europarl, EUROPARL["en-fr"], runs / "europarl.tsv")
 
     def train_french(self) -> Bundle:
-        return self._train("en-fr", write_table(self.runs / "europarl-fr.tsv", self.europarl), "en-fr", settings=FRENCH)
+        table = write_table(self.runs / "europarl-fr.tsv", self.europarl)
+        first = self._train("en-fr", [table], "en-fr", settings=FRENCH, epochs=2)
+        tables = [
+            write_table(self.runs / "closing.tsv", self.europarl[:CLOSING_EUROPARL]),
+            self._phrases("fr", self.europarl),
+        ]
+        return self._train("en-fr", tables, "en-fr-closed", settings=CLOSING, epochs=1, base=first.folder)
 
     def train_german(self) -> Bundle:
         english = [sentence for sentence, _ in self.europarl[: EUROPARL["en-de"]]]
-        pairs = in_german(english, self.runs / "german", self.threads)
+        pairs = by_teacher(english, "de", self.runs / "german", self.threads)
         table, first = write_table(self.runs / "europarl-de.tsv", pairs), self.runs / "transferred"
         if not (self.runs / "en-de").exists():
             # One step makes a folder with a German vocabulary, and its weights are then replaced.
-            german = self._train("en-de", table, first.name, settings=SHAPE, steps=1, epochs=None)
+            german = self._train("en-de", [table], first.name, settings=SHAPE, steps=1)
             french_pairs = self._tatoeba("en-fr") + self.europarl[: len(english)]
             transfer(Bundle.open(self.runs / "en-fr"), french_pairs, german, self._tatoeba("en-de") + pairs)
-        return self._train("en-de", table, "en-de", settings=GERMAN, base=first)
+        return self._train("en-de", [table, self._phrases("de", pairs)], "en-de", settings=GERMAN, epochs=3, base=first)
 
     def pack(self, name: str, trained: Bundle) -> None:
         """Half-precision weights keep the package small; both engines are made from those same weights."""
         shutil.rmtree(folder := STARTER_FOLDER / name, ignore_errors=True)
         folder.mkdir(parents=True)
-        packed = replace(trained, folder=folder, manifest=trained.manifest.model_copy(update={"credit": CREDITS[name]}))
+        packed = replace(trained, folder=folder, manifest=trained.manifest.model_copy(update={"credit": CREDIT}))
         packed.save()
         shutil.copy(trained.folder / METRICS, folder)
         weights = load_file(trained.folder / WEIGHTS)
         save_file({key: weight.half() for key, weight in weights.items()}, folder / WEIGHTS)
-        pairs = dragoman.read_corpus(
-            [self._part(name, "train"), self.runs / f"europarl-{name[3:]}.tsv"], "en", name[3:]
-        )
+        tables = [self._part(name, "train"), *self.runs.glob(f"*-{name[3:]}.tsv")]
+        pairs = dragoman.read_corpus(tables, "en", name[3:])
         written = {token for row in packed.vocabulary.target.encode([target for _, target in pairs]) for token in row}
         written |= {token for slot in packed.vocabulary.target.encode(list(TAUGHT_SLOTS)) for token in slot}
         ct2.convert(load_network(packed), packed, folder / CT2, shortlists={packed.prompt: sorted(written)})
@@ -112,9 +120,18 @@ class Starters:
         )
         (folder / "README.md").write_text(card, encoding="utf-8")
 
-    def _train(self, name: str, europarl: Path, out: str, **options: Any) -> Bundle:
-        options = {"valid": self._part(name, "valid"), "epochs": EPOCHS[name], "threads": self.threads} | options
-        corpus = [self._part(name, "train"), europarl]
+    def _phrases(self, language: str, europarl: list[tuple[str, str]]) -> Path:
+        if not (table := self.runs / f"phrases-{language}.tsv").exists():
+            dated = with_dates(read_europarl(self.table))
+            english = [*common_words(), *phrases(), *(source for source, _ in dated if language != "fr")]
+            pairs = by_teacher(english, language, self.runs / f"phrases-{language}", self.threads)
+            pairs = without_doubtful_words(pairs, self._tatoeba(f"en-{language}") + europarl)
+            write_table(table, with_endings(pairs + dated * (language == "fr"), language))
+        return table
+
+    def _train(self, name: str, tables: list[Path], out: str, **options: Any) -> Bundle:
+        options |= {"valid": self._part(name, "valid"), "threads": self.threads}
+        corpus = [self._part(name, "train"), *tables]
         return Bundle.open(dragoman.train(corpus, "en", name[3:], self.runs / out, resume=True, **options))
 
     def _part(self, name: str, part: str) -> Path:

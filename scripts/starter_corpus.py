@@ -1,4 +1,4 @@
-"""The text that the starters learn from, beside Tatoeba: the most useful of Europarl, and its German by t5-small."""
+"""The text that the starters learn from, beside Tatoeba: the most useful of Europarl, and t5-small's translations."""
 
 from collections.abc import Iterable, Sequence
 from itertools import chain, compress
@@ -64,9 +64,9 @@ def chosen_europarl(table: Path, count: int, kept: Path) -> list[tuple[str, str]
     return _read(kept)[:count]
 
 
-def in_german(sentences: Sequence[str], folder: Path, threads: int | None) -> list[tuple[str, str]]:
+def by_teacher(sentences: Sequence[str], language: str, folder: Path, threads: int | None) -> list[tuple[str, str]]:
     """Greedily, and by the bare engine, since more pairs teach more than slightly better ones."""
-    teacher = open_model(f"hf:{TEACHER}", print).for_pair("en", "de")
+    teacher = open_model(f"hf:{TEACHER}", print).for_pair("en", language)
     engine, vocabulary = Ct2Engine(teacher, threads), teacher.vocabulary
     folder.mkdir(exist_ok=True)
     files = {start: folder / f"{start}.tsv" for start in range(0, len(sentences), CHUNK)}
@@ -74,9 +74,9 @@ def in_german(sentences: Sequence[str], folder: Path, threads: int | None) -> li
         if not file.exists():
             english = sentences[start : start + CHUNK]
             found = engine.search(vocabulary.source.encode(english), [LONGEST] * len(english), beam=1)
-            german = [best.tokens for best, *_ in found]
-            whole = [len(tokens) < LONGEST and UNKNOWN not in tokens for tokens in german]
-            write_table(file, compress(zip(english, map(vocabulary.target.decode, german), strict=True), whole))
+            written = [best.tokens for best, *_ in found]
+            whole = [len(tokens) < LONGEST and UNKNOWN not in tokens for tokens in written]
+            write_table(file, compress(zip(english, map(vocabulary.target.decode, written), strict=True), whole))
     return list(chain.from_iterable(map(_read, files.values())))
 
 
