@@ -12,7 +12,7 @@ from typing import Any
 
 from safetensors.torch import load_file, save_file
 from starter_corpus import by_teacher, chosen_europarl, read_europarl, write_table
-from starter_phrases import common_words, phrases, with_dates, with_endings, without_doubtful_words
+from starter_phrases import common_words, messages, set_phrases, with_dates, with_endings, without_doubtful_words
 from starter_transfer import transfer
 
 import dragoman
@@ -123,10 +123,13 @@ class Starters:
     def _phrases(self, language: str, europarl: list[tuple[str, str]]) -> Path:
         if not (table := self.runs / f"phrases-{language}.tsv").exists():
             dated = with_dates(read_europarl(self.table))
-            english = [*common_words(), *phrases(), *(source for source, _ in dated if language != "fr")]
+            english = [*common_words(), *messages(), *(source for source, _ in dated if language != "fr")]
             pairs = by_teacher(english, language, self.runs / f"phrases-{language}", self.threads)
             pairs = without_doubtful_words(pairs, self._tatoeba(f"en-{language}") + europarl)
-            write_table(table, with_endings(pairs + dated * (language == "fr"), language))
+            write_table(
+                table,
+                with_endings((dict(pairs + dated * (language == "fr")) | set_phrases(language)).items(), language),
+            )
         return table
 
     def _train(self, name: str, tables: list[Path], out: str, **options: Any) -> Bundle:

@@ -1,10 +1,12 @@
 """English that neither Tatoeba nor Parliament speaks: single words, greetings, a program's messages, American dates.
 
-The phrases and frames here are model-written, and given to the public domain (CC0). The teacher translates them.
+The frames here are model-written, and given to the public domain (CC0). The teacher translates them. It gets set
+phrases wrong, so those come with their translations, in starter-phrases.tsv.
 """
 
 import random
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 import regex
 from babel.dates import get_month_names
@@ -15,14 +17,11 @@ from starter_corpus import TEACHER
 Pair = tuple[str, str]
 
 WORDS, DATES, FILLINGS = 4000, 3000, 40  # the last, for each frame
+SET_PHRASES = Path(__file__).with_name("starter-phrases.tsv")
 LONGEST_DATED = 110  # characters
 LEAST_SHARE = 0.12  # of the corpus's pairs with a word, that must hold the teacher's translation of it
 
 GREETINGS = "Hello", "Hi", "Dear", "Good morning", "Good evening", "Thank you", "Welcome", "Goodbye"
-PHRASES = """Hello|Hi|Good morning|Good afternoon|Good evening|Good night|Goodbye|Welcome|Thank you|Thanks|Many thanks
-Best regards|Kind regards|Yours sincerely|Best wishes|See you soon|Dear colleagues|Dear customer|Dear friends|Yes|No
-Sign in|Sign out|Sign up|Log in|Log out|Learn more|Read more|Try again|Save as|Select all|Getting started|Contact us
-Privacy policy|Terms of use|Not found|Access denied|Please wait|Loading|Username|Password|Forgot your password"""
 VERBS = """open close save delete create copy move rename read load send print download upload install update edit add
 remove select find change share import export reset"""
 NOUNS = """file folder document page window tab message email password account image link list table project user
@@ -42,7 +41,6 @@ Thank you for your {noun}.|We received your {noun} on {date}.|Please {verb} the 
 The {noun} will be ready on {date}.|Our next call is on {date}.|The {noun} was created on {date}."""
 NAMES = "Okafor Lindqvist Tanaka Novak Haddad Kowalski"  # that no model knows, so that they become slots
 
-_PROGRAM_WORDS = f"{VERBS} {NOUNS} {LABELS} Hello Goodbye Username Loading".lower().split()
 _MONTHS = list(get_month_names(locale="en").values())
 _DATE = regex.compile(rf"\b(\d\d?) ({'|'.join(_MONTHS)})(?: (\d{{4}}))?\b")
 
@@ -55,13 +53,18 @@ def common_words() -> list[str]:
     ]
     ordinary = {piece for piece in pieces if piece.islower()}
     words = dict.fromkeys(piece.lower() for piece in pieces if piece.lower() in ordinary)
-    return [word.capitalize() for word in dict.fromkeys([*f"{VERBS} {NOUNS} {LABELS}".lower().split(), *words])][:WORDS]
+    return [word.capitalize() for word in words][:WORDS]
 
 
-def phrases() -> list[str]:
-    pick = random.Random(0)
-    found = regex.split(r"[|\n]", PHRASES)
-    found += [f"{greeting}{comma} {name}" for greeting in GREETINGS for name in NAMES.split() for comma in ("", ",")]
+def set_phrases(language: str) -> dict[str, str]:
+    _, header, *rows = (line.split("\t") for line in SET_PHRASES.read_text(encoding="utf-8").splitlines())
+    own = {row[0]: row[header.index(language)] for row in rows}
+    names = [f"{comma} {name}" for name in NAMES.split() for comma in ("", ",")]
+    return own | {greeting + name: own[greeting] + name for greeting in GREETINGS for name in names}
+
+
+def messages() -> list[str]:
+    pick, found = random.Random(0), []
     for frame in regex.split(r"[|\n]", FRAMES) * FILLINGS:
         verb, noun, label = (pick.choice(words.split()) for words in (VERBS, NOUNS, LABELS))
         day, month, year = pick.randint(2, 28), pick.choice(_MONTHS), pick.randint(1990, 2030)
@@ -72,18 +75,13 @@ def phrases() -> list[str]:
 
 
 def without_doubtful_words(pairs: Sequence[Pair], corpus: Sequence[Pair]) -> list[Pair]:
-    """Given one word, the teacher errs about a quarter of the time. So the corpus must bear its translation out.
-
-    It cannot for a program's words, of which only a verb with its pronoun, as in "Sauvegardez-vous", is dropped.
-    """
+    """Given one word, the teacher often errs. So the corpus must bear its translation out."""
     targets: dict[str, list[str]] = {source.lower(): [] for source, _ in pairs if " " not in source}
     for source, target in corpus:
         for word in targets.keys() & regex.findall(r"\w+", source.lower()):
             targets[word].append(target)
 
     def is_borne_out(word: str, translation: str) -> bool:
-        if word in _PROGRAM_WORDS:
-            return "-" not in translation
         stem, seen = max(translation.lower().split(), key=len, default="")[:6], targets[word][:200]
         return sum(stem in target.lower() for target in seen) > LEAST_SHARE * len(seen)
 
@@ -97,7 +95,7 @@ def with_endings(pairs: Iterable[Pair], language: str) -> Iterator[Pair]:
         if source[-1] in ".?":
             yield source, target
         elif (bare := target.rstrip(" .!,:")) != source and len(bare.split()) <= len(source.split()) + 2:
-            endings = [("", ""), (".", "."), (",", ","), ("!", f"{space}!")]
+            endings = [("", ""), (".", "."), (",", ","), ("!", f"{space}!"), (":", f"{space}:"), ("...", "...")]
             yield from ((source + own, bare + theirs) for own, theirs in endings)
 
 
