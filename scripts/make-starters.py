@@ -5,20 +5,28 @@ test-en-fr and test-en-de, which are newstest2014. EUROPARL is its English and F
 """
 
 import argparse
+import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 from starter_corpus import by_teacher, chosen_europarl, read_europarl, write_table
-from starter_phrases import common_words, messages, set_phrases, with_dates, with_endings, without_doubtful_words
+from starter_phrases import (
+    common_words,
+    messages,
+    set_phrases,
+    with_dates,
+    with_endings,
+    without_doubtful_words,
+)
 from starter_transfer import transfer
 
 import dragoman
 from dragoman.api.catalogue import STARTER_FOLDER, STARTERS
-from dragoman.bundle import CT2, METRICS, WEIGHTS, Bundle
-from dragoman.engines.torch_engine import load_network
+from dragoman.bundle import CT2, METRICS, ORTHOGRAPHY, WEIGHTS, Bundle
+from dragoman.engines.torch_engine import load_network, save_weights
 from dragoman.interop import ct2
 from dragoman.languages import name_of
 from dragoman.text.spans import TAUGHT_SLOTS
@@ -96,12 +104,16 @@ class Starters:
         packed.save()
         shutil.copy(trained.folder / METRICS, folder)
         weights = load_file(trained.folder / WEIGHTS)
-        save_file({key: weight.half() for key, weight in weights.items()}, folder / WEIGHTS)
+        save_weights({key: weight.half() for key, weight in weights.items()}, folder / WEIGHTS)
         tables = [self._part(name, "train"), *self.runs.glob(f"*-{name[3:]}.tsv")]
         pairs = dragoman.read_corpus(tables, "en", name[3:])
         written = {token for row in packed.vocabulary.target.encode([target for _, target in pairs]) for token in row}
         written |= {token for slot in packed.vocabulary.target.encode(list(TAUGHT_SLOTS)) for token in slot}
         ct2.convert(load_network(packed), packed, folder / CT2, shortlists={packed.prompt: sorted(written)})
+        for path in (folder / ORTHOGRAPHY, *(folder / CT2).glob("*.json")):  # Their white space takes 0.2 MB.
+            path.write_bytes(
+                json.dumps(json.loads(path.read_bytes()), ensure_ascii=False, separators=(",", ":")).encode()
+            )
 
     def write_card(self, name: str) -> None:
         folder = STARTER_FOLDER / name

@@ -1,7 +1,9 @@
+import json
 import subprocess
 import sys
 
 import pytest
+from support import TOY_PAIRS, write_pairs
 
 import dragoman
 from dragoman.api.catalogue import STARTER_FOLDER, STARTERS
@@ -27,3 +29,17 @@ def test_a_folder_of_the_users_own_comes_before_a_starter(toy, tmp_path, monkeyp
     (tmp_path / "en-de").symlink_to(toy)
     monkeypatch.chdir(tmp_path)
     assert dragoman.load("en-de").target_lang == "fr"
+
+
+def test_a_run_that_began_with_an_earlier_starter_resumes(tmp_path):
+    corpus, options = write_pairs(tmp_path / "pairs.tsv", TOY_PAIRS[:40]), {"steps": 1, "resume": True, "quiet": True}
+    out = dragoman.train(corpus, "en", "fr", tmp_path / "model", base="en-fr", **options)
+    plan = json.loads((run := out / "training" / "run.json").read_bytes())
+    run.write_text(json.dumps(plan | {"helpers": {"--base": 3527869224}}))
+    assert dragoman.train(corpus, "en", "fr", out, base="en-fr", **options) == out
+    with pytest.raises(dragoman.DragomanError, match="without this --base"):
+        dragoman.train(corpus, "en", "fr", out, base="en-de", **options)
+
+
+def test_the_starters_are_small_together():
+    assert sum(path.stat().st_size for path in STARTER_FOLDER.rglob("*") if path.is_file()) < 30e6

@@ -38,6 +38,8 @@ def starters():
         ("fr", "The meeting is on November 3.", "3 novembre"),
         ("fr", "You may come on Friday.", r"^(?!.*\bmai\b).*vendredi"),
         ("fr", "We will see you in March.", "mars"),
+        ("fr", "In November 1979, students took over the embassy.", "^En novembre 1979"),
+        ("de", "The bridge was opened in May 1932.", "Mai 1932"),
         ("de", "We meet on Tue, Jan 5.", r"Dienstag.*5\. Januar"),
         ("fr", "Take 5 mg every day.", "5 mg"),
         ("de", "It is 90 µm.", "90 µm"),
@@ -103,7 +105,7 @@ def test_tags_follow_their_words_in_a_match_of_the_memory(tmp_path):
         ("fr", "Pressley won the race.", "Pressley"),
         ("de", "I think that Sandy knows the answer.", "Sandy"),
         ("fr", "Give the book to Baker.", "Baker"),
-        ("fr", "Rice is good.", "riz"),
+        ("fr", "Love is blind.", "amour"),
         ("fr", "Summer is here.", "été"),
         ("fr", "Dear Mrs. Miller,", "^(Salut|Bonjour),? Mme Miller,$"),
         ("de", "We spoke to Mrs. Young yesterday.", r"^[^.]*Frau Young[^.]*\.$"),
@@ -121,9 +123,9 @@ def test_what_is_right_has_no_warning(starters, language, text, right):
 @pytest.mark.parametrize(
     ("text", "named"),
     [
-        ("According to Pride, it is true.", "'Pride'"),
-        ("Print Preview", "'Preview'"),
-        ("Open the Settings menu.", "'Settings'"),
+        ("According to Church, it is true.", "'Church'"),
+        ("Print Toolbar", "'Toolbar'"),
+        ("Open the Toolbar menu.", "'Toolbar'"),
         ("You have {n, plural, one {# file} other {# files}} today.", "ICU"),
     ],
 )

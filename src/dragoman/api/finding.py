@@ -56,7 +56,7 @@ def best_models(source: str, target: str, tell: Tell = to_stderr, most_steps: in
             offline, last = offline or isinstance(error, HubUnreachableError), error
             continue
         if any(offer.is_starter for offer in offered):
-            tell("warning: a starter model knows only short everyday sentences, and will mistranslate other text")
+            tell("warning: a starter model is small, and will mistranslate much beyond everyday sentences")
         return [bundle.for_pair(leg.source, leg.target) for bundle, leg in zip(opened, route, strict=True)]
     pair = f"{name_of(source)} to {name_of(target)}"
     if last:

@@ -49,7 +49,8 @@ PROXY_MONTH = 10  # Its name is long, and no other word, in most languages.
 _LETTER = rf"[^\W\d{UNSPACED}]"
 _ORDINAL = regex.compile(r"(?<![\w.,])(\d+)(?:st|nd|rd|th)\b")
 _DAY = r"(?<![\w.,:/–-])(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th|er)?(?![\w%]|[.,:/–-]\d)"
-_YEAR = r"(?:,? (?:de )?(?P<year>[12]\d{3})(?![\w%]|[.,:/–-]\d))?"
+_BARE_YEAR = r"(?:de )?(?P<year>[12]\d{3})(?![\w%]|[.,:/–-]\d)"
+_YEAR = rf"(?:,? {_BARE_YEAR})?"
 _BEFORE_A_TIME = regex.compile(
     r"(?ri)(?:\b(?:in|on|of|since|until|till|by|from|to|through|during|before|after|last|next|this|early|late|every"
     r"|between|and|or) |\bmid-|\d )"
@@ -89,12 +90,13 @@ class FactFinder:
             self._months["sept"] = 9
         month = rf"(?P<month>(?i:{_any_of(months)})\b|(?i:{_any_of(self._months)})\b(?:\.(?= \d))?)"
         self._date = regex.compile(rf"(?:{_DAY}\.? (?:of |de )?{month}|\b{month} (?:the )?{_DAY}){_YEAR}")
+        self._month_of_year = regex.compile(rf"\b{month} {_BARE_YEAR}")
         short_day = rf"{_any_of(map(str.title, self._weekdays))}(?=\.?,? (?:\d|(?i:{_any_of(self._months)})\b))"
         self._name = regex.compile(rf"(?<![\w'’])(?:(?i:{_any_of(months + days)})|{short_day})(?![\w'’])")
 
     def dates(self, text: str) -> Iterator[Span]:
         for found in self._date.finditer(text):
-            if self._source.language == "en" and found["month"].rstrip(".") in ("may", "march", "mar"):
+            if self._is_a_verb(found["month"]):
                 continue
             month, day = self._months[found["month"].lower().rstrip(".")], int(found["day"])
             try:
@@ -103,6 +105,18 @@ class FactFinder:
                 continue
             forms = self.date_forms(rf"(?<!\d)0?{day}(?!\d)", month, found["year"])
             yield Span(found.start(), found.end(), "date", fill, found[0], forms)
+
+    def months_of_years(self, text: str) -> Iterator[Span]:
+        """For a model that is shown a slot for each number, and would take the year in "May 1979" for a day."""
+        from babel.dates import format_skeleton
+
+        for found in self._month_of_year.finditer(text):
+            if not self._is_a_verb(found["month"]):
+                month, year = self._months[found["month"].lower().rstrip(".")], found["year"]
+                fill = format_skeleton("yMMMM", date(int(year), month, 1), locale=self._target)
+                name = _inflected(_names(self._target.months, month))
+                forms = rf"{year}\.? {name}" if fill.startswith(year) else rf"{name}\.? (?:del? )?{year}(?!\d)"
+                yield Span(found.start(), found.end(), "fact", fill, found[0], forms)
 
     def date_forms(self, day: str, month: int, year: str | None = None) -> str:
         """`day` is a pattern. It stands on the side of the month where the target language has it."""
@@ -163,6 +177,9 @@ class FactFinder:
         symbol = _any_of([*self._units, *OTHER_SYMBOLS])
         return regex.compile(rf"[ \u00a0\u202f]({symbol}(?:/\p{{L}}{{1,3}})?)(?![\w'’/-])")
 
+    def _is_a_verb(self, month: str) -> bool:
+        return self._source.language == "en" and month.rstrip(".") in ("may", "march", "mar")
+
     def _is_a_month(self, found: regex.Match[str]) -> bool:
         if self._source.language != "en" or found[0].title() not in _ALSO_ENGLISH:
             return True
@@ -202,7 +219,9 @@ def with_facts(spans: Sequence[Span], text: str, languages: tuple[str, str], see
     if not (finder := fact_finder(*languages)):
         return list(spans)
     numbers = [span for span in spans if span.kind == "number"]
-    facts = [*(finder.dates(text) if numbers else ()), *finder.months_and_weekdays(text)]
+    facts = list(finder.dates(text) if numbers else ())
+    facts += finder.months_of_years(text) if numbers and not sees_numbers else ()
+    facts += finder.months_and_weekdays(text)
     facts += [unit for number in numbers for unit in finder.units(text, number, not sees_numbers)]
     facts += finder.ordinals(text) if numbers and not sees_numbers else ()
     owners = {at: span for span in spans for at in range(span.start, span.end)} if facts else {}

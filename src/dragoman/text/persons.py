@@ -84,6 +84,8 @@ def is_title_or_signature(text: str, start: int, end: int) -> bool:
 def find_title(text: str, name_start: int, orthography: Orthography, target: str) -> tuple[int, str] | None:
     """Where the title before a name starts, and its form in the target language, unless the model can translate it."""
     title = None if orthography.knows_names else _TITLE.match(text, 0, name_start)
-    if not title or title[1] in orthography.words[:COMMON] or not (forms := TITLE_FORMS.get(primary(target))):
+    if not title or not (forms := TITLE_FORMS.get(primary(target))):
+        return None
+    if title[1] == "Mr" and "Mr" in orthography.words[:COMMON]:  # Only it has forms to choose from: Herr, Herrn.
         return None
     return title.start(), f"{forms[title[1]]} " if title[1] in forms else title[0]

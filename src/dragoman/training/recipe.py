@@ -125,7 +125,7 @@ def choose(
         "embedding_rate": EMBEDDING_RATE,
         "warmup_steps": _round(0.04 * steps, 5, 5, 1000),
         "validations": chosen["epochs"] if 4 <= (chosen.get("epochs") or 0) <= 50 else _round(steps**0.5 / 6, 1, 4, 30),
-        "valid_pairs": _round(seen / tokens * pairs / 100, 50, 100, 2000),
+        "valid_pairs": _round(seen / tokens * pairs / 300, 50, 100, 2000),  # so that validating takes about 3%
         # The loss also rises when a model merely grows sure of itself, as it does after many epochs.
         "keep_by": "accuracy" if epochs > 15 else "loss",
     }

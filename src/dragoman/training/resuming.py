@@ -20,6 +20,9 @@ from dragoman.training.folder import BASE, INITIAL, REVERSE, TEXT, WAITING
 from dragoman.training.request import TrainingRequest
 from dragoman.training.stages import Context, Plan, Prepared
 
+# The checksums of the starters of earlier releases. A run that began with one goes on under the same command.
+EARLIER_STARTERS = {3527869224: "en-fr", 3312420682: "en-de"}
+
 
 @dataclass
 class StoredRun:
@@ -151,10 +154,14 @@ def _check_same_request(request: TrainingRequest, stored: Prepared, processes: i
     changes = [f"{name} was {_shown(old)} and is now {_shown(new)}" for name, old, new in comparisons if old != new]
     if not changes and directions != request.corpus.directions:
         changes.append(f"--both-ways differs, for it translates {describe_directions(manifest.directions)}")
+    names = {"--base": request.reuse.base, "--teacher": request.reuse.teacher}
+    upgraded = [
+        flag for flag, model in names.items() if model and EARLIER_STARTERS.get(plan.helpers.get(flag, 0)) == model.name
+    ]
     changes += [
         f"it began without this {flag}"
         for flag, now in checksums(request.reuse).items()
-        if plan.helpers.get(flag) != now
+        if plan.helpers.get(flag) != now and flag not in upgraded
     ]
     if "--teacher" in plan.helpers and not request.reuse.teacher and stored.needs_synthesis:
         changes.append("it still needs its --teacher")
