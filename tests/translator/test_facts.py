@@ -33,6 +33,7 @@ def starters():
         ("de", "Dear John Brown,", "John Brown"),
         ("fr", "Dear Mr. Solomon,", "Solomon"),
         ("fr", "Wanda is my friend.", "Wanda"),
+        ("fr", "Al is my friend.", r"\bAl\b"),
         ("fr", "Thank you for your help.\n\nJack", "Jack$"),
         ("fr", "Please send the money to Frank tomorrow.", "Frank"),
         ("fr", "The meeting is on November 3.", "3 novembre"),
@@ -131,6 +132,11 @@ def test_what_is_right_has_no_warning(starters, language, text, right):
 )
 def test_what_is_in_doubt_is_named(starters, text, named):
     assert named in starters["fr"].translate(text).warnings[0]
+
+
+def test_a_name_that_grows_an_ending_is_not_taken_for_kept(starters):
+    output = starters["fr"].translate("Please send the money to Chad tomorrow.")
+    assert re.search(r"\bChad\b", output) or "'Chad'" in output.warnings[0]
 
 
 def test_a_label_of_known_words_is_no_name():

@@ -45,6 +45,7 @@ PERSON_VERBS = "is|was|has|had|will|would|can|could|does|did|said|says|told|came
 NO_PERSON_AFTER = r"(?i:\b(?:the|an?|this|that|my|your|its|our|their|click|press|select|choose|tap|open) )"
 _ALSO_A_WORD = regex.compile(_GIVEN)
 _SUBJECT = regex.compile(rf"{_WORD}(?<=[aeiouy])(?<!ly)(?= (?:is|was|has|said)\b)")
+_TWO_LETTERS = regex.compile(r"\b(?:Al|Bo|Cy|Ed|Jo|Lu|Ty|Vi)(?= \p{Ll}|['’]s |[,!?]|\.$)")  # They are on no list.
 _TITLE = regex.compile(r"(?r)\b(Mrs?|Ms|Dr|Prof)\.? ")
 _CUES = (
     rf"\b(?:{TITLES})\.? (?:\p{{Lu}}\. ?)*{_NAME}",
@@ -68,6 +69,8 @@ def find_persons(text: str, orthography: Orthography) -> Iterator[Range]:
     subject = None if orthography.knows_names else _SUBJECT.match(text)
     if subject and not orthography.knows(subject[0]):  # Wanda is no form of wand.
         yield subject.span()
+    if not orthography.knows_names and "the" in orthography.words[:10]:  # They are words of other languages.
+        yield from (found.span() for found in _TWO_LETTERS.finditer(text))
     if " " in text and text[1:].islower() and not _ALSO_A_WORD.match(text):
         return
     for cue in _cues():

@@ -138,7 +138,7 @@ class Draft:
             f"the model translated {name!r}, which may be a person's name"
             for sentence in (self.sentences if self._keeps_names else ())
             for name in possible_names(sentence.masked, self._bundle.source_orthography)
-            if name not in sentence.candidates[0].text
+            if not regex.search(rf"\b{name}s?\b", sentence.candidates[0].text)
         ]
 
     def phrases(self, edges: Sequence[int]) -> dict[Sentence, Phrases]:
