@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 
 import regex
 
-from dragoman.documents.pdf_text import Fragment
+from dragoman.documents.pdf_text import Fragment, rows_of
 
 BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·►▶➢✓❖]\s*|[-–*]\s+")
 LEADERS = re.compile(r" ?(?:\. ?){5,}+")  # of a table of contents
@@ -72,12 +72,7 @@ def starts_item(line: Fragment) -> bool:
 
 def _lines(fragments: list[Fragment]) -> list[Fragment]:
     """Close the gaps that part no cells: after the label of an item, and between the words of a justified line."""
-    rows: list[list[Fragment]] = []
-    for line in fragments:
-        if rows and line.is_level_with(rows[-1][-1]):
-            rows[-1].append(line)
-        else:
-            rows.append([line])
+    rows = rows_of(fragments)
     lines: list[Fragment] = []
     for number, row in enumerate(rows):
         near = [line for other in rows[max(number - 1, 0) : number + 2] if len(other) <= 8 for line in other]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from dragoman.documents.pdf_text import Fragment
+from dragoman.documents.pdf_text import Fragment, rows_of
 
 _MAX_SHARE = 0.7  # of a document's characters
 _MAX_SPACES = 80
@@ -54,13 +54,7 @@ def _ends_paragraph(line: Fragment, above: Fragment) -> bool:
 
 def _listing(fragments: list[Fragment]) -> Listing:
     margin = min(line.left for line in fragments)
-    rows: list[list[Fragment]] = []
-    for line in fragments:
-        if rows and line.is_level_with(rows[-1][-1]):
-            rows[-1].append(line)
-        else:
-            rows.append([line])
-    return Listing([_spaced(row, margin) for row in rows])
+    return Listing([_spaced(row, margin) for row in rows_of(fragments)])
 
 
 def _spaced(row: list[Fragment], margin: float) -> str:

@@ -56,6 +56,17 @@ class Fragment:
         return self.left < other.right and other.left < self.right
 
 
+def rows_of(fragments: list[Fragment]) -> list[list[Fragment]]:
+    """The runs of fragments that stand level with each other."""
+    rows: list[list[Fragment]] = []
+    for line in fragments:
+        if rows and line.is_level_with(rows[-1][-1]):
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    return rows
+
+
 @dataclass(frozen=True)
 class _Setting:
     """What the characters of one text object share."""
