@@ -90,7 +90,7 @@ class FactFinder:
             self._months["sept"] = 9
         month = rf"(?P<month>(?i:{_any_of(months)})\b|(?i:{_any_of(self._months)})\b(?:\.(?= \d))?)"
         self._date = regex.compile(rf"(?:{_DAY}\.? (?:of |de )?{month}|\b{month} (?:the )?{_DAY}){_YEAR}")
-        self._month_of_year = regex.compile(rf"\b{month} {_BARE_YEAR}")
+        self._month = month
         short_day = rf"{_any_of(map(str.title, self._weekdays))}(?=\.?,? (?:\d|(?i:{_any_of(self._months)})\b))"
         self._name = regex.compile(rf"(?<![\w'’])(?:(?i:{_any_of(months + days)})|{short_day})(?![\w'’])")
 
@@ -161,6 +161,10 @@ class FactFinder:
         if endings := ORDINAL_ENDINGS.get(self._target.language):
             for found in _ORDINAL.finditer(text):
                 yield Span(found.start(), found.end(), "fact", found[1] + endings[found[1] != "1"])
+
+    @cached_property
+    def _month_of_year(self) -> regex.Pattern[str]:
+        return regex.compile(rf"\b{self._month} {_BARE_YEAR}")
 
     @cached_property
     def _units(self) -> dict[str, str]:
