@@ -23,10 +23,11 @@ from dragoman.tokenizers import PAD, PIECE_LISTS, START, UNKNOWN, Prompt, Vocabu
 FORMAT = 3
 
 MANIFEST, ORTHOGRAPHY, WEIGHTS, METRICS = "manifest.json", "habits.json", "weights.safetensors", "metrics.jsonl"
+CALIBRATION = "calibration.json"  # of the confidence, for each direction
 CT2 = "ct2"  # the weights again, for the fast engine
 TRAINING = "training"  # all that only training needs, and every sentence of the user's
 RUN, VALID, SAMPLES, REPORT = "run.json", "valid.json", "samples.json", "report.html"  # inside TRAINING
-CONTENTS = (MANIFEST, ORTHOGRAPHY, WEIGHTS, METRICS, CT2, TRAINING, *tokenizers.FILES)
+CONTENTS = (MANIFEST, ORTHOGRAPHY, WEIGHTS, METRICS, CALIBRATION, CT2, TRAINING, *tokenizers.FILES)
 _ON_THE_HUB = re.compile(r".*\.(json|safetensors|bin|model|spm)|(vocab|merges)\.txt|README\.md")
 
 
