@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from dragoman.bundle import Bundle
 from dragoman.engines.devices import limit_threads
@@ -42,11 +43,12 @@ def _run(request: TrainingRequest, context: Context) -> None:
     with folder.claim(request) as scratch:
         with context.group.others_waiting():
             stored = StoredRun.for_request(request, scratch, context)
-            corpus = read_corpus(request.corpus, scratch, bool(request.reuse.teacher), context.display.say)
+            resumed = stored.load().model if stored.plan else None
+            corpus = read_corpus(request.corpus, scratch, request.reuse, resumed, context.display.say)
             folder.check_replaceable(request, corpus.files)
             stored.check_same_corpus(corpus)
 
-            prepared = stored.prepared(partial(prepare, corpus, request, context))
+            prepared = stored.prepared(partial(_prepare, corpus, request, context))
             if prepared.needs_synthesis:
                 alone = replace(context, group=context.group.alone())
                 back_translator = _back_translator(stored, prepared, corpus, alone) if prepared.target_text else None
@@ -54,6 +56,12 @@ def _run(request: TrainingRequest, context: Context) -> None:
             corpus.delete()
         model = _fit_select_package(stored, prepared, context)
         stored.unless_reported(partial(report, model, prepared.plan, stored.started, context))
+
+
+def _prepare(corpus: TrainingCorpus, request: TrainingRequest, context: Context, out: Path) -> Prepared:
+    prepared = prepare(corpus, request, context, out)
+    corpus.save_hashes(out, prepared.target_text)
+    return prepared
 
 
 def _back_translator(stored: StoredRun, prepared: Prepared, corpus: TrainingCorpus, context: Context) -> Bundle:
