@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from dragoman.documents.unit import Unit
@@ -28,6 +28,7 @@ class DocumentString:
     key: str | None = None
     kind: str = ""  # Where a format spells text in several ways, as in a heading and in a cell, which of them it is.
     target: str | None = None
+    text: str = field(default="", compare=False)  # Of a string with a key: as its program gets it, with no escapes.
 
 
 @dataclass(frozen=True)
@@ -47,9 +48,9 @@ class Job:
     linked: frozenset[str] | None = frozenset()  # The anchors that other files link to; None, to keep no link working.
     heading_ids: bool = False  # Whether the site reads `{#name}` after a heading.
 
-    def string(self, source: str, key: str | None = None, kind: str = "") -> DocumentString:
+    def string(self, source: str, key: str | None = None, kind: str = "", text: str = "") -> DocumentString:
         """A format asks for all of its strings in this way, in their order, or for none."""
-        self.recall(string := DocumentString(source, key, kind))
+        self.recall(string := DocumentString(source, key, kind, text=text))
         return string
 
     def translate(self, units: Sequence[Unit[Any]]) -> None:

@@ -130,6 +130,7 @@ def _continues(previous: Line, line: Line) -> bool:
 
 def _join(sentence: list[Line]) -> tuple[Unit[str], list[Tag]]:
     unit = Unit[str]()
+    unit.times = sentence[0].cue.start, sentence[-1].cue.end
     breaks = []
     for line in sentence:
         if line is not sentence[0]:

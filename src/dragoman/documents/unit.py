@@ -28,6 +28,7 @@ class Unit(Generic[Markup]):
         self.source: Passage = [text] if text else []
         self.target = self.source
         self.markup: dict[Tag, Markup] = {}
+        self.times: tuple[float, float] | None = None  # of a subtitle: when it appears and goes, in seconds
         self._flowing = flowing
         self._breaks: set[Tag] = set()
         self._notes: dict[Tag, str] = {}  # each with the space that stood before it

@@ -9,7 +9,7 @@ from dragoman.documents.job import Job
 from dragoman.documents.message import Message, MessageStyle, fault_of, translate_messages
 from dragoman.documents.message_access_key import split_access_key, write_with_access_key
 from dragoman.documents.message_choices import PluralCount
-from dragoman.documents.message_markup import Piece
+from dragoman.documents.message_markup import HELD, Piece, held
 from dragoman.documents.message_plurals import PluralForm, plural_forms
 from dragoman.errors import DragomanError
 
@@ -35,6 +35,11 @@ class Value:
     style: MessageStyle
     codes: Sequence[Piece] = ()
     has_access_key: bool = False
+
+    @property
+    def text(self) -> str:
+        codes = {held(index): code.spelling for index, code in enumerate(self.codes)}
+        return HELD.sub(lambda found: codes.get(found[0], ""), self.string) if codes else self.string
 
 
 @dataclass(frozen=True)
@@ -83,7 +88,7 @@ class Rewriter:
     def translation(self, key: str, value: Value, count: PluralCount | None = None) -> Deferred:
         """As the file is to spell it. A string that comes back the same keeps its very escapes."""
         self._has_strings = True
-        known = self.job.string(self.text[value.start : value.end], key)
+        known = self.job.string(self.text[value.start : value.end], key, text=value.text)
         if known.target is None and (fault := _fault(value)):
             self.warn(value.start, fault)
             known.target = known.source
