@@ -13,8 +13,9 @@ from typer.core import TyperCommand
 
 from dragoman.errors import DragomanError
 from dragoman.files import cleanup_on_signals
+from dragoman.installation import LEFT_OUT, not_installed, version
 
-COMMANDS = ("train", "translate", "models", "evaluate", "inspect", "convert", "report", "serve", "export")
+COMMANDS = ("train", "translate", "models", "evaluate", "inspect", "convert", "learn", "report", "serve", "export")
 NAMES_OF_FILES = ("FILE", "CORPUS", "MODEL", "PATH")  # in an option's metavar
 _OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
@@ -44,9 +45,7 @@ def build_app() -> typer.Typer:
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print("dragoman", version("dragoman"))
+        print("dragoman", version())
         raise typer.Exit
 
 
@@ -67,6 +66,10 @@ def main() -> None:
         sys.exit(status or 0)
     except DragomanError as error:
         _refuse(str(error))
+    except ModuleNotFoundError as error:
+        if (library := str(error.name).partition(".")[0]) not in LEFT_OUT:
+            raise
+        _refuse(str(not_installed("this command", library)))
     except typer.TyperException as error:
         _refuse(f"{error.format_message().rstrip('.')}; see --help")
     except BrokenPipeError:  # Its reader has had enough, as `head` does. Typer gives the same status.

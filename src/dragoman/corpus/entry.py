@@ -51,6 +51,11 @@ class Entry:
 
         return cls(str(file), PurePosixPath(path or file.name), file, size, opener)
 
+    @classmethod
+    def in_memory(cls, content: bytes, file: Path) -> "Entry":
+        """What a file would be with this content."""
+        return cls(str(file), PurePosixPath(file.name), file, len(content), lambda: io.BytesIO(content))
+
     @property
     def plain_path(self) -> PurePosixPath:
         """The path without the suffix of its compression."""

@@ -2,7 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 from dragoman.corpus import aligned, formats
 from dragoman.corpus.entry import Entry
@@ -10,8 +12,11 @@ from dragoman.corpus.grouping import Bitext
 from dragoman.corpus.lines import ENORMOUS, lines_or_gaps
 from dragoman.corpus.locating import Corpus, files_of, locate
 from dragoman.corpus.pair import Pair, tidy
-from dragoman.corpus.request import Part, Request, UnsuitableError, parse_columns
+from dragoman.corpus.request import NoPairsError, Part, Request, UnsuitableError, parse_columns
+from dragoman.corpus.translation_unit import Place, Reading, TranslationUnit, as_date
 from dragoman.errors import DragomanError
+
+Read = TypeVar("Read", Pair, TranslationUnit)
 
 
 def read_pairs(
@@ -53,16 +58,36 @@ def read_lines(path: str | Path, encoding: str | None = None, dropped: Counter[s
 
 
 def pairs_of(corpora: Iterable[Corpus]) -> Iterator[Pair]:
+    return _each(corpora, _pairs)
+
+
+def units_of(corpora: Iterable[Corpus]) -> Iterator[TranslationUnit]:
+    """The same pairs, each with its place and whatever else its file says about it."""
+    return _each((corpus._replace(request=replace(corpus.request, detailed=True)) for corpus in corpora), _units)
+
+
+def _pairs(bitext: Bitext, request: Request) -> Iterator[Pair]:
+    return (Pair(tidy(source), tidy(target)) for source, target, _, _ in _read(bitext, request))
+
+
+def _units(bitext: Bitext, request: Request) -> Iterator[TranslationUnit]:
+    for source, target, line, (counts, sheet, context, date, properties) in _read(bitext, request):
+        place = Place(bitext[0].name, line, counts, sheet)
+        yield TranslationUnit(
+            tidy(source), tidy(target), context and tidy(context), date and as_date(date), properties, place
+        )
+
+
+def _each(corpora: Iterable[Corpus], read: Callable[[Bitext, Request], Iterator[Read]]) -> Iterator[Read]:
     for name, bitexts, request in corpora:
         dropped_before = request.dropped.copy()
         found = False
         for bitext in bitexts:
             try:
-                for source, target in _read(bitext, request):
-                    source, target = tidy(source), tidy(target)
-                    if source or target:
+                for pair in read(bitext, request):
+                    if pair.source or pair.target:
                         found = True
-                        yield Pair(source, target)
+                        yield pair
                     else:
                         request.dropped["empty side"] += 1
             except UnsuitableError as error:
@@ -71,13 +96,13 @@ def pairs_of(corpora: Iterable[Corpus]) -> Iterator[Pair]:
                 request.tell(f"skipped: {error}")
         if not found:
             skipped = ", ".join(f"{reason}: {count}" for reason, count in (request.dropped - dropped_before).items())
-            raise DragomanError(
+            raise (DragomanError if skipped or len(bitexts) > 1 else NoPairsError)(
                 f"{name} holds no {request.direction} pairs ({skipped or 'it is empty, or every file was skipped'}); "
                 "give a corpus with sentences and their translations"
             )
 
 
-def _read(bitext: Bitext, request: Request) -> Iterator[tuple[str, str]]:
+def _read(bitext: Bitext, request: Request) -> Iterator[Reading]:
     if len(bitext) == 2:
         return aligned.read(bitext[0], bitext[1], request)
     return formats.reader(bitext[0], request)(bitext[0], request)

@@ -19,6 +19,10 @@ class OneColumnError(UnsuitableError):
     """A table with no second column. That makes no corpus, but it may be a list of terms."""
 
 
+class NoPairsError(DragomanError):
+    """A corpus with nothing in it. That is of no use to train on, but a memory starts so."""
+
+
 class NoTargetFileError(DragomanError):
     """A file in the source language with no translation beside it. That makes no corpus, but a teacher may take it."""
 
@@ -32,6 +36,7 @@ class Request:
     encoding: str | None = None
     notify: Callable[[str], None] | None = None
     dropped: Counter[str] = field(default_factory=Counter)
+    detailed: bool = False  # whether contexts, dates and properties are wanted, which take time to read
     _told: set[str] = field(default_factory=set)
 
     @property

@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 from dragoman.corpus import labels
 from dragoman.corpus.naming import suggests_reverse
 from dragoman.corpus.request import OneColumnError, Request
+from dragoman.corpus.translation_unit import BY_ROW, CONTEXT_NAMES, Details, Reading
 from dragoman.errors import DragomanError
 
 Row = Sequence[str]
@@ -25,15 +26,20 @@ class Layout(NamedTuple):
     source: int
     target: int
     width: int
+    context: int | None = None
+    date: int | None = None
 
 
-def pairs(rows: Iterable[Row], name: str, request: Request, *, strict: bool = False) -> Iterator[tuple[str, str]]:
+def pairs(
+    rows: Iterable[Row], name: str, request: Request, *, strict: bool = False, details: Details = BY_ROW
+) -> Iterator[Reading]:
     """`strict` is for separators that also occur in sentences: a row with too many cells was split in the middle."""
     rows = iter(rows)
     sample = take_sample(rows)
     if not any(map(_filled, sample)):
         return
-    start, source, target, width = _layout(sample, name, request)
+    start, source, target, width, context, date = find_layout(sample, name, request)
+    has_details = request.detailed and (context, date) != (None, None)
     needed = max(source, target) + 1
     for number, row in enumerate(chain(sample[start:], rows), start + 1):
         if len(row) < needed:
@@ -44,7 +50,9 @@ def pairs(rows: Iterable[Row], name: str, request: Request, *, strict: bool = Fa
                 raise DragomanError(f"{problem}; put text that holds the separator in quotes, or give --columns")
             request.tell(f"{problem}; extra cells are ignored, so look for a stray tab", f"wide {name}")
         if row[source].strip() or row[target].strip():
-            yield row[source], row[target]
+            if has_details:
+                details = details._replace(context=_cell(row, context), date=_cell(row, date))
+            yield row[source], row[target], number, details
 
 
 def take_sample(rows: Iterator[AnyRow]) -> list[AnyRow]:
@@ -67,7 +75,9 @@ def header(sample: Sequence[Row], name: str, request: Request) -> Layout | None:
             below = sample[at + 1] if at + 1 < len(sample) else ()
             if not labels.languages_among(sample[at], request) and labels.recognise(below, request, name):
                 continue
-            return Layout(at + 1, *found, len(sample[at]))
+            others = {cell.strip().lower(): column for column, cell in enumerate(sample[at]) if column not in found}
+            context = next((others[label] for label in CONTEXT_NAMES if label in others), None)
+            return Layout(at + 1, *found, len(sample[at]), context, others.get("date"))
     return None
 
 
@@ -82,7 +92,7 @@ def body_start(sample: Sequence[Row]) -> int:
     return next((at for at, row in enumerate(sample) if _filled(row)), 0)
 
 
-def _layout(sample: Sequence[Row], name: str, request: Request) -> Layout:
+def find_layout(sample: Sequence[Row], name: str, request: Request) -> Layout:
     layout = header(sample, name, request)
     above = layout.start - 1 if layout else body_start(sample)
     if skipped := sum(1 for row in sample[:above] if _filled(row)):
@@ -154,6 +164,10 @@ def _heads_numbers(rows: Sequence[Row]) -> bool:
 
 def _wordless(rows: Sequence[Row], column: int) -> bool:
     return all(_NO_WORDS.fullmatch(row[column].strip()) for row in rows if column < len(row))
+
+
+def _cell(row: Row, column: int | None) -> str:
+    return "" if column is None or column >= len(row) else row[column]
 
 
 def _filled(row: Row) -> int:

@@ -1,14 +1,12 @@
 """Pairs into files that read back as the same pairs: tables, JSON Lines, TMX or aligned files, compressed or not."""
 
-import csv
 import io
 import json
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from itertools import chain, islice
-from pathlib import Path, PurePosixPath
-from typing import IO
-from xml.sax.saxutils import escape, quoteattr
+from pathlib import Path
+from typing import IO, Any
 
 from dragoman import safe_xml
 from dragoman.corpus import formats, formulas, table
@@ -17,55 +15,68 @@ from dragoman.corpus.locating import Corpus
 from dragoman.corpus.pair import Pair
 from dragoman.corpus.reading import pairs_of
 from dragoman.corpus.request import Request
+from dragoman.corpus.translation_unit import TranslationUnit
 from dragoman.errors import DragomanError
 from dragoman.files import atomic_write, check_output
 
-Writer = Callable[[Iterable[Pair], Request, IO[bytes]], None]
+Units = Iterable[TranslationUnit]
+Columns = Sequence[str]  # the properties that a table is to have columns for
+Writer = Callable[[Units, Request, Columns, IO[bytes]], None]
 
 
-def json_lines(pairs: Iterable[Pair], request: Request) -> Iterator[str]:
-    return (json.dumps(pair._asdict(), ensure_ascii=False) + "\n" for pair in pairs)
+def json_lines(units: Units, request: Request, columns: Columns = ()) -> Iterator[str]:
+    for unit in units:
+        record: dict[str, Any] = dict(zip((*Pair._fields, *columns), _row(unit, columns), strict=True))
+        properties: dict[str, str] = {}
+        for name, value, kind, holder in unit.properties:
+            key = f"{holder} {name or kind}".removeprefix("unit ")
+            if key not in columns:
+                properties[key] = f"{properties[key]}\n{value}" if key in properties else value
+        more = {"context": unit.context, "date": unit.date, "properties": properties}
+        yield json.dumps(record | {key: value for key, value in more.items() if value}, ensure_ascii=False) + "\n"
 
 
-def tsv_lines(pairs: Iterable[Pair], request: Request) -> Iterator[str]:
+def tsv_lines(units: Units, request: Request, columns: Columns) -> Iterator[str]:
     """With no header, as other tools expect, unless the first rows would be taken for something else without one."""
-    pairs = iter(pairs)
-    first = list(islice(pairs, table.SAMPLE_ROWS))
-    if not _reads_back(first, request):
-        yield _tsv_line(_header(request))
-    yield from map(_tsv_line, chain(first, pairs))
+    rows = (_row(unit, columns) for unit in units)
+    first = list(islice(rows, table.SAMPLE_ROWS))
+    if columns or not _reads_back(first, request):
+        yield tsv_line((*sides_named(request), *columns))
+    yield from map(tsv_line, chain(first, rows))
 
 
-def csv_lines(pairs: Iterable[Pair], request: Request) -> Iterator[str]:
-    """Every cell is quoted, so that a spreadsheet that splits on semicolons finds no formula after one."""
-    line = io.StringIO()
-    writer = csv.writer(line, quoting=csv.QUOTE_ALL)
+def csv_lines(units: Units, request: Request, columns: Columns) -> Iterator[str]:
     yield "\ufeff"  # Without it, Excel reads the file in the system's own encoding.
-    for row in chain([_header(request)], pairs):
-        line.truncate(line.seek(0))
-        writer.writerow(map(formulas.escape, row))
-        yield line.getvalue()
+    yield csv_line((*sides_named(request), *columns))
+    yield from (csv_line(_row(unit, columns)) for unit in units)
 
 
-def tmx_lines(pairs: Iterable[Pair], request: Request) -> Iterator[str]:
-    source_lang, target_lang = (quoteattr(code.replace("_", "-")) for code in request.languages)
-    yield '<?xml version="1.0" encoding="UTF-8"?>\n<tmx version="1.4">\n'
-    yield '<header creationtool="Dragoman" creationtoolversion="1" segtype="sentence" o-tmf="none" adminlang="en"'
-    yield f' srclang={source_lang} datatype="plaintext"/>\n<body>\n'
-    for source, target in _fit_for_xml(pairs, request):
-        yield f"<tu><tuv xml:lang={source_lang}><seg>{escape(source)}</seg></tuv>"
-        yield f"<tuv xml:lang={target_lang}><seg>{escape(target)}</seg></tuv></tu>\n"
-    yield "</body>\n</tmx>\n"
+def tsv_line(row: table.Row) -> str:
+    return "\t".join(map(formulas.escape, row)) + "\n"
 
 
-def _write_workbook(pairs: Iterable[Pair], request: Request, stream: IO[bytes]) -> None:
+def csv_line(row: table.Row, separator: str = ",") -> str:
+    """Every cell is quoted, so that a spreadsheet that splits on semicolons finds no formula after one."""
+    return separator.join('"' + formulas.escape(cell).replace('"', '""') + '"' for cell in row) + "\r\n"
+
+
+def _tmx_lines(units: Units, request: Request, _: Columns) -> Iterator[str]:
+    from dragoman.corpus.formats import tmx
+
+    yield tmx.opening(request)
+    yield from (tmx.spell(unit, request) for unit in _fit_for_xml(units, request))
+    yield tmx.CLOSING
+
+
+def _write_workbook(units: Units, request: Request, columns: Columns, stream: IO[bytes]) -> None:
     from dragoman.corpus.formats import workbook
 
-    workbook.write(_header(request), _fit_for_xml(pairs, request), request, stream)
+    rows = (_row(unit, columns) for unit in _fit_for_xml(units, request))
+    workbook.write((*sides_named(request), *columns), rows, request, stream)
 
 
-def _as_text(lines: Callable[[Iterable[Pair], Request], Iterator[str]]) -> Writer:
-    return lambda pairs, request, stream: stream.writelines(line.encode() for line in lines(pairs, request))
+def _as_text(lines: Callable[[Units, Request, Columns], Iterator[str]]) -> Writer:
+    return lambda units, request, columns, stream: stream.writelines(map(str.encode, lines(units, request, columns)))
 
 
 WRITERS: dict[str, Writer] = {
@@ -74,33 +85,57 @@ WRITERS: dict[str, Writer] = {
     ".csv": _as_text(csv_lines),
     ".xlsx": _write_workbook,
     ".jsonl": _as_text(json_lines),
-    ".tmx": _as_text(tmx_lines),
+    ".tmx": _as_text(_tmx_lines),
 }
+WITH_DETAILS = ".jsonl", ".tmx"  # These also hold contexts, dates and properties.
 
 
-def write_pairs(pairs: Iterable[Pair], output: Path, request: Request, inputs: Collection[Path] = ()) -> list[Path]:
+def write_pairs(
+    pairs: Iterable[Pair | TranslationUnit],
+    output: Path,
+    request: Request,
+    inputs: Collection[Path] = (),
+    columns: Columns = (),
+) -> list[Path]:
     """Writes the format that the suffix names, or else aligned files with `output` as their prefix."""
-    if output.exists() and not output.is_file():
-        raise DragomanError(f"-o {output} is not a file; name one, such as pairs.tsv, or a prefix for aligned files")
-    compression = output.suffix if output.suffix.lower() in COMPRESSIONS else ""
-    plain = output.with_suffix("") if compression else output
-    writer = WRITERS.get(plain.suffix.lower())
-    if (writer is None or plain.suffix.lower() == ".tmx") and request.source_lang == request.target_lang:
-        raise DragomanError(f"-o {output}: with one language on both sides, write .tsv or .jsonl")
-    paths = [output] if writer else _aligned_paths(plain, compression, request)
-    for path in paths:
-        check_output(path, inputs)
+    paths, (suffix, compression) = output_paths(output, request, inputs), suffixes(output)
     with ExitStack() as stack:
         streams = [stack.enter_context(_open(path, compression)) for path in paths]
-        if writer:
-            writer(pairs, request, streams[0])
+        if writer := WRITERS.get(suffix):
+            units = (pair if isinstance(pair, TranslationUnit) else TranslationUnit(*pair) for pair in pairs)
+            writer(units, request, columns, streams[0])
         else:
             for pair in pairs:
-                for stream, side in zip(streams, pair, strict=True):
+                for stream, side in zip(streams, pair, strict=False):
                     stream.write(f"{side}\n".encode())
         for stream in streams:  # a full disk should show before either of two files has taken its place
             stream.flush()
     return paths
+
+
+def output_paths(output: Path, request: Request, inputs: Collection[Path] = ()) -> list[Path]:
+    """The files that `write_pairs` would write. It refuses what that would, and so can come before long work."""
+    if output.exists() and not output.is_file():
+        raise DragomanError(f"-o {output} is not a file; name one, such as pairs.tsv, or a prefix for aligned files")
+    suffix, compression = suffixes(output)
+    if (suffix not in WRITERS or suffix == ".tmx") and request.source_lang == request.target_lang:
+        raise DragomanError(f"-o {output}: with one language on both sides, write .tsv or .jsonl")
+    plain = output.with_suffix("") if compression else output
+    paths = [output] if suffix in WRITERS else _aligned_paths(plain, compression, request)
+    for path in paths:
+        check_output(path, inputs)
+    return paths
+
+
+def suffixes(output: Path) -> tuple[str, str]:
+    """That of the format, and that of the compression if there is one."""
+    if output.suffix.lower() in COMPRESSIONS:
+        return output.with_suffix("").suffix.lower(), output.suffix
+    return output.suffix.lower(), ""
+
+
+def sides_named(request: Request) -> Pair:
+    return Pair(*request.languages if len(set(request.languages)) == 2 else Pair._fields)
 
 
 def _aligned_paths(prefix: Path, compression: str, request: Request) -> list[Path]:
@@ -121,28 +156,26 @@ def _open(path: Path, compression: str) -> Iterator[IO[bytes]]:
             yield stream
 
 
-def _header(request: Request) -> Pair:
-    return Pair(*request.languages if len(set(request.languages)) == 2 else Pair._fields)
+def _row(unit: TranslationUnit, columns: Columns) -> tuple[str, ...]:
+    if not columns:
+        return unit[:2]
+    values = {name: value for name, value, _, _ in unit.properties}
+    return unit.source, unit.target, *(values.get(column, "") for column in columns)
 
 
-def _fit_for_xml(pairs: Iterable[Pair], request: Request) -> Iterator[Pair]:
+def _fit_for_xml(units: Units, request: Request) -> Iterator[TranslationUnit]:
     count = 0
-    for pair in pairs:
-        (source, in_source), (target, in_target) = map(safe_xml.without_controls, pair)
+    for unit in units:
+        (source, in_source), (target, in_target) = map(safe_xml.without_controls, unit[:2])
         count += in_source + in_target
-        yield Pair(source, target)
+        yield unit._replace(source=source, target=target) if in_source + in_target else unit
     if count:
         request.tell(safe_xml.describe_mending("the output", count))
 
 
-def _tsv_line(pair: Pair) -> str:
-    return f"{formulas.escape(pair.source)}\t{formulas.escape(pair.target)}\n"
-
-
-def _reads_back(pairs: list[Pair], request: Request) -> bool:
-    content = "".join(map(_tsv_line, pairs)).encode()
-    entry = Entry("", PurePosixPath("trial.tsv"), Path(), len(content), lambda: io.BytesIO(content))
+def _reads_back(rows: list[tuple[str, ...]], request: Request) -> bool:
+    entry = Entry.in_memory("".join(map(tsv_line, rows)).encode(), Path("trial.tsv"))
     try:
-        return list(pairs_of([Corpus("", [(entry,)], Request(*request.languages, encoding="utf-8"))])) == pairs
+        return list(pairs_of([Corpus("", [(entry,)], Request(*request.languages, encoding="utf-8"))])) == rows
     except DragomanError:
         return False

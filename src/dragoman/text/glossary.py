@@ -18,7 +18,7 @@ class Glossary:
                 self._entries.setdefault(words, {}).setdefault(term, "" if translation == term else translation)
         self._lengths = sorted({len(words) for words in self._entries}, reverse=True)
 
-    def find(self, text: str) -> list[Span]:
+    def find(self, text: str, languages: tuple[str, str] = ("", "")) -> list[Span]:
         """Matches of whole words. Of two that overlap, the longer wins."""
         taken: set[int] = set()
         spans = []

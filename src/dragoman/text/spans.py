@@ -33,6 +33,7 @@ class Span(NamedTuple):
     fill: str  # what the translation holds in its place: the same text, except for a term, a memory or a fact
     wording: str = ""  # of a fact that the model is to translate itself
     forms: str = ""  # a pattern for the right translations of that
+    variants: tuple[str, ...] = ()  # of a term's fill, where a rule cannot tell its plural; the model chooses
 
 
 def find_spans(

@@ -1,7 +1,7 @@
 """A text taken apart into sentences and what lies between them, and put together again once they are translated."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -9,11 +9,11 @@ import regex
 
 from dragoman.bundle import Bundle
 from dragoman.languages import UNSPACED
+from dragoman.memory import Match, Memory
 from dragoman.text.facts import with_facts
 from dragoman.text.icu import CHOICE
 from dragoman.text.listed_names import is_given_name, keeps_names, possible_names, with_listed_names
 from dragoman.text.markup import Tag
-from dragoman.text.memory import Memory
 from dragoman.text.names import may_be_ordinary
 from dragoman.text.numbers import as_quantities
 from dragoman.text.persons import find_persons, is_title_or_signature
@@ -22,6 +22,7 @@ from dragoman.text.sentences import CUT_AT_CLAUSES, LINE, NOTE_MARK, Splitter
 from dragoman.text.spans import SLOT, SLOTS, TAUGHT_SLOTS, Span, find_spans, mask, with_titles
 from dragoman.text.tags import Alignment, Block, Word
 from dragoman.text.words import LETTERS, WORD, Range, phrases_between
+from dragoman.translator.lookup import Lookup, tag_spans
 from dragoman.translator.sentence import Candidate, Sentence
 from dragoman.translator.word_links import Links, Phrases
 
@@ -48,7 +49,10 @@ class Draft:
         memory: Memory,
         tags: Sequence[tuple[int, Tag]] = (),
         local_numbers: bool = False,
+        context: str = "",
+        known: Sequence[Span] = (),
     ) -> None:
+        """`context` chooses among the memory's targets. `known` are spans of kind "memory" that the caller found."""
         self.text, self._bundle = text, bundle
         self.warnings: list[str] = []
         self.parts: list[Part] = []
@@ -66,7 +70,9 @@ class Draft:
         curly = any(mark in text for mark in "‘’“”«")
         self._changes_marks = has_typographic_marks(text)
         self.remembered: list[Sentence] = []  # matches in the memory that have tags to place
-        if not spans and not tags and self._is_one_plain_sentence(memory):  # Most lines are, and splitting is slow.
+        self.lookup = Lookup(text, spans, bundle, memory, context, local_numbers)
+        self.matches: dict[int, Match] = self.lookup.matches  # of the spans that the memory answered, by their starts
+        if not (spans or tags or memory or known) and self._is_one_plain_sentence():  # Splitting is slow.
             self.sentences = [Sentence(text, spans, curly)]
             self.parts.append(Part((0, len(text)), self.sentences[0], spans))
             return
@@ -74,11 +80,10 @@ class Draft:
         breaks = [offset - 1 for offset, tag in tags if tag.kind == "mark" and self._opens_sentence(offset)]
         split = partial(Splitter, text, language=source, breaks=breaks, whole=is_published)
         self._splitter = split(spans)
-        for whole_lines in (True, False):
-            ranges = (line.span() for line in LINE.finditer(text)) if whole_lines else self._splitter.sentences()
-            if remembered := memory.find(text, ranges):
-                replaced = {span for known in remembered for span in self._splitter.spans_in(known.start, known.end)}
-                self._splitter = split(sorted({*self._splitter.spans} - replaced | {*remembered}))
+        self._take(known, split)
+        if memory:
+            self._take(self._answered(line.span() for line in LINE.finditer(text)), split)
+            self._take(self._answered(self._splitter.sentences()), split)
 
         position = 0
         for sentence in self._splitter.sentences():
@@ -149,12 +154,19 @@ class Draft:
             if sentence
         }
 
-    def _is_one_plain_sentence(self, memory: Memory) -> bool:
-        return (
-            _PLAIN.fullmatch(self.text) is not None
-            and not memory.find(self.text, [(0, len(self.text))])
-            and self._load_of(self.text) <= CUT_AT_CLAUSES
-        )
+    def _is_one_plain_sentence(self) -> bool:
+        return _PLAIN.fullmatch(self.text) is not None and self._load_of(self.text) <= CUT_AT_CLAUSES
+
+    def _answered(self, ranges: Iterable[Range]) -> list[Span]:
+        """Those that the memory can translate without the model."""
+        taken = {at for span in self._splitter.spans if span.kind == "memory" for at in range(span.start, span.end)}
+        free = ((start, end) for start, end in ranges if taken.isdisjoint(range(start, end)))
+        return [span for place in free if (span := self.lookup.answer(*place))]
+
+    def _take(self, remembered: Sequence[Span], split: Callable[[Sequence[Span]], Splitter]) -> None:
+        if remembered:
+            replaced = {span for known in remembered for span in self._splitter.spans_in(known.start, known.end)}
+            self._splitter = split(sorted({*self._splitter.spans} - replaced | {*remembered}))
 
     def _unknown_words(self, start: int, end: int, has_words: bool) -> Iterator[str]:
         """Those of a sentence that are copied as names, with nothing but a capital to say that they are."""
@@ -175,18 +187,23 @@ class Draft:
 
     def _copy(self, start: int, end: int) -> None:
         for span in self._splitter.spans_in(start, end):
-            if span.kind == "memory" and any(span.start < offset < span.end for offset in self._tags_at):
+            if span.kind != "memory":
+                continue
+            is_adapted = span.start in self.matches and self.matches[span.start].kind == "adapted"
+            tags = tag_spans(self.lookup.spans_in(span.start, span.end)) if is_adapted else []
+            if tags or any(span.start < offset < span.end for offset in self._tags_at):
                 self._copy(start, span.start)
-                self.parts.append(Part((span.start, span.end), self._as_sentence(span), ()))
+                self.parts.append(Part((span.start, span.end), self._as_sentence(span, tags), tags))
                 start = span.end
         if start < end or not self.text:
             self.parts.append(Part((start, end), None, self._splitter.spans_in(start, end)))
 
-    def _as_sentence(self, match: Span) -> Sentence:
+    def _as_sentence(self, match: Span, tags: Sequence[Span]) -> Sentence:
         """As if the model had written the memory's translation, so that it can say where each word comes from."""
-        source, vocabulary = self.text[match.start : match.end], self._bundle.vocabulary
-        candidate = Candidate(match.fill, 0.0, vocabulary.target.encode([match.fill])[0], [])
-        self.remembered.append(Sentence(source, (), False, vocabulary.source.encode([source])[0], [candidate]))
+        source, vocabulary = mask(self.text, tags, match.start, match.end), self._bundle.vocabulary
+        candidate = Candidate(match.fill, 0.0, vocabulary.target.encode([match.fill])[0], [tag.fill for tag in tags])
+        tokens = vocabulary.source.encode([source])[0]
+        self.remembered.append(Sentence(source, tags, False, tokens, [candidate], match=self.matches.get(match.start)))
         return self.remembered[-1]
 
     def _with_own_marks(self, text: str) -> str:

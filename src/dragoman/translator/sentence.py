@@ -11,6 +11,7 @@ import regex
 from dragoman.bundle import Bundle
 from dragoman.engines.base import Engine, Hypothesis
 from dragoman.languages import CAPITAL_NOUNS, UNSPACED, primary
+from dragoman.memory import Match
 from dragoman.text import faults
 from dragoman.text.sentences import QUOTES
 from dragoman.text.spans import SLOT, SLOTS, Span
@@ -52,6 +53,8 @@ class Sentence:
     repairs: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)  # the repairs that leave doubt
     lacks_quotes: bool = False  # whether they are still to be put into its only candidate
+    hypotheses: Sequence[Hypothesis] = ()  # of the last search, which read `tokens`
+    match: Match | None = None
 
     def warn(self, repair: str) -> None:
         self.repairs.append(repair)
@@ -171,7 +174,7 @@ class CheckedSearch:
         sources = self.bundle.vocabulary.source.encode([case.slots.show(case.plain) for case in cases])
         found = self.engine.search(sources, [self.limit(len(source)) for source in sources], beam)
         for case, source, hypotheses in zip(cases, sources, found, strict=True):
-            case.sentence.tokens = source
+            case.sentence.tokens, case.sentence.hypotheses = source, hypotheses
             self._accept(case, hypotheses, wanted)
             if case.sentence.candidates and case.fault:
                 done = "put the marks back" if case.sentence.lacks_quotes else repair

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 from dragoman.corpus.entry import Entry
 from dragoman.corpus.lines import lines_or_gaps, opening
 from dragoman.corpus.request import Request, UnsuitableError
+from dragoman.corpus.translation_unit import Reading
 
-Reader = Callable[[Entry, Request], Iterator[tuple[str, str]]]
+Reader = Callable[[Entry, Request], Iterator[Reading]]
 SideReader = Callable[[Entry, Request], Iterator[str | None]]
 
 
@@ -39,6 +40,10 @@ NOT_READ = (".xls", ".ods", ".numbers", ".apkg", ".doc", ".docx", ".pdf", ".srt"
 
 
 def reader(entry: Entry, request: Request) -> Reader:
+    return _load(name_of(entry, request))
+
+
+def name_of(entry: Entry, request: Request) -> str:
     """The suffix decides, except that a file of any other name, or a table, may prove to be something else."""
     name = BY_SUFFIX.get(entry.suffix, "delimited")
     if entry.suffix in NOT_READ:
@@ -46,7 +51,7 @@ def reader(entry: Entry, request: Request) -> Reader:
     if name == "delimited":
         text = opening(entry, request)
         name = next((key for key, form in FORMATS.items() if form.signature and re.match(form.signature, text)), name)
-    return _load(name)
+    return name
 
 
 def side_reader(entry: Entry) -> SideReader:

@@ -10,12 +10,13 @@ from dragoman.corpus.entry import Entry
 from dragoman.corpus.formats.delimited import quoted_rows
 from dragoman.corpus.lines import lines
 from dragoman.corpus.request import Request
+from dragoman.corpus.translation_unit import Reading
 
 _SEPARATORS = {"tab": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "colon": ":", "space": " "}
 _SETTING = re.compile(r"#([a-z ]+):(.*?)\r?")
 
 
-def read(entry: Entry, request: Request) -> Iterator[tuple[str, str]]:
+def read(entry: Entry, request: Request) -> Iterator[Reading]:
     text = lines(entry, request)
     settings = {}
     while setting := _SETTING.fullmatch(line := next(text, "")):

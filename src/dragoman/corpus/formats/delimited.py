@@ -5,12 +5,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 from dragoman.corpus import formulas, table
 from dragoman.corpus.entry import Entry
 from dragoman.corpus.lines import encoding_of, lines
 from dragoman.corpus.request import Request
+from dragoman.corpus.translation_unit import Reading
 from dragoman.errors import DragomanError
 
 _SEPARATORS = ("\t", ";", ",")
@@ -19,15 +20,25 @@ _QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"]|"")*+)"(?![^\t\r\n])')
 _CODE_FENCE = re.compile(r"```\w*\s*")
 
 
-def read(entry: Entry, request: Request) -> Iterator[tuple[str, str]]:
-    return ((formulas.unescape(source), formulas.unescape(target)) for source, target in _cells(entry, request))
+class Cells(NamedTuple):
+    rows: Iterator[list[str]]
+    separator: str
+    quoted: bool
 
 
-def _cells(entry: Entry, request: Request) -> Iterator[tuple[str, str]]:
+def read(entry: Entry, request: Request) -> Iterator[Reading]:
+    rows, separator, _ = cells(entry, request)
+    for source, target, row, details in table.pairs(rows, entry.name, request, strict=separator != "\t"):
+        if details.context:
+            details = details._replace(context=formulas.unescape(details.context))
+        yield formulas.unescape(source), formulas.unescape(target), row, details
+
+
+def cells(entry: Entry, request: Request) -> Cells:
     text = lines(entry, request)
     sample = table.take_sample(text)
     if not "".join(sample).strip():
-        return iter(())
+        return Cells(iter(()), "\t", False)
     if _CODE_FENCE.fullmatch(sample[0]):  # pasted from a chat or a README
         text = ("" if _CODE_FENCE.fullmatch(line) else line for line in chain(sample, text))
         sample = table.take_sample(text)
@@ -36,9 +47,8 @@ def _cells(entry: Entry, request: Request) -> Iterator[tuple[str, str]]:
     else:
         separator = _separator(sample, entry, request)
     if separator == "\t" and not _quotes_cells(sample, entry, request):
-        return table.pairs((line.split("\t") for line in chain(sample, text)), entry.name, request)
-    rows = quoted_rows(chain(sample, text), separator, entry.name)
-    return table.pairs(rows, entry.name, request, strict=separator != "\t")
+        return Cells((line.split("\t") for line in chain(sample, text)), separator, False)
+    return Cells(quoted_rows(chain(sample, text), separator, entry.name), separator, True)
 
 
 def quoted_rows(text: Iterable[str], separator: str, name: str) -> Iterator[list[str]]:

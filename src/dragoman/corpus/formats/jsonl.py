@@ -9,26 +9,61 @@ from dragoman.corpus import records
 from dragoman.corpus.entry import Entry
 from dragoman.corpus.lines import blocks, lines, opening
 from dragoman.corpus.request import Request
+from dragoman.corpus.translation_unit import (
+    BY_LINE,
+    BY_RECORD,
+    CONTEXT_NAMES,
+    Details,
+    Property,
+    Reading,
+    check_store_version,
+)
 from dragoman.errors import DragomanError
+
+STORE_KEY = "dragoman_memory"  # The first line of a file that `learn` made holds only this, with the version.
 
 _ONE_DOCUMENT = re.compile(r"\s*(\[\s*[{\[\]]|\{\s*\n)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def read(entry: Entry, request: Request) -> Iterator[tuple[str, str]]:
-    flat = (_flatten(record, entry) for record in _records(entry, request))
-    for source, target in records.sides(flat, entry.name, request, "check --from and --to, or give --columns KEY,KEY"):
-        yield _text(source, entry), _text(target, entry)
+def read(entry: Entry, request: Request) -> Iterator[Reading]:
+    plain = BY_RECORD if is_one_document(entry, request) else BY_LINE
+    numbered = _in_document(entry, request) if plain is BY_RECORD else _on_lines(entry, request)
+    flat = ((_flatten(found[1], entry), found) for found in numbered)
+    cure = "check --from and --to, or give --columns KEY,KEY"
+    for source, target, (number, record) in records.sides(flat, entry.name, request, cure):
+        details = _details(record, plain) if request.detailed and isinstance(record, dict) else plain
+        yield _text(source, entry), _text(target, entry), number, details
 
 
-def _records(entry: Entry, request: Request) -> Iterator[Any]:
-    if _ONE_DOCUMENT.match(opening(entry, request)):
-        document = _parse("".join(blocks(entry, request)), entry, 1)
-        yield from document if isinstance(document, list) else [document]
-    else:
-        for number, line in enumerate(lines(entry, request), 1):
-            if line.strip():
-                yield _parse(line, entry, number)
+def is_one_document(entry: Entry, request: Request) -> bool:
+    return bool(_ONE_DOCUMENT.match(opening(entry, request)))
+
+
+def _in_document(entry: Entry, request: Request) -> Iterator[tuple[int, Any]]:
+    document = _parse("".join(blocks(entry, request)), entry, 1)
+    return enumerate(document if isinstance(document, list) else [document], 1)
+
+
+def _on_lines(entry: Entry, request: Request) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(lines(entry, request), 1):
+        if line.strip():
+            record = _parse(line, entry, number)
+            if isinstance(record, dict) and STORE_KEY in record:
+                check_store_version(record[STORE_KEY], entry.name)
+            else:
+                yield number, record
+
+
+def _details(record: dict[str, Any], plain: Details) -> Details:
+    def texts(of: Any) -> dict[str, str]:
+        items = of.items() if isinstance(of, dict) else ()
+        return {key: text for key, text in items if isinstance(text, str) and not _SURROGATE.search(key + text)}
+
+    own = texts(record)
+    context = next((own[key] for key in CONTEXT_NAMES if key in own), "")
+    properties = tuple(Property(*item) for item in texts(record.get("properties")).items())
+    return plain._replace(context=context, date=own.get("date", ""), properties=properties)
 
 
 def _parse(text: str, entry: Entry, first_line: int) -> Any:

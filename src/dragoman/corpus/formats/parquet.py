@@ -1,6 +1,7 @@
 """Parquet, with a column for each side or with Hugging Face's `translation` struct."""
 
 from collections.abc import Iterator
+from itertools import count, repeat
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -8,12 +9,14 @@ import pyarrow.parquet as pq
 from dragoman.corpus import labels
 from dragoman.corpus.entry import Entry
 from dragoman.corpus.request import Request, UnsuitableError
+from dragoman.corpus.translation_unit import BY_ROW, Reading
 from dragoman.errors import DragomanError
 
 _BATCH_ROWS = 8192
 
 
-def read(entry: Entry, request: Request) -> Iterator[tuple[str, str]]:
+def read(entry: Entry, request: Request) -> Iterator[Reading]:
+    rows = count(1)
     with entry.open() as stream:
         try:
             file = pq.ParquetFile(stream, pre_buffer=False, buffer_size=1 << 20)
@@ -23,7 +26,7 @@ def read(entry: Entry, request: Request) -> Iterator[tuple[str, str]]:
             for batch in file.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
                 flat = pa.Table.from_batches([batch]).flatten()
                 sources, targets = (flat[column].cast(pa.large_string()).fill_null("") for column in columns)
-                yield from zip(sources.to_pylist(), targets.to_pylist(), strict=True)
+                yield from zip(sources.to_pylist(), targets.to_pylist(), rows, repeat(BY_ROW), strict=False)
         except pa.ArrowNotImplementedError:
             raise UnsuitableError(f"{entry.name}: its columns do not hold text; choose two with --columns") from None
         except (pa.ArrowException, UnicodeError):

@@ -10,24 +10,27 @@ from dragoman.corpus.entry import Entry
 from dragoman.corpus.lines import lines
 from dragoman.corpus.pair import tidy
 from dragoman.corpus.request import Request
+from dragoman.corpus.translation_unit import Details, Reading
 from dragoman.errors import DragomanError
 
 
-def read(entry: Entry, request: Request) -> Iterator[tuple[str, str]]:
+def read(entry: Entry, request: Request) -> Iterator[Reading]:
     catalogue = _parse(entry, request)
     source_lang, target_lang = (catalogue.metadata.get(key, "") for key in ("X-Source-Language", "Language"))
     reverse = request.is_reverse_of(source_lang, target_lang.partition("@")[0], entry.name)
     singular = _singular_form(catalogue.metadata.get("Plural-Forms", ""))
+    date = catalogue.metadata.get("PO-Revision-Date", "")
     for message in catalogue:
         if message.obsolete:
             continue
+        about = message.linenum or 1, Details(context=message.msgctxt or "", date=date)
         for source, target in _forms(message, singular):
             if not target:
                 request.dropped["not translated"] += 1
             elif message.fuzzy:
                 request.dropped["marked fuzzy"] += 1
             else:
-                yield (target, source) if reverse else (source, target)
+                yield (target, source, *about) if reverse else (source, target, *about)
 
 
 def _parse(entry: Entry, request: Request) -> polib.POFile:

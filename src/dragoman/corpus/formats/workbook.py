@@ -1,7 +1,6 @@
 """Excel's workbooks: every sheet with a header that names the two sides, or else the only sheet that is a table."""
 
 import io
-import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -16,16 +15,13 @@ from openpyxl.utils.escape import unescape
 from dragoman import safe_xml
 from dragoman.corpus import table
 from dragoman.corpus.entry import CHUNK_BYTES, Entry
-from dragoman.corpus.pair import Pair
 from dragoman.corpus.request import Request, UnsuitableError
+from dragoman.corpus.sheets import MAX_CELL, MAX_ROWS, as_cell
+from dragoman.corpus.translation_unit import Details, Reading
 from dragoman.errors import DragomanError
 
-MAX_ROWS, MAX_CELL = 1_048_576, 32_767  # Excel's, for a sheet and in characters
 
-_LIKE_AN_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
-
-
-def read(entry: Entry, request: Request) -> Iterator[tuple[str, str]]:
+def read(entry: Entry, request: Request) -> Iterator[Reading]:
     content = io.BytesIO(b"".join(entry.chunks()))
     with _explained(entry), warnings.catch_warnings(action="ignore"):  # of styles and extensions, never of text
         entry.check_expansion(sum(member.file_size for member in zipfile.ZipFile(content).infolist()))
@@ -42,17 +38,16 @@ def read(entry: Entry, request: Request) -> Iterator[tuple[str, str]]:
     for sheet in filled:
         name = f"{entry.name}, sheet {sheet.title}"
         if sheet in (chosen or tables):
-            yield from table.pairs(_rows(sheet, entry), name, request)
+            yield from table.pairs(_rows(sheet, entry), name, request, details=Details("row", sheet.title))
         else:
             request.tell(f"skipped {name}: it has no columns named {' and '.join(request.languages)}")
 
 
-def write(header: Pair, pairs: Iterable[Pair], request: Request, stream: IO[bytes]) -> None:
+def write(header: table.Row, rows: Iterable[table.Row], request: Request, stream: IO[bytes]) -> None:
     workbook = openpyxl.Workbook()  # The write-only kind keeps rows in a temporary file, which a signal would leave.
     sheet, row = workbook.active, 0
-    for pair in pairs:
-        # Text that looks like one of Excel's escapes needs one itself.
-        cells = [_LIKE_AN_ESCAPE.sub("_x005F_", side) for side in pair]
+    for written in rows:
+        cells = list(map(as_cell, written))
         if max(map(len, cells)) > MAX_CELL:
             request.dropped[f"over the {MAX_CELL:,} characters of a cell"] += 1
             continue

@@ -7,18 +7,28 @@ from lxml.etree import _Element
 from dragoman.corpus import units
 from dragoman.corpus.entry import Entry
 from dragoman.corpus.request import Request
+from dragoman.corpus.translation_unit import BY_LINE, Details, Reading, as_context
 
 _NOT_TRANSLATED = ("new", "needs-translation")
 
 
-def read(entry: Entry, request: Request) -> Iterator[tuple[str, str]]:
+def read(entry: Entry, request: Request) -> Iterator[Reading]:
     for unit in units.elements(entry, request, ["trans-unit", "segment"]):
         reverse = request.is_reverse_of(*_languages(unit), entry.name)
+        about = unit.sourceline or 1, Details(context=_context(unit)) if request.detailed else BY_LINE
         for source, target in _segments(unit):
             if target.strip():
-                yield (target, source) if reverse else (source, target)
+                yield (target, source, *about) if reverse else (source, target, *about)
             elif source.strip():
                 request.dropped["not translated"] += 1
+
+
+def _context(unit: _Element) -> str:
+    """Version 2.0 names the <unit> that holds a segment."""
+    for context in unit.iterfind("{*}context-group/{*}context[@context-type='x-gettext-msgctxt']"):
+        return context.text or ""
+    named = next(unit.iterancestors("{*}unit"), unit)
+    return str(named.get("resname") or named.get("name") or as_context(named.get("id", "")))
 
 
 def _languages(unit: _Element) -> tuple[str | None, str | None]:

@@ -1,0 +1,120 @@
+"""A translation memory: sentences that have been translated before, found again whole or nearly so."""
+
+import io
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple, Self
+
+from dragoman.memory.index import MAX_WORDS, Index, StoredUnit, exact_key, index_words, write_index
+
+CANDIDATES = 24  # that the index offers, for the slower and truer measure to rank
+NEAREST = 4
+LEAST_SIMILARITY = 0.4
+
+Pairs = Iterable[tuple[str, str]]
+
+
+class Match(NamedTuple):
+    """What the memory had for a sentence, and what became of it."""
+
+    source: str
+    target: str
+    percentage: int  # of the two sources' words, those that they share, in order; only an exact match has 100
+    kind: Literal["exact", "adapted", "repaired", "offered"]
+    """The translation is the target: as it stands; with other numbers, names, placeholders, case or punctuation; or
+    with the differing words translated anew. Or else it is the model's own, and the match is only there to be seen."""
+
+
+class Memory:
+    """Threads may share it."""
+
+    def __init__(self, pairs: Pairs = ()) -> None:
+        self._corpora: list[Callable[[], Index]] = []
+        self.steers = True  # whether its targets are in the language that the model writes
+        if pairs := list(pairs):
+            write_index(pairs, stream := io.BytesIO())
+            index = Index(stream.getvalue())
+            self._corpora.append(lambda: index)
+
+    @classmethod
+    def read(
+        cls,
+        corpora: Iterable[str | os.PathLike[str] | Mapping[str, str]],
+        languages: tuple[str, str],
+        files: list[Path] | None = None,
+    ) -> Self:
+        """Of several, the first wins. The files that it reads are added to `files`."""
+        memory = cls()
+        for corpus in corpora:
+            if not isinstance(corpus, str | os.PathLike):
+                memory._corpora += cls(dict(corpus).items())._corpora
+                continue
+            from dragoman.memory.corpora import IndexedCorpus
+
+            memory._corpora.append(indexed := IndexedCorpus(os.fspath(corpus), languages))
+            if files is not None:
+                files += indexed.files
+        return memory
+
+    def __bool__(self) -> bool:
+        return bool(self._corpora)
+
+    def without_steering(self) -> Self:
+        """For the first of two models, which writes another language than the targets'."""
+        other = type(self)()
+        other._corpora, other.steers = self._corpora, False
+        return other
+
+    def exact(self, text: str, context: str = "") -> Match | None:
+        """White space apart."""
+        found = _preferred(self._indices(), text, context) if self._corpora else None
+        return Match(found.source, found.target, 100, "exact") if found else None
+
+    def find(self, text: str, ranges: Iterable[tuple[int, int]]) -> bool:
+        return any(self.exact(text[start:end]) for start, end in ranges)
+
+    def nearest(self, text: str, context: str = "") -> list[StoredUnit]:
+        """The few whose sources are most like the text, the nearest first."""
+        from rapidfuzz.distance import Indel
+
+        words, indices, found = index_words(text), self._indices(), []
+        for rank, index in enumerate(indices if 0 < len(words) <= MAX_WORDS else ()):
+            for number in index.candidates(words, CANDIDATES):
+                unit = index[number]
+                if (similarity := Indel.normalized_similarity(words, index_words(unit.source))) >= LEAST_SIMILARITY:
+                    found.append((similarity, -rank, unit.date, Indel.normalized_similarity(text, unit.source), unit))
+        sources = list(dict.fromkeys(unit.source for *_, unit in sorted(found, reverse=True)))[:NEAREST]
+        return [unit for source in sources if (unit := _preferred(indices, source, context))]
+
+    def concordance(self, phrases: Iterable[Sequence[str]], each: int) -> list[StoredUnit]:
+        """Examples of each word or pair of words, given as `index_words` gives them. None that a newer one corrects."""
+        indices, found = self._indices(), dict[str, StoredUnit]()
+        for unit in _examples(indices, list(phrases), each):
+            found.setdefault(unit.source, unit)
+        return list(found.values())
+
+    def _indices(self) -> list[Index]:
+        return [corpus() for corpus in self._corpora]
+
+
+def _preferred(indices: Sequence[Index], source: str, context: str) -> StoredUnit | None:
+    """The first memory's; there, one of the same context; then the newest; then the first.
+
+    But one that is for another context comes after all others.
+    """
+    context = exact_key(context)
+
+    def merit(entry: tuple[int, StoredUnit]) -> tuple[bool, int, bool, str]:
+        rank, unit = entry
+        is_same = exact_key(unit.context) == context
+        return is_same or not (context and unit.context), -rank, is_same, unit.date
+
+    rivals = [(rank, unit) for rank, index in enumerate(indices) for unit in index.with_source(source)]
+    return max(rivals, key=merit)[1] if rivals else None
+
+
+def _examples(indices: Sequence[Index], phrases: Sequence[Sequence[str]], each: int) -> Iterator[StoredUnit]:
+    for index in indices:
+        numbers = sorted({number for phrase in phrases for number in index.with_words(phrase, each)})
+        yield from sorted((index[number] for number in numbers), key=lambda unit: unit.date, reverse=True)

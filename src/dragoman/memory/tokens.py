@@ -1,0 +1,83 @@
+"""A sentence as the words, numbers, codes and signs by which two sentences are compared."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import regex
+
+from dragoman.text.patterns import find_forms
+from dragoman.text.sentences import QUOTES
+from dragoman.text.words import WORD_OR_SIGN
+
+_REVIEW_TAG = regex.compile(r"</?\d+>")  # A review sheet writes a document's tags so, and <2/> for one that is a word.
+_REVIEW_WORD = regex.compile(r"<\d+/>")
+_COMPOUND_END = regex.compile(r"(?<!^-.*|=.*)(?:-\p{L}\p{Ll}{2,})+$")  # of IPv6-Adresse, but not of --no-sync
+_ARGUMENT_NUMBER = regex.compile(r"(?<=^%)\d+\$")
+_PUNCTUATION = regex.compile(r"[\p{Terminal_Punctuation}\p{Ps}\p{Pe}\p{Pd}\p{Quotation_Mark}…¿¡•]")
+
+
+class Token(NamedTuple):
+    text: str
+    key: str  # what it shares with the same token in another case or style
+    kind: Literal["word", "number", "code", "punctuation"]  # A symbol that means something, such as +, is a word.
+    space: str  # before it
+
+
+Tokens = Sequence[Token]
+
+
+@lru_cache(maxsize=8192)
+def tokenize(text: str) -> Tokens:
+    text = _REVIEW_TAG.sub("", unicodedata.normalize("NFC", text)).strip()
+    forms = {start: (end, kind) for start, end, kind in sorted(find_forms(text)) if kind != "symbol"}
+    forms |= {tag.start(): (tag.end(), "code") for tag in _REVIEW_WORD.finditer(text)}
+    tokens, position = [], 0
+    while found := WORD_OR_SIGN.search(text, position):
+        start, space = found.start(), text[position : found.start()]
+        if start in forms:
+            end, kind = forms[start]
+            written = _COMPOUND_END.sub("", text[start:end]) if kind == "code" else text[start:end]
+            kind = "number" if kind == "number" else "code"
+            tokens.append(Token(written, _code_key(written, kind), kind, space))
+        elif _PUNCTUATION.match(written := found[0]):
+            tokens.append(Token(written, '"' if written in QUOTES else written.replace("’", "'"), "punctuation", space))
+        else:
+            tokens.append(Token(written, written.casefold(), "word", space))
+        position = start + len(written)
+    return tuple(tokens)
+
+
+def join(tokens: Iterable[Token]) -> str:
+    return "".join(token.space + token.text for token in tokens).strip()
+
+
+def keys(tokens: Iterable[Token]) -> list[str]:
+    return [token.key for token in tokens]
+
+
+def similarity(first: Tokens, second: Tokens) -> float:
+    """The share of their tokens, punctuation apart, that they have in common and in the same order."""
+    from rapidfuzz.distance import Indel
+
+    return Indel.normalized_similarity(*(keys(t for t in own if t.kind != "punctuation") for own in (first, second)))
+
+
+def differences(old: Tokens, new: Tokens) -> list[tuple[range, range]]:
+    """The runs of each that lie between what they have in common. One of two may be empty."""
+    from rapidfuzz.distance import Levenshtein
+
+    runs, old_at, new_at = [], 0, 0
+    for old_start, new_start, size in Levenshtein.opcodes(keys(old), keys(new)).as_matching_blocks():
+        if (old_start, new_start) != (old_at, new_at):
+            runs.append((range(old_at, old_start), range(new_at, new_start)))
+        old_at, new_at = old_start + size, new_start + size
+    return runs
+
+
+def _code_key(written: str, kind: str) -> str:
+    """A translation may write 1,250.5 as 1.250,5, and the second %s as %2$s."""
+    return str(
+        regex.sub(r"(?<=\d)[.,'’](?=\d)", ".", written) if kind == "number" else _ARGUMENT_NUMBER.sub("", written)
+    )
