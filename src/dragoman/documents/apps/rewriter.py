@@ -9,7 +9,7 @@ from dragoman.documents.job import Job
 from dragoman.documents.message import Message, MessageStyle, fault_of, translate_messages
 from dragoman.documents.message_access_key import split_access_key, write_with_access_key
 from dragoman.documents.message_choices import PluralCount
-from dragoman.documents.message_markup import HELD, Piece, held
+from dragoman.documents.message_markup import HELD, Piece
 from dragoman.documents.message_plurals import PluralForm, plural_forms
 from dragoman.errors import DragomanError
 
@@ -38,8 +38,7 @@ class Value:
 
     @property
     def text(self) -> str:
-        codes = {held(index): code.spelling for index, code in enumerate(self.codes)}
-        return HELD.sub(lambda found: codes.get(found[0], ""), self.string) if codes else self.string
+        return HELD.sub(lambda code: self.spell(code[0]), self.string) if self.codes else self.string
 
 
 @dataclass(frozen=True)
