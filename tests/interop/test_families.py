@@ -56,7 +56,7 @@ def test_both_engines_rank_score_and_attend_alike(saved):
         assert sum(near) == pytest.approx(sum(exact), rel=0.05)
 
     shutil.rmtree(bundle.folder / "ct2")
-    ct2.convert(load_network(bundle), bundle, bundle.folder / "ct2", quantized=False)
+    ct2.write_model(bundle, quantized=False)
     fast = open_engine([bundle], "ct2", "cpu", 1)
     for first, second in zip(*(engine.search(sources, [8] * 6, 3) for engine in (fast, slow)), strict=True):
         assert [tokens for tokens, _ in first] == [tokens for tokens, _ in second]

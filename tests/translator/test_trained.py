@@ -14,7 +14,7 @@ import dragoman
 from dragoman import DragomanError, models
 from dragoman.bundle import Bundle
 from dragoman.engines.ct2_engine import Ct2Engine
-from dragoman.engines.torch_engine import TorchEngine
+from dragoman.engines.torch_engine import TorchEngine, save_weights
 from dragoman.interop import ct2
 
 SOURCES = [source for source, _ in TOY_PAIRS[:40]]
@@ -128,7 +128,8 @@ def test_ctranslate2_computes_what_torch_does(own, tmp_path):
     bundle = Bundle.open(train_tiny(tmp_path / "m", 1, width=32, heads=2, decoder_layers=3, init="xavier", **own))
     network = models.build(bundle.settings, *bundle.vocabulary.sizes).eval()
     shutil.rmtree(bundle.folder / "ct2")
-    ct2.convert(network, bundle, bundle.folder / "ct2", quantized=False)
+    save_weights(dict(network.named_parameters()), bundle.folder / "weights.safetensors")
+    ct2.write_model(bundle, quantized=False)
     sources, targets = (bundle.vocabulary.source.encode(side) for side in zip(*TOY_PAIRS[:3], strict=True))
     fast, slow = Ct2Engine(bundle, 1), TorchEngine(network, torch.device("cpu"), 1.0, bundle.prompt)
     assert [own[0].tokens for own in fast.search(sources, [8] * 3, 1)] == [

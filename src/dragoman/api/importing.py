@@ -90,7 +90,7 @@ def _imported(name: str, fetch: Callable[[str], Path | None], licence: Callable[
     if not folder.exists():
         with _locked(folder) as stage:
             if not folder.exists():  # Another process may have got here first.
-                fetch("config.json")  # A model that cannot be had fails here, without waiting for torch.
+                fetch("config.json")  # A model that cannot be had fails here, before the slow imports.
                 from dragoman.interop.published import import_model
                 from dragoman.interop.repository import Repository
 

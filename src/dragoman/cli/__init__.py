@@ -15,7 +15,19 @@ from dragoman.errors import DragomanError
 from dragoman.files import cleanup_on_signals
 from dragoman.installation import LEFT_OUT, not_installed, version
 
-COMMANDS = ("train", "translate", "models", "evaluate", "inspect", "convert", "learn", "report", "serve", "export")
+COMMANDS = (
+    "train",
+    "translate",
+    "models",
+    "evaluate",
+    "inspect",
+    "convert",
+    "align",
+    "learn",
+    "report",
+    "serve",
+    "export",
+)
 NAMES_OF_FILES = ("FILE", "CORPUS", "MODEL", "PATH")  # in an option's metavar
 _OUT_OF_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 

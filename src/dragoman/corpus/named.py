@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dragoman.corpus import download
 from dragoman.corpus.request import Request
 from dragoman.errors import DragomanError
-from dragoman.languages import closeness, parse
+from dragoman.languages import closeness, closest, parse
 
 # manythings.org names its files in ISO 639-3. Any other language can be given by such a code.
 _TATOEBA_CODES = """afr ara aze bel ben bul cat ces cmn dan deu ell est eus fin fra glg heb hin hrv hun ind isl ita jpn
@@ -28,7 +28,7 @@ Fetched = tuple[list[Path], Request]
 
 def _tatoeba(name: Name, request: Request) -> Fetched:
     other = _beside_english(name)
-    code = next((code for code in _TATOEBA_CODES.split() if closeness(code, other)), other)
+    code = next(iter(closest(_TATOEBA_CODES.split(), other)), other)
     file = download.cached(f"{name.address}/{code}-eng.zip", f"tatoeba/{code}-eng.zip", request)
     return [file], replace(request, columns=("1", "2") if closeness("en", request.source_lang) else ("2", "1"))
 
@@ -108,7 +108,7 @@ def is_name(text: str) -> bool:
 def fetch(text: str, request: Request) -> Fetched:
     """The files of a named corpus, downloaded if need be, and the request as they have to be read."""
     publisher, name = _parse(text)
-    if not any(all(map(closeness, order, request.languages)) for order in (name[1:3], name[2:0:-1])):
+    if not any(all(map(_means, order, request.languages)) for order in (name[1:3], name[2:0:-1])):
         raise DragomanError(f"{text} is not a corpus for {request.direction}; check the name, --from and --to")
     request.tell(f"{text}: {publisher.credit}")
     return publisher.fetch(name, replace(request, columns=None, encoding=None))
@@ -124,6 +124,10 @@ def _parse(text: str) -> tuple[Publisher, Name]:
         raise DragomanError(f"{text} is neither a file nor the name of a corpus; names are written {forms}")
     first, second = codes if key in ("opus", "tatoeba") else (parse(code).language for code in codes)
     return PUBLISHERS[key], Name(text, first, second, "".join(subset), PUBLISHERS[key].address)
+
+
+def _means(code: str, wanted: str) -> bool:
+    return bool(closest([code], wanted))
 
 
 def _is_word(text: str) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dragoman.bundle import CT2, Bundle
 from dragoman.engines.base import Engine
 from dragoman.errors import DragomanError
+from dragoman.installation import require
 
 
 def open_engine(bundles: Sequence[Bundle], name: str | None, device: str, threads: int | None) -> Engine:
@@ -15,6 +16,8 @@ def open_engine(bundles: Sequence[Bundle], name: str | None, device: str, thread
     if name == "ct2" and obstacle:
         raise DragomanError(f"the ct2 engine cannot {obstacle}; use --engine torch")
     if name == "torch" or obstacle:
+        need = f"the ct2 engine cannot {obstacle}; that" if obstacle else "--explain, or --engine torch,"
+        require(need, "torch")
         from dragoman.engines.torch_engine import TorchEngine
 
         return TorchEngine.open(bundles, device, threads)

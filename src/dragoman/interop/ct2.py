@@ -2,20 +2,17 @@
 
 import shutil
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from ctranslate2 import specs
 from ctranslate2.specs import model_spec, transformer_spec
-from torch import Tensor, nn
 
-from dragoman.bundle import Bundle
+from dragoman.bundle import CT2, WEIGHTS, Bundle
 from dragoman.config import Settings
-from dragoman.models import t5
-from dragoman.models.transformer import Transformer
+from dragoman.interop import network
 from dragoman.tokenizers import Prompt
+from dragoman.weights import Weights, read_weights
 
 BALANCE = 0.4  # how far `_balance_output` goes: 0 leaves the inputs as they are, and 1 evens them out
 
@@ -25,26 +22,27 @@ def can_convert(settings: Settings) -> bool:
     return settings.architecture != "recurrent" and not (settings.norm == "post" and settings.final_norm)
 
 
-def convert(
-    network: Transformer,
-    bundle: Bundle,
-    folder: Path,
-    quantized: bool = True,
-    shortlists: Mapping[Prompt, list[int]] | None = None,
-) -> None:
-    """The folder appears whole or not at all. A search under one of the prompts writes only its shortlist's tokens."""
-    spec = _describe(network, bundle.settings)
+def convert(_: object, bundle: Bundle, __: object, **options: Any) -> None:
+    write_model(bundle, **options)
+
+
+def write_model(bundle: Bundle, quantized: bool = True, shortlists: Mapping[Prompt, list[int]] | None = None) -> None:
+    """From the weights in the bundle's folder into its `CT2` folder, which appears whole or not at all.
+
+    A search under one of the prompts writes only its shortlist's tokens.
+    """
+    spec = _describe(read_weights(bundle.folder / WEIGHTS), bundle.settings)
     if quantized and bundle.settings.is_published:
         _balance_output(spec.decoder)
     spec.register_source_vocabulary(bundle.vocabulary.source.pieces)
     spec.register_target_vocabulary(bundle.vocabulary.target.pieces)
     spec.config.add_source_eos = True
-    spec.config.layer_norm_epsilon = t5.EPSILON if isinstance(network, t5.T5) else 1e-5
+    spec.config.layer_norm_epsilon = network.EPSILONS[bundle.settings.architecture]
     spec.validate()
     spec.optimize()  # Tied matrices now stand once, and elsewhere by name.
     if quantized:
         model_spec.visit_spec(spec, _quantize)
-    partial = folder.with_name(f".{folder.name}.partial")
+    partial = bundle.folder / f".{CT2}.partial"
     try:
         partial.mkdir(exist_ok=True)
         spec.save(str(partial))
@@ -55,7 +53,7 @@ def convert(
                 for prompt, tokens in shortlists.items()
             )
             (partial / "vmap.txt").write_bytes("".join(lines).encode())
-        partial.rename(folder)
+        partial.rename(bundle.folder / CT2)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
 
@@ -97,80 +95,77 @@ def _blocks(weight: np.ndarray) -> list[slice]:
     return [slice(start, start + 4096) for start in range(0, len(weight), 4096)]
 
 
-def _describe(network: Transformer, settings: Settings) -> Any:
-    is_t5 = isinstance(network, t5.T5)
+def _describe(weights: Weights, settings: Settings) -> Any:
+    is_t5 = settings.architecture == "t5"
     shared = {
         "num_heads": settings.heads,
         "pre_norm": settings.norm == "pre",
         "no_final_norm": not settings.final_norm,
         "activation": specs.Activation[settings.activation.upper().replace("-TANH", "Tanh")],
         "ffn_glu": settings.gated,
-        "rotary_dim": 0 if network.rotary and not is_t5 else None,  # 0 means all of a head's features
+        "rotary_dim": 0 if settings.positions == "rotary" and not is_t5 else None,  # 0 means all of a head's features
         "relative_attention_bias": is_t5,
         "rms_norm": is_t5,
     }
+    alignment = {"alignment_layer": network.alignment_layer(settings), "alignment_heads": settings.heads}
     encoder = transformer_spec.TransformerEncoderSpec(settings.encoder_layers, **shared)
-    decoder = transformer_spec.TransformerDecoderSpec(
-        settings.decoder_layers, alignment_layer=network.alignment_layer, alignment_heads=settings.heads, **shared
-    )
-    encoder.embeddings[0].weight = _array(network.source_embedding.weight)
-    decoder.embeddings.weight = _array(network.target_embedding.weight)
-    _linear(decoder.projection, network.output)
-    for stack, layers, final_norm in (
-        (encoder, network.encoder, network.encoder_norm),
-        (decoder, network.decoder, network.decoder_norm),
-    ):
-        if not network.rotary:
-            stack.position_encodings.encodings = _array(network.positions)
+    decoder = transformer_spec.TransformerDecoderSpec(settings.decoder_layers, **alignment, **shared)
+    encoder.embeddings[0].weight = weights["source_embedding.weight"]
+    decoder.embeddings.weight = weights.get("target_embedding.weight", weights["source_embedding.weight"])
+    _linear(decoder.projection, {"output.weight": decoder.embeddings.weight} | weights, "output")
+    for name, stack in (("encoder", encoder), ("decoder", decoder)):
+        if settings.positions != "rotary" and not is_t5:
+            stack.position_encodings.encodings = network.sinusoids(settings)
         if settings.final_norm:
-            _norm(stack.layer_norm, final_norm)
-        for spec, layer in zip(stack.layer, layers, strict=True):
-            _layer(spec, layer)
-    if isinstance(network, t5.T5):
-        _describe_t5(network, encoder, decoder)
+            _norm(stack.layer_norm, weights, f"{name}_norm")
+        for index, spec in enumerate(stack.layer):
+            _layer(spec, _within(weights, f"{name}.{index}"))
+    if is_t5:
+        _describe_t5(weights, settings, encoder, decoder)
     return specs.TransformerSpec(encoder, decoder)
 
 
-def _describe_t5(network: t5.T5, encoder: Any, decoder: Any) -> None:
-    decoder.layer_norm.gamma = decoder.layer_norm.gamma * np.float32(network.output_scale)
-    for stack, positions in ((encoder, network.encoder_positions), (decoder, network.decoder_positions)):
+def _describe_t5(weights: Weights, settings: Settings, encoder: Any, decoder: Any) -> None:
+    if settings.tie_embeddings:
+        decoder.layer_norm.gamma = decoder.layer_norm.gamma * np.float32(settings.width**-0.5)
+    for name, stack in (("encoder", encoder), ("decoder", decoder)):
         stack.scale_embeddings = False
         for layer in stack.layer:
-            layer.self_attention.relative_attention_bias = _array(positions.table.weight)
-            layer.self_attention.relative_attention_max_distance = np.int32(positions.farthest)
+            layer.self_attention.relative_attention_bias = weights[f"{name}_positions.table.weight"]
+            layer.self_attention.relative_attention_max_distance = np.int32(settings.position_distance)
             layer.self_attention.queries_scale = 1.0
     for layer in decoder.layer:
         layer.attention.queries_scale = 1.0
 
 
-def _layer(spec: Any, layer: Any) -> None:
-    attention = layer.self_attention
-    _norm(spec.self_attention.layer_norm, layer.around_self.norm)
-    _linear(spec.self_attention.linear[0], attention.query, attention.key, attention.value)
-    _linear(spec.self_attention.linear[1], attention.out)
-    if attention := getattr(layer, "cross_attention", None):
-        _norm(spec.attention.layer_norm, layer.around_cross.norm)
-        _linear(spec.attention.linear[0], attention.query)
-        _linear(spec.attention.linear[1], attention.key, attention.value)
-        _linear(spec.attention.linear[2], attention.out)
-    _norm(spec.ffn.layer_norm, layer.around_feed.norm)
-    _linear(spec.ffn.linear_0, layer.feed_forward.up)
-    if layer.feed_forward.gate is not None:
-        _linear(spec.ffn.linear_0_noact, layer.feed_forward.gate)
-    _linear(spec.ffn.linear_1, layer.feed_forward.out)
+def _layer(spec: Any, layer: Weights) -> None:
+    attention = _within(layer, "self_attention")
+    _norm(spec.self_attention.layer_norm, layer, "around_self.norm")
+    _linear(spec.self_attention.linear[0], attention, "query", "key", "value")
+    _linear(spec.self_attention.linear[1], attention, "out")
+    if attention := _within(layer, "cross_attention"):
+        _norm(spec.attention.layer_norm, layer, "around_cross.norm")
+        _linear(spec.attention.linear[0], attention, "query")
+        _linear(spec.attention.linear[1], attention, "key", "value")
+        _linear(spec.attention.linear[2], attention, "out")
+    _norm(spec.ffn.layer_norm, layer, "around_feed.norm")
+    _linear(spec.ffn.linear_0, layer, "feed_forward.up")
+    if "feed_forward.gate.weight" in layer:
+        _linear(spec.ffn.linear_0_noact, layer, "feed_forward.gate")
+    _linear(spec.ffn.linear_1, layer, "feed_forward.out")
 
 
-def _linear(spec: Any, *fused: nn.Linear) -> None:
-    spec.weight = _array(torch.cat([linear.weight for linear in fused]) if len(fused) > 1 else fused[0].weight)
-    if fused[0].bias is not None:
-        spec.bias = _array(torch.cat([linear.bias for linear in fused]))
+def _linear(spec: Any, weights: Weights, *fused: str) -> None:
+    for kind in ("weight", "bias") if f"{fused[0]}.bias" in weights else ("weight",):
+        parts = [weights[f"{name}.{kind}"] for name in fused]
+        setattr(spec, kind, np.concatenate(parts) if len(parts) > 1 else parts[0])
 
 
-def _norm(spec: Any, norm: Any) -> None:
-    spec.gamma = _array(norm.weight)
-    if isinstance(norm, nn.LayerNorm):
-        spec.beta = np.zeros_like(spec.gamma) if norm.bias is None else _array(norm.bias)
+def _norm(spec: Any, weights: Weights, name: str) -> None:
+    spec.gamma = weights[f"{name}.weight"]
+    if hasattr(spec, "beta"):  # T5's norms have none.
+        spec.beta = weights.get(f"{name}.bias", np.zeros_like(spec.gamma))
 
 
-def _array(tensor: Tensor) -> np.ndarray:
-    return tensor.detach().cpu().numpy()
+def _within(weights: Weights, module: str) -> Weights:
+    return {name.removeprefix(f"{module}."): array for name, array in weights.items() if name.startswith(f"{module}.")}

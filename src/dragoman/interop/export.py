@@ -11,11 +11,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from dragoman.bundle import CT2, Bundle, damaged
+from dragoman.bundle import CT2, WEIGHTS, Bundle, damaged
 from dragoman.engines.ct2_engine import Ct2Engine
 from dragoman.errors import DragomanError
 from dragoman.files import check_output, write_bytes
+from dragoman.installation import require
+from dragoman.interop.network import require_shapes
 from dragoman.languages import ARGOS_CODES, closeness, name_of
+from dragoman.weights import read_weights, write_weights
 
 Files = dict[str, bytes]
 
@@ -89,15 +92,18 @@ def _write_hf(bundle: Bundle, folder: Path) -> None:
             f"{bundle.name} is of no family that transformers has: only a published model, or one fine-tuned from it, "
             "is; use --format ct2"
         )
-    from dragoman.engines.torch_engine import load_network, save_weights
     from dragoman.interop.families import FAMILIES
 
+    try:
+        own = read_weights(bundle.folder / WEIGHTS)
+        require_shapes(own, bundle.settings, bundle.vocabulary.sizes)
+    except (OSError, ValueError, LookupError, TypeError) as error:
+        raise damaged(bundle.folder, error) from error
     with _new_folder(folder) as stage:
-        own = {name: weight.detach() for name, weight in load_network(bundle).named_parameters()}
         files, weights = FAMILIES[bundle.settings.tokenizer].write(bundle, own)
         for name, data in files.items():
             write_bytes(stage / name, data if isinstance(data, bytes) else json.dumps(data, indent=2).encode())
-        save_weights(weights, stage / "model.safetensors")
+        write_weights(weights, stage / "model.safetensors")
         usage = "Load it with `AutoTokenizer` and `AutoModelForSeq2SeqLM` of `transformers`."
         if bundle.direction.source_prefix and not bundle.direction.target_tag:
             usage += f" Put `{bundle.direction.source_prefix} ` before each sentence."
@@ -124,6 +130,7 @@ def _new_folder(folder: Path) -> Iterator[Path]:
 
 
 def _write_argos(bundle: Bundle, path: Path) -> None:
+    require("an export for Argos", "onnx")
     from dragoman.interop.splitter import build_splitter
 
     weights = _fast_weights(bundle)

@@ -2,44 +2,44 @@
 
 import pickle
 import re
+import struct
 from pathlib import Path
-from typing import cast
+from zipfile import BadZipFile
 
-from safetensors import SafetensorError
 from sentencepiece import SentencePieceProcessor
 
-from dragoman import models
-from dragoman.bundle import CT2, WEIGHTS, Bundle, Manifest
+from dragoman.bundle import WEIGHTS, Bundle, Manifest
 from dragoman.directions import each_direction
-from dragoman.engines.torch_engine import load_network, save_weights
 from dragoman.errors import DragomanError
 from dragoman.interop import ct2
 from dragoman.interop.families import FAMILIES
+from dragoman.interop.network import require_shapes
+from dragoman.interop.pickled import PickledCodeError
 from dragoman.interop.repository import Repository
 from dragoman.interop.shortlists import find_shortlists
-from dragoman.models.transformer import Transformer
 from dragoman.text.orthography import Orthography, learn_orthography
 from dragoman.tokenizers import UNKNOWN, Tokenizer
 from dragoman.tokenizers.published import PLAIN_SIGNS
+from dragoman.weights import write_weights
 
 LONGEST_SOURCE = 130  # tokens; T5 breaks off after writing about a hundred
 LENGTH_RATIO = 1.1
 
-_DAMAGE = OSError, EOFError, ValueError, LookupError, AttributeError, TypeError, RuntimeError, SafetensorError
+_DAMAGE = OSError, EOFError, ValueError, LookupError, AttributeError, TypeError, RuntimeError, OverflowError
+_DAMAGED_PICKLE = pickle.UnpicklingError, BadZipFile, struct.error
 
 
 def import_model(repository: Repository, licence: str, folder: Path) -> None:
     try:
         bundle = _write_folder(repository, licence, folder)
-    except pickle.UnpicklingError:
+    except PickledCodeError:
         raise DragomanError(
             f"the weights of {repository.name} hold more than tensors, and will not be loaded"
         ) from None
-    except _DAMAGE as error:
+    except (*_DAMAGE, *_DAMAGED_PICKLE) as error:
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:160]
         raise DragomanError(f"{repository.name} is damaged ({cause}); download it again") from error
-    network = cast(Transformer, load_network(bundle))
-    ct2.convert(network, bundle, folder / CT2, shortlists=find_shortlists(network, bundle))
+    ct2.write_model(bundle, shortlists=find_shortlists(bundle))
 
 
 def _write_folder(repository: Repository, licence: str, folder: Path) -> Bundle:
@@ -47,7 +47,7 @@ def _write_folder(repository: Repository, licence: str, folder: Path) -> Bundle:
     if (kind := config.get("model_type")) not in FAMILIES:
         raise DragomanError(f"{repository.name} is a {kind} model; Dragoman reads {', '.join(FAMILIES)}")
     settings, vocabulary, directions, weights, positions = FAMILIES[kind].read(repository, config)
-    network = models.build_from(settings, vocabulary.sizes, weights)
+    require_shapes(weights, settings, vocabulary.sizes)
     manifest = Manifest(
         directions=directions,
         pairs=0,
@@ -60,7 +60,7 @@ def _write_folder(repository: Repository, licence: str, folder: Path) -> Bundle:
     target = source if vocabulary.target is vocabulary.source else _orthography(vocabulary.target)
     bundle = Bundle(folder, manifest, vocabulary, source, target, next(each_direction(directions)))
     bundle.save()
-    save_weights(dict(network.named_parameters()), folder / WEIGHTS)
+    write_weights(weights, folder / WEIGHTS)
     return bundle
 
 

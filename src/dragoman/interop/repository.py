@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import torch
-from safetensors.torch import load_file
 from sentencepiece.sentencepiece_model_pb2 import ModelProto, TrainerSpec  # type: ignore[attr-defined]
-from torch import Tensor
 
 from dragoman.errors import DragomanError
+from dragoman.interop.pickled import read_pickled
+from dragoman.weights import Weights, read_weights
 
 WEIGHT_FILES = "model.safetensors", "pytorch_model.bin"
 
@@ -32,18 +31,16 @@ class Repository:
         path = self.file(name) if needed else self.fetch(name)
         return {**json.loads(path.read_bytes())} if path else {}
 
-    def weights(self) -> dict[str, Tensor]:
-        """From one file, or from the shards that an index names. A pickle may hold tensors and nothing else."""
+    def weights(self) -> Weights:
+        """From one file, or from the shards that an index names."""
         path = self.file(*(f"{name}{ending}" for name in WEIGHT_FILES for ending in ("", ".index.json")))
         shards = [path]
         if path.suffix == ".json":
             names = sorted(set(json.loads(path.read_bytes())["weight_map"].values()))
             shards = [self.file(Path(name).name) for name in names]
-        stored: dict[str, Tensor] = {}
+        stored: Weights = {}
         for shard in shards:
-            stored |= (
-                load_file(shard) if shard.suffix == ".safetensors" else torch.load(shard, "cpu", weights_only=True)
-            )
+            stored |= read_weights(shard) if shard.suffix == ".safetensors" else read_pickled(shard)
         return stored
 
     def sentencepiece(self, name: str) -> bytes:

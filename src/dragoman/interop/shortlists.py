@@ -4,15 +4,18 @@ The output layer is a third of the work of decoding, and German has no use for `
 is at hand, but the model itself tells its languages apart: writing one, it gives every word of the others less chance.
 """
 
-import regex
-import torch
-from torch import Tensor
+import shutil
 
-from dragoman.bundle import Bundle
+import ctranslate2
+import numpy as np
+import regex
+
+from dragoman.bundle import CT2, Bundle
+from dragoman.cores import usable_cores
 from dragoman.directions import each_direction
-from dragoman.engines.torch_engine import TorchEngine
-from dragoman.models.layers import Network, pad
-from dragoman.tokenizers import END, PAD, START, Prompt
+from dragoman.interop import ct2
+from dragoman.tokenizers import END, Prompt
+from dragoman.tokenizers.base import SPECIAL_PIECES
 
 KEPT = 0.4  # of the words; at 0.25, French loses half a BLEU
 LEAST_PIECES = 10_000  # A smaller output layer costs too little to be worth cutting.
@@ -36,8 +39,7 @@ _PROBES = [
 ]  # model-written
 
 
-@torch.inference_mode()
-def find_shortlists(network: Network, bundle: Bundle) -> dict[Prompt, list[int]]:
+def find_shortlists(bundle: Bundle) -> dict[Prompt, list[int]]:
     """For each direction of a model that translates only from English, which the probes are in. Otherwise none."""
     offered, pieces = bundle.manifest.directions, bundle.vocabulary.target.pieces
     if any(list(group.sources) != ["en"] for group in offered) or len(pieces) < LEAST_PIECES:
@@ -45,25 +47,42 @@ def find_shortlists(network: Network, bundle: Bundle) -> dict[Prompt, list[int]]
     prompts = [bundle.vocabulary.prompt(*direction[2:]) for direction in each_direction(offered)]
     if len(prompts) not in DIRECTIONS or bundle.vocabulary.source is not bundle.vocabulary.target:
         return {}
-    sources, cpu = bundle.vocabulary.source.encode(_PROBES), torch.device("cpu")
-    likings = []
-    for prompt in prompts:
-        found = TorchEngine(network, cpu, 1.0, prompt).search(sources, [40] * len(sources), beam=1)
-        likings.append(_mean_log_probs(network, prompt, sources, [best.tokens for best, *_ in found]))
-    likings.append(_mean_log_probs(network, prompts[0], sources, sources))  # English
+    likings = _likings(bundle, prompts)
 
-    is_word = torch.tensor([bool(_WORD.fullmatch(piece)) for piece in pieces])
-    words, shortlists = is_word.nonzero()[:, 0], {}
+    is_word = np.array([bool(_WORD.fullmatch(piece)) for piece in pieces])
+    words, shortlists = np.flatnonzero(is_word), {}
     for index, prompt in enumerate(prompts):
-        own, rival = likings[index], torch.stack(likings[:index] + likings[index + 1 :]).amax(0)
+        own, rival = likings[index], np.delete(likings, index, axis=0).max(0)
         merit = own + (own - rival)  # likely in this language, and likelier than in any other
-        kept = ~is_word.index_fill(0, words[merit[words].topk(int(KEPT * len(words))).indices], False)
-        shortlists[prompt] = kept.nonzero()[:, 0].tolist()
+        kept = ~is_word
+        kept[words[np.argsort(-merit[words])[: int(KEPT * len(words))]]] = True
+        shortlists[prompt] = np.flatnonzero(kept).tolist()
     return shortlists
 
 
-def _mean_log_probs(network: Network, prompt: Prompt, sources: list[list[int]], targets: list[list[int]]) -> Tensor:
+def _likings(bundle: Bundle, prompts: list[Prompt]) -> np.ndarray:
+    """(prompts + 1, V): each piece's mean log-probability as the model writes each language, and last English."""
+    ct2.write_model(bundle, quantized=False)  # Rounding would move words across the end of a list.
+    model = ctranslate2.Translator(str(bundle.folder / CT2), intra_threads=usable_cores())
+    shutil.rmtree(bundle.folder / CT2)
+
+    pieces = bundle.vocabulary.source.pieces
+    probes = [[pieces[token] for token in tokens] for tokens in bundle.vocabulary.source.encode(_PROBES)]
+    asked = [[[*(pieces[token] for token in prompt.source), *probe] for probe in probes] for prompt in prompts]
+    likings = []
+    for prompt, sources in zip(prompts, asked, strict=True):
+        never = [[pieces[token]] for token in prompt.never_written]
+        found = model.translate_batch(sources, beam_size=1, max_decoding_length=40, suppress_sequences=never)
+        likings.append(_mean_log_probs(model, sources, [result.hypotheses[0] for result in found]))
+    return np.stack([*likings, _mean_log_probs(model, asked[0], probes)])
+
+
+def _mean_log_probs(model: ctranslate2.Translator, sources: list[list[str]], targets: list[list[str]]) -> np.ndarray:
     """(V): of each piece, over all the positions of the targets."""
-    target = pad([[START, *tokens] for tokens in targets])
-    hidden = network(pad([[*prompt.source, *tokens, END] for tokens in sources]), target)
-    return network.output(hidden[target != PAD]).log_softmax(-1).mean(0)
+    options = {"beam_size": 1, "min_decoding_length": 0, "max_decoding_length": max(map(len, targets)) + 1}
+    ended = [[*target, SPECIAL_PIECES[END]] for target in targets]
+    results = model.translate_batch(sources, ended, return_logits_vocab=True, **options)
+    steps = [step for result, target in zip(results, ended, strict=True) for step in result.logits[0][: len(target)]]
+    logits = np.stack([np.asarray(step).ravel() for step in steps])
+    logits -= logits.max(1, keepdims=True)
+    return np.asarray(logits.mean(0) - np.log(np.exp(logits).sum(1)).mean())

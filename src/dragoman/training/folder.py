@@ -11,6 +11,7 @@ from filelock import FileLock, Timeout
 from dragoman import bundle
 from dragoman.bundle import MANIFEST, RUN, SAMPLES, TRAINING, VALID
 from dragoman.errors import DragomanError
+from dragoman.evaluation.overlap import LEARNT
 from dragoman.files import check_output, copy_permissions
 from dragoman.training import data
 from dragoman.training.request import TrainingRequest
@@ -25,7 +26,7 @@ TEXT, REVERSE = "text.jsonl", "reverse"
 SCRATCH = (data.TOKENS, data.LENGTHS, "checkpoint-*", "snapshot-*", BASE, INITIAL, WAITING)
 _OF_RUN = (
     *(name for name in bundle.CONTENTS if name != TRAINING),
-    *(f"{TRAINING}/{name}" for name in (*SCRATCH, RUN, VALID, SAMPLES, bundle.REPORT)),
+    *(f"{TRAINING}/{name}" for name in (*SCRATCH, RUN, VALID, SAMPLES, LEARNT, bundle.REPORT)),
 )
 
 

@@ -3,19 +3,18 @@
 from collections.abc import Mapping
 from typing import Any, Protocol
 
-from torch import Tensor
-
 from dragoman.bundle import Bundle
 from dragoman.interop.families import m2m100, marian, t5
 from dragoman.interop.families.layout import Exported, Imported
 from dragoman.interop.repository import Repository
+from dragoman.weights import Weights
 
 
 class Family(Protocol):
     def read(self, repository: Repository, config: Mapping[str, Any]) -> Imported:
         """`config` is its config.json."""
 
-    def write(self, bundle: Bundle, weights: Mapping[str, Tensor]) -> Exported:
+    def write(self, bundle: Bundle, weights: Weights) -> Exported:
         """The other way, for a model that may have been fine-tuned since."""
 
 

@@ -3,12 +3,11 @@
 from collections.abc import Mapping
 from typing import Any
 
-from torch import Tensor
-
 from dragoman.config import Settings
 from dragoman.errors import DragomanError
 from dragoman.interop.families.layout import ACTIVATIONS, renamed
-from dragoman.models.transformer import MAX_POSITIONS
+from dragoman.interop.network import MAX_POSITIONS
+from dragoman.weights import Weights
 
 _PARTS = {
     "self_attn_layer_norm": "around_self.norm",
@@ -32,11 +31,11 @@ _NAMES = [
 EMBEDDINGS = "model.shared.weight", "model.encoder.embed_tokens.weight", "model.decoder.embed_tokens.weight"
 
 
-def read_layers(stored: Mapping[str, Tensor]) -> dict[str, Tensor]:
+def read_layers(stored: Weights) -> Weights:
     return renamed(stored, _NAMES)
 
 
-def write_layers(weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+def write_layers(weights: Weights) -> Weights:
     return renamed(weights, [(ours, theirs) for theirs, ours in _NAMES])
 
 

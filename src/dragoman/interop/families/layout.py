@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from torch import Tensor
+import numpy as np
 
 from dragoman.config import Settings
 from dragoman.directions import DirectionSet
 from dragoman.languages import parse
 from dragoman.tokenizers import Vocabulary
 from dragoman.tokenizers.base import SPECIAL_PIECES
+from dragoman.weights import Weights
 
 NEVER = -100.0  # as a bias, it leaves a token no probability
 
@@ -26,13 +27,13 @@ class Imported(NamedTuple):
     settings: Settings
     vocabulary: Vocabulary
     directions: list[DirectionSet]
-    weights: dict[str, Tensor]
+    weights: Weights
     positions: int  # the most tokens that it can take
 
 
 class Exported(NamedTuple):
     files: dict[str, bytes | Mapping[str, Any]]  # A mapping is written as JSON.
-    weights: dict[str, Tensor]
+    weights: Weights
 
 
 def published_settings(**shape: Any) -> Settings:
@@ -40,7 +41,7 @@ def published_settings(**shape: Any) -> Settings:
     return Settings(beam=4, optimizer="adam", learning_rate=1e-4, **shape)
 
 
-def renamed(weights: Mapping[str, Tensor], names: Iterable[tuple[str, str]]) -> dict[str, Tensor]:
+def renamed(weights: Weights, names: Iterable[tuple[str, str]]) -> Weights:
     """Those whose name opens with the first of a pair, by the second. A # in both stands for a layer's number."""
     patterns = [(re.compile(re.escape(old).replace(r"\#", r"(\d+)") + r"(?=\.)"), new) for old, new in names]
     return {
@@ -51,7 +52,7 @@ def renamed(weights: Mapping[str, Tensor], names: Iterable[tuple[str, str]]) -> 
     }
 
 
-def first_stored(stored: Mapping[str, Tensor], *keys: str) -> Tensor:
+def first_stored(stored: Weights, *keys: str) -> np.ndarray:
     """Of tied matrices a file may hold just one, under any of their names."""
     return stored[next((key for key in keys if key in stored), keys[0])]
 

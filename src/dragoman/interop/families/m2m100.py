@@ -8,8 +8,8 @@ import re
 from collections.abc import Mapping
 from typing import Any, cast
 
+import numpy as np
 from sentencepiece import SentencePieceProcessor
-from torch import Tensor
 
 from dragoman.bundle import Bundle
 from dragoman.directions import DirectionSet
@@ -20,6 +20,7 @@ from dragoman.interop.repository import Repository
 from dragoman.tokenizers import END, PAD, START, UNKNOWN, Vocabulary
 from dragoman.tokenizers.base import SPECIAL_PIECES
 from dragoman.tokenizers.published import PublishedPieces
+from dragoman.weights import Weights
 
 CUTTER = "sentencepiece.bpe.model"
 
@@ -54,10 +55,11 @@ def read(repository: Repository, config: Mapping[str, Any]) -> Imported:
     tied = config.get("tie_word_embeddings", True)
     keys = *fairseq_layers.EMBEDDINGS[1:], "lm_head.weight"
     source, target, output = (table if tied else stored.get(key, table) for key in keys)
-    weights = fairseq_layers.read_layers(stored) | {"source_embedding.weight": source[rows].float().mul_(scale)}
+    weights = fairseq_layers.read_layers(stored) | {"source_embedding.weight": source[rows]}
+    weights["source_embedding.weight"] *= scale  # in place, since the table may take a gigabyte
     if not tied or scale != 1:
-        weights |= {"target_embedding.weight": target[rows].float() * scale, "output.weight": output[rows]}
-    weights["output.bias"] = weights["source_embedding.weight"].new_zeros(len(rows))
+        weights |= {"target_embedding.weight": target[rows] * scale, "output.weight": output[rows]}
+    weights["output.bias"] = np.zeros(len(rows), np.float32)
     settings = published_settings(
         tokenizer="m2m_100",
         vocab_size=len(pieces),
@@ -72,7 +74,7 @@ def read(repository: Repository, config: Mapping[str, Any]) -> Imported:
     return Imported(settings, Vocabulary(joint, joint), [directions], weights, config["max_position_embeddings"])
 
 
-def write(bundle: Bundle, weights: Mapping[str, Tensor]) -> Exported:
+def write(bundle: Bundle, weights: Weights) -> Exported:
     joint, direction = cast(PublishedPieces, bundle.vocabulary.source), bundle.direction
     ours = {piece: index for index, piece in enumerate(joint.pieces)}
     tags = [piece for piece in joint.pieces if piece in joint.tags]
@@ -85,7 +87,7 @@ def write(bundle: Bundle, weights: Mapping[str, Tensor]) -> Exported:
     shared, encoder, decoder = fairseq_layers.EMBEDDINGS
     stored = fairseq_layers.write_layers(weights) | {shared: weights["source_embedding.weight"][rows]}
     if not bundle.settings.tie_embeddings:
-        stored |= {encoder: stored[shared].clone(), decoder: weights["target_embedding.weight"][rows]}
+        stored |= {encoder: stored[shared], decoder: weights["target_embedding.weight"][rows]}
         stored["lm_head.weight"] = weights["output.weight"][rows]
     tokens = {"bos_token_id": 0, "pad_token_id": 1, "eos_token_id": 2, "decoder_start_token_id": 2}
     kind = {"model_type": "m2m_100", "architectures": ["M2M100ForConditionalGeneration"], "vocab_size": len(rows)}

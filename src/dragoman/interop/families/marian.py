@@ -5,9 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-import torch
+import numpy as np
 from sentencepiece import SentencePieceProcessor
-from torch import Tensor
 
 from dragoman.bundle import Bundle
 from dragoman.directions import DirectionSet
@@ -26,6 +25,7 @@ from dragoman.interop.repository import Repository
 from dragoman.languages import ANY
 from dragoman.tokenizers import END, PAD, START, UNKNOWN, Tokenizer, Vocabulary
 from dragoman.tokenizers.published import PublishedPieces
+from dragoman.weights import Weights
 
 # A sound vocabulary lacks only pieces that hardly occur: at most these shares of them, and of a text.
 MOST_MISSING_PIECES, MOST_MISSING_TEXT = 0.1, 0.01
@@ -64,7 +64,7 @@ def read(repository: Repository, config: Mapping[str, Any]) -> Imported:
     return Imported(settings, vocabulary, directions, weights, config["max_position_embeddings"])
 
 
-def write(bundle: Bundle, weights: Mapping[str, Tensor]) -> Exported:
+def write(bundle: Bundle, weights: Weights) -> Exported:
     source, target, tied = bundle.vocabulary.source, bundle.vocabulary.target, bundle.settings.tie_embeddings
     separate = source.pieces != target.pieces
 
@@ -115,9 +115,7 @@ def _covered(repository: Repository, file: str, listed: list[str]) -> bytes:
     return data
 
 
-def _read_tables(
-    stored: Mapping[str, Tensor], config: Mapping[str, Any], source_rows: list[int], target_rows: list[int]
-) -> dict[str, Tensor]:
+def _read_tables(stored: Weights, config: Mapping[str, Any], source_rows: list[int], target_rows: list[int]) -> Weights:
     """What the config says is tied, is tied: some files also hold an lm_head.weight that was never trained."""
     shared, encoder, decoder = fairseq_layers.EMBEDDINGS
     if config.get("share_encoder_decoder_embeddings", True):
@@ -127,14 +125,14 @@ def _read_tables(
     output = target if config.get("tie_word_embeddings", True) else stored.get("lm_head.weight", target)
 
     scale = fairseq_layers.embedding_scale(config)
-    tables = {"source_embedding.weight": source[source_rows].float() * scale}
+    tables = {"source_embedding.weight": source[source_rows] * scale}
     if not (source is target is output and source_rows == target_rows and scale == 1):
-        tables["target_embedding.weight"] = target[target_rows].float() * scale
+        tables["target_embedding.weight"] = target[target_rows] * scale
         tables["output.weight"] = output[target_rows]
     has_bias = "final_logits_bias" in stored
-    tables["output.bias"] = stored["final_logits_bias"][0, target_rows] if has_bias else torch.zeros(len(target_rows))
-    tables["output.bias"][PAD] = NEVER
-    return tables
+    bias = stored["final_logits_bias"][0, target_rows] if has_bias else np.zeros(len(target_rows), np.float32)
+    bias[PAD] = NEVER
+    return tables | {"output.bias": bias}
 
 
 def _directions(name: str, described: Mapping[str, Any], tags: list[str]) -> DirectionSet:

@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-import torch
+import numpy as np
 from sentencepiece import SentencePieceProcessor
-from torch import Tensor
 
 from dragoman.bundle import Bundle
 from dragoman.directions import Direction, DirectionSet, each_direction
@@ -21,11 +20,12 @@ from dragoman.interop.families.layout import (
     published_settings,
     renamed,
 )
+from dragoman.interop.network import EPSILONS
 from dragoman.interop.repository import Repository
 from dragoman.languages import ANY, is_known
-from dragoman.models.t5 import EPSILON
 from dragoman.tokenizers import END, START, UNKNOWN, Vocabulary
 from dragoman.tokenizers.published import PublishedPieces
+from dragoman.weights import Weights
 
 # Their key: our setting
 _SIZES = {
@@ -41,7 +41,7 @@ _SIZES = {
 
 
 def read(repository: Repository, config: Mapping[str, Any]) -> Imported:
-    if config.get("layer_norm_epsilon", EPSILON) != EPSILON:
+    if config.get("layer_norm_epsilon", EPSILONS["t5"]) != EPSILONS["t5"]:
         raise DragomanError(f"{repository.name} has a layer_norm_epsilon other than T5's, which Dragoman cannot hold")
     data = repository.sentencepiece("spiece.model")
     model = SentencePieceProcessor(model_proto=data)
@@ -58,11 +58,11 @@ def read(repository: Repository, config: Mapping[str, Any]) -> Imported:
     weights = renamed(stored, _names(gated))
     table = first_stored(stored, "shared.weight", "encoder.embed_tokens.weight", "decoder.embed_tokens.weight")
     output = stored.get("lm_head.weight", table)
-    tied = output is table or torch.equal(output, table)
+    tied = output is table or np.array_equal(output, table)
     weights |= {"source_embedding.weight": table[rows]} | ({} if tied else {"output.weight": output[rows]})
     # Ours scales the decoder's output just when it is tied. Any other wish of the config's goes into the last norm.
     scaled = config.get("scale_decoder_outputs", config.get("tie_word_embeddings", True))
-    weights["decoder_norm.weight"] = weights["decoder_norm.weight"].float() * config["d_model"] ** ((tied - scaled) / 2)
+    weights["decoder_norm.weight"] = weights["decoder_norm.weight"] * config["d_model"] ** ((tied - scaled) / 2)
 
     sizes = {ours: config[theirs] for theirs, ours in _SIZES.items() if config.get(theirs)}
     settings = published_settings(
@@ -77,7 +77,7 @@ def read(repository: Repository, config: Mapping[str, Any]) -> Imported:
     return Imported(settings, Vocabulary(joint, joint), _directions(config, tags), weights, 512)
 
 
-def write(bundle: Bundle, weights: Mapping[str, Tensor]) -> Exported:
+def write(bundle: Bundle, weights: Weights) -> Exported:
     settings, joint = bundle.settings, bundle.vocabulary.source
     model = SentencePieceProcessor(model_proto=joint.to_bytes())
     ours = {piece: index for index, piece in enumerate(joint.pieces)}
