@@ -18,7 +18,7 @@ def translator(request, toy):
 
 
 def test_an_orders_wishes_do_not_reach_its_neighbours(translator):
-    (own, origins), (plain, none) = translator.translate_orders(
+    (own, [origins]), (plain, [none]) = translator.translate_orders(
         [Order(TEXT, Glossary([("cat", "matou")]), align=True), Order(TEXT)]
     )
     assert ("cat", "matou") in [(TEXT[slice(*source)], own[slice(*target)]) for source, target in origins]
@@ -26,7 +26,7 @@ def test_an_orders_wishes_do_not_reach_its_neighbours(translator):
 
 
 def test_words_that_change_places_are_linked_to_their_sources(translator):
-    ((translation, origins),) = translator.translate_orders([Order(TEXT, align=True)])
+    ((translation, [origins]),) = translator.translate_orders([Order(TEXT, align=True)])
     linked = {(TEXT[slice(*source)], translation[slice(*target)]) for source, target in origins}
     assert {("cat", "chat"), ("house", "maison")} <= linked
 

@@ -8,12 +8,15 @@ from typing import BinaryIO, Literal, overload
 
 from dragoman.api.finding import Route, find_route
 from dragoman.engines import open_engine
+from dragoman.errors import DragomanError
+from dragoman.memory import Memory
 from dragoman.text.markup import TranslatePassages
 from dragoman.translator import Numbers, Order, TextPipeline, Translation
 from dragoman.translator.chain import Chain
 
 PathLike = str | os.PathLike[str]
 Table = PathLike | Mapping[str, str]
+Tables = Table | Sequence[Table]  # Of several, the first wins.
 
 
 def as_list(paths: PathLike | Iterable[PathLike]) -> list[str]:
@@ -106,14 +109,21 @@ def files_read_by(*translators: Translator | None) -> list[Path]:
     return [file for translator in translators if translator for file in translator._files]
 
 
+def only_model(translator: Translator) -> TextPipeline:
+    models = translator._fast.models
+    if len(models) != 1 or models[0].is_ensemble:
+        raise DragomanError(f"{translator.model} is several models, and each has a calibration of its own; name one")
+    return models[0]
+
+
 def load(
     model: PathLike | Sequence[PathLike] | None = None,
     *,
     source: str | None = None,
     target: str | None = None,
     numbers: Literal["keep", "local"] | None = None,
-    glossary: Table | None = None,
-    memory: Table | None = None,
+    glossary: Tables | None = None,
+    memory: Tables | None = None,
     engine: str | None = None,
     device: str = "auto",
     threads: int | None = None,
@@ -123,7 +133,8 @@ def load(
     `source` and `target` choose among its directions. With no model, they choose the catalogue's best. A download,
     and a model that cannot be had, are told of on standard error.
     `numbers` is "keep", or "local" for the target language's form, which is the default for a published model.
-    `glossary` holds terms and `memory` whole sentences, each as a corpus or as a mapping from source to target.
+    `glossary` holds terms and `memory` whole sentences, each as a corpus, a mapping from source to target, or a list
+    of those, where the first wins.
     `engine` is "torch" or "ct2"; by default, the faster of those that can run the model.
     """
     route = find_route([] if model is None else as_list(model), source, target)
@@ -133,28 +144,37 @@ def load(
 def load_route(
     route: Route,
     numbers: Numbers | None = None,
-    glossary: Table | None = None,
-    memory: Table | None = None,
+    glossary: Tables | None = None,
+    memory: Tables | None = None,
     engine: str | None = None,
     device: str = "auto",
     threads: int | None = None,
 ) -> Translator:
     pair = route[0][0].direction.source, route[-1][0].direction.target
     files = [file for step in route for bundle in step for file in bundle.files()]
-    terms, remembered = read_glossary(glossary, pair, files), read_table(memory, pair, files)
+    terms = [term for table in _each(glossary) for term in read_glossary(table, pair, files)]
+    remembered = Memory.read(_each(memory), pair, files)
     # The first of two steps puts in the final translations, so the second must leave those as they are.
-    settled = [(target or source, "") for source, target in terms], [(target, target) for _, target in remembered]
+    first = terms, remembered.without_steering() if len(route) > 1 else remembered
+    settled = [(target or source, "") for source, target in terms], Memory()
 
     def make(name: str | None) -> Chain:
         steps = [
             TextPipeline(bundles, open_engine(bundles, name, device, threads), *tables, numbers=numbers)
-            for bundles, tables in zip(route, [(terms, remembered), settled], strict=False)
+            for bundles, tables in zip(route, [first, settled], strict=False)
         ]
         return Chain(*pair, tuple(steps))
 
     fast = make(engine)
     name = ", then ".join(" + ".join(bundle.name for bundle in step) for step in route)
     return Translator(name, fast, lambda: fast if engine == "torch" else make("torch"), files)
+
+
+def _each(tables: Tables | None) -> list[Table]:
+    if isinstance(tables, str | os.PathLike | Mapping):
+        return [tables]
+    tables = list(tables or ())
+    return [dict(tables)] if tables and isinstance(tables[0], tuple | list) else tables  # the pairs of one mapping
 
 
 def read_table(table: Table | None, pair: tuple[str, str], files: list[Path] | None = None) -> list[tuple[str, str]]:

@@ -17,7 +17,7 @@ from dragoman.text.markup import Passage, TranslatePassages
 
 if TYPE_CHECKING:
     from dragoman.api.finding import Route
-    from dragoman.api.loading import PathLike, Table
+    from dragoman.api.loading import PathLike, Tables
 
 UNDETERMINED = "und"  # ISO 639's code for a language that nobody has named
 
@@ -36,8 +36,8 @@ def translate_project(
     progress: Callable[[float], None] | None = None,
     warn: Callable[[str], None] | None = None,
     numbers: Literal["keep", "local"] | None = None,
-    glossary: "Table | None" = None,
-    memory: "Table | None" = None,
+    glossary: "Tables | None" = None,
+    memory: "Tables | None" = None,
     engine: str | None = None,
     device: str = "auto",
     threads: int | None = None,

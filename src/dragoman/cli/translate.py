@@ -37,8 +37,12 @@ def command(
     beam: options.Beam = None,
     n_best: Annotated[int, Option(metavar="N", help="Give up to N translations, separated by tabs.")] = 1,
     numbers: options.Numbers = None,
-    glossary: Annotated[str | None, Option(metavar="FILE", help="A table of terms and their translations.")] = None,
-    memory: Annotated[str | None, Option(metavar="CORPUS", help="Sentences to use as they stand.")] = None,
+    glossary: Annotated[
+        list[str] | None, Option(metavar="FILE", help="Terms and their translations. Of several, the first wins.")
+    ] = None,
+    memory: Annotated[
+        list[str] | None, Option(metavar="CORPUS", help="Earlier translations to reuse. Of several, the first wins.")
+    ] = None,
     engine: options.Engine = None,
     explain: Annotated[bool, Option("--explain", help="Show each token's probability, rivals and source.")] = False,
     check_with: Annotated[str | None, Option(metavar="REVERSE_MODEL", help="Translate back, and flag drift.")] = None,

@@ -1,10 +1,9 @@
 """The two ways in which `dragoman translate` works: line by line, or on a whole document."""
 
-import io
 import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, BinaryIO, cast
@@ -99,6 +98,8 @@ class LineJob:
             "score": round(translation.score, 4),
             "warnings": translation.warnings,
             "model": self.translator.model,
+            "confidence": round(translation.confidence, 3),
+            "sentences": [sentence.as_json() for sentence in translation.sentences],
         }
         if self.n_best > 1:
             shown["alternatives"] = [
@@ -124,9 +125,9 @@ def _explanation_lines(translation: Translation) -> Iterator[str]:
             yield f"  {token:{widths[0]}}  {chance:>{widths[1]}}  {rivals:{widths[2]}}  {attended}".rstrip()
 
 
-def _open_lines(source: Path | None) -> BinaryIO:
-    """Unbuffered, so that a read gives what has arrived and does not wait for more."""
-    return open_source(source, buffering=0) if source else cast(BinaryIO, io.FileIO(sys.stdin.fileno(), closefd=False))
+def _open_lines(source: Path | None) -> AbstractContextManager[BinaryIO]:
+    """Unbuffered, so that a read gives what has arrived. Only Python's own stream reads a Windows console as UTF-8."""
+    return open_source(source, buffering=0) if source else nullcontext(cast(Any, sys.stdin.buffer).raw)
 
 
 def _feed_lines(reader: BinaryIO, task: Task, emit: Callable[[Sequence[str]], None]) -> None:

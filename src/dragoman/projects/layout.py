@@ -112,7 +112,10 @@ class ProjectLayout:
 
     def name_of(self, path: Path) -> str:
         """As the state file has it, wherever the project stands and on any system."""
-        return Path(os.path.relpath(path, self.home)).as_posix()
+        try:
+            return Path(os.path.relpath(path, self.home)).as_posix()
+        except ValueError:  # On Windows, no relative path leads to another drive.
+            return Path(os.path.abspath(path)).as_posix()  # noqa: PTH100
 
     def _walk(self, folder: Path, outputs: set[Path], warn: Callable[[str], None]) -> Iterator[Path]:
         for path in sorted(folder.iterdir()):

@@ -1,6 +1,6 @@
 """The models that lead from one language to another: one, two with a language between them, or none at all."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,8 +8,10 @@ from dragoman.engines.base import Engine
 from dragoman.languages import name_of
 from dragoman.text.glossary import Glossary
 from dragoman.text.markup import Passage
-from dragoman.translator import Order, Result, TextPipeline, Translation
-from dragoman.translator.origins import chain_origins
+from dragoman.text.spans import Span
+from dragoman.translator import Order, Result, TextPipeline, Translation, assignment_of
+from dragoman.translator.rendition import Assignment
+from dragoman.translator.results import Step, to_passages, to_results
 
 
 @dataclass(frozen=True)
@@ -31,23 +33,8 @@ class Chain:
         self, orders: Sequence[Order], n_best: int = 1, beam: int | None = None, explain: bool = False
     ) -> list[Result]:
         if not self.models:
-            return [(Translation(order.text), []) for order in orders]
-        if len(self.models) == 1:
-            return self.models[0].translate_orders(orders, n_best, beam, explain)
-        halfway = self.models[0].translate_orders(orders, 1, beam, explain)
-        onward = [
-            Order(middle.text, _settled(order.glossary, [order.text]), order.align)
-            for order, (middle, _) in zip(orders, halfway, strict=True)
-        ]
-        results = []
-        for (middle, first), (final, second) in zip(
-            halfway, self.models[1].translate_orders(onward, n_best, beam, explain), strict=True
-        ):
-            final.warnings = middle.warnings + final.warnings
-            final.repairs = middle.repairs + final.repairs
-            final.explanation = middle.explanation + final.explanation
-            results.append((final, chain_origins(first, second)))
-        return results
+            return [(Translation(order.text), [[]]) for order in orders]
+        return to_results(orders, self._run(list(map(assignment_of, orders)), n_best, beam, explain))
 
     def translate_passages(
         self,
@@ -55,14 +42,30 @@ class Chain:
         beam: int | None = None,
         warn: Callable[[str], None] | None = None,
         glossary: Glossary | None = None,
+        assess: bool = False,
     ) -> list[Passage]:
-        texts = ("".join(piece for piece in passage if isinstance(piece, str)) for passage in passages)
-        done = list(passages)
-        for step, model in enumerate(self.models):
-            done = model.translate_passages(done, beam, warn, _settled(glossary, texts) if step else glossary)
-        return done
+        if not self.models:
+            return list(passages)
+        return to_passages(self._run([Assignment(passage, glossary) for passage in passages], 1, beam), warn, assess)
+
+    def _run(self, assignments: list[Assignment], n_best: int, beam: int | None, explain: bool = False) -> list[Step]:
+        """The first of two models puts in the final translations of terms, and the second leaves those as they are."""
+        *earlier, last = self.models
+        steps = []
+        for model in earlier:
+            steps.append(model.run(assignments, 1, beam, explain))
+            is_final = bool(model.memory) and not model.memory.steers
+            assignments = [
+                Assignment(
+                    done.outputs[0].passage,
+                    own.glossary and _settled(own.glossary.find(done.draft.text, model.bundle.direction[:2])),
+                    own.align,
+                    done.remembered() if is_final else (),
+                )
+                for own, done in zip(assignments, steps[-1].renditions, strict=True)
+            ]
+        return [*steps, last.run(assignments, n_best, beam, explain)]
 
 
-def _settled(glossary: Glossary | None, texts: Iterable[str]) -> Glossary | None:
-    """The first model has put in the terms' final translations, so the second must leave those as they are."""
-    return glossary and Glossary((term.fill, "") for text in texts for term in glossary.find(text))
+def _settled(terms: Sequence[Span]) -> Glossary:
+    return Glossary((form, "") for term in terms for form in (term.fill, *term.variants))

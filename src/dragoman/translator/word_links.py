@@ -20,7 +20,7 @@ ATTENTION_VOTE = 0.5  # The other two guides have one each.
 TELLING_FALL = 2.0  # in log-probability; erasure gives half its vote when a word falls this far
 
 
-class _Spelling(NamedTuple):
+class WordSpelling(NamedTuple):
     """A sentence's words and its best candidate's, and which token writes a part of which word."""
 
     sources: list[str]
@@ -40,7 +40,7 @@ def link_words(
     sentences = [sentence for sentence in sentences if sentence.candidates[0].tokens and sentence.tokens]
     if not sentences:
         return {}
-    spellings = {sentence: _spell(sentence, bundle.vocabulary) for sentence in sentences}
+    spellings = {sentence: spell_words(sentence, bundle.vocabulary) for sentence in sentences}
     attentions = engine.attend([s.tokens for s in sentences], [s.candidates[0].tokens for s in sentences])
     links = {s: _by_attention(own, spellings[s]) for s, own in zip(sentences, attentions, strict=True) if own}
 
@@ -77,14 +77,14 @@ def _belonging(tokens: Sequence[int], tokenizer: Tokenizer, words: list[str]) ->
     return np.asarray((belongs @ same).clip(max=1))
 
 
-def _spell(sentence: Sentence, vocabulary: Vocabulary) -> _Spelling:
+def spell_words(sentence: Sentence, vocabulary: Vocabulary) -> WordSpelling:
     best = sentence.candidates[0]
     sources, outputs = WORD.findall(sentence.masked), WORD.findall(best.text)
     from_source = _belonging(sentence.tokens, vocabulary.source, sources)
-    return _Spelling(sources, outputs, from_source, _belonging(best.tokens, vocabulary.target, outputs))
+    return WordSpelling(sources, outputs, from_source, _belonging(best.tokens, vocabulary.target, outputs))
 
 
-def _by_attention(attention: Attention, spelling: _Spelling) -> np.ndarray:
+def _by_attention(attention: Attention, spelling: WordSpelling) -> np.ndarray:
     """(output words, source words)"""
     sources, outputs, from_source, from_output = spelling
     matrix = from_output.T @ np.array(attention) @ from_source / from_output.sum(0).clip(1)[:, None]
@@ -95,7 +95,7 @@ def _by_attention(attention: Attention, spelling: _Spelling) -> np.ndarray:
 
 
 def _by_erasure(
-    phrases: Mapping[Sentence, Phrases], spellings: Mapping[Sentence, _Spelling], engine: Engine
+    phrases: Mapping[Sentence, Phrases], spellings: Mapping[Sentence, WordSpelling], engine: Engine
 ) -> Iterator[np.ndarray]:
     """For each sentence, (output words, phrases): a word comes from a phrase without which it is unlikely."""
     sources, targets = [], []
@@ -111,7 +111,7 @@ def _by_erasure(
 
 
 def _by_translation(
-    phrases: Mapping[Sentence, Phrases], spellings: Mapping[Sentence, _Spelling], bundle: Bundle, engine: Engine
+    phrases: Mapping[Sentence, Phrases], spellings: Mapping[Sentence, WordSpelling], bundle: Bundle, engine: Engine
 ) -> Iterator[np.ndarray]:
     """Likewise: a word comes from a phrase whose own translation has it, or else from one that is short of words."""
     sources = [_tokens(s, spellings[s].from_source[:, phrase].any(1)) for s, own in phrases.items() for phrase in own]
