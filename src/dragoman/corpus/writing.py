@@ -60,11 +60,13 @@ def csv_line(row: table.Row, separator: str = ",") -> str:
     return separator.join('"' + formulas.escape(cell).replace('"', '""') + '"' for cell in row) + "\r\n"
 
 
-def _tmx_lines(units: Units, request: Request, _: Columns) -> Iterator[str]:
+def _tmx_lines(units: Units, request: Request, columns: Columns) -> Iterator[str]:
     from dragoman.corpus.formats import tmx
 
     yield tmx.opening(request)
-    yield from (tmx.spell(unit, request) for unit in _fit_for_xml(units, request))
+    for unit in _fit_for_xml(units, request):  # TMX wants an x- before the name of a property that it does not define.
+        own = tuple(one._replace(name=f"x-{one.name}") if one.name in columns else one for one in unit.properties)
+        yield tmx.spell(unit._replace(properties=own), request)
     yield tmx.CLOSING
 
 

@@ -8,20 +8,20 @@ from typing import NamedTuple, Self
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file
 
 from dragoman import models
 from dragoman.bundle import WEIGHTS, Bundle, damaged
 from dragoman.engines.base import Attention, Hypothesis, Tokens, ranked
 from dragoman.engines.devices import choose_device
 from dragoman.errors import DragomanError
-from dragoman.files import atomic_path
 from dragoman.models.layers import Network, pad
 from dragoman.search import Model
 from dragoman.search.beam import beam_search
 from dragoman.search.ensemble import Ensemble
 from dragoman.search.prompted import Prompted
 from dragoman.tokenizers import END, START, Prompt
+from dragoman.weights import write_weights
 
 BATCH_TOKENS = 6000  # source tokens times the beam
 RUNNERS_UP = 3
@@ -47,18 +47,7 @@ def load_network(bundle: Bundle) -> Network:
 
 
 def save_weights(weights: Mapping[str, torch.Tensor], path: Path, notes: Mapping[str, str] | None = None) -> None:
-    """Straight from the tensors, of which a large model has no room for a copy."""
-    try:
-        with atomic_path(path) as partial:
-            mode = partial.stat().st_mode  # The library's own file is for its owner alone.
-            save_file(
-                {name: weight.detach().contiguous() for name, weight in weights.items()},
-                partial,
-                dict(notes or {"format": "pt"}),
-            )
-            partial.chmod(mode)
-    except (OSError, SafetensorError) as error:
-        raise DragomanError(f"cannot write {path}: {getattr(error, 'strerror', None) or error}") from error
+    write_weights({name: weight.detach().cpu().numpy() for name, weight in weights.items()}, path, notes)
 
 
 class TorchEngine:

@@ -9,6 +9,7 @@ from dragoman.corpus.entry import Entry
 from dragoman.corpus.lines import lines_or_gaps, opening
 from dragoman.corpus.request import Request, UnsuitableError
 from dragoman.corpus.translation_unit import Reading
+from dragoman.installation import require
 
 Reader = Callable[[Entry, Request], Iterator[Reading]]
 SideReader = Callable[[Entry, Request], Iterator[str | None]]
@@ -62,4 +63,6 @@ def side_reader(entry: Entry) -> SideReader:
 
 
 def _load(name: str) -> Any:
+    if name == "parquet":
+        require("reading Parquet", "pyarrow")
     return importlib.import_module(f"{__name__}.{name}").read
