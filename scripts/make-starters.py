@@ -109,7 +109,7 @@ class Starters:
         pairs = dragoman.read_corpus(tables, "en", name[3:])
         written = {token for row in packed.vocabulary.target.encode([target for _, target in pairs]) for token in row}
         written |= {token for slot in packed.vocabulary.target.encode(list(TAUGHT_SLOTS)) for token in slot}
-        ct2.convert(load_network(packed), packed, folder / CT2, shortlists={packed.prompt: sorted(written)})
+        ct2.write_model(packed, shortlists={packed.prompt: sorted(written)})
         for path in (folder / ORTHOGRAPHY, *(folder / CT2).glob("*.json")):  # Their white space takes 0.2 MB.
             path.write_bytes(
                 json.dumps(json.loads(path.read_bytes()), ensure_ascii=False, separators=(",", ":")).encode()

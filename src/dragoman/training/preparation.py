@@ -96,6 +96,7 @@ def _prepare(
     model.save()
     valid = {part.languages: even_sample(part.valid_pairs(), MOST_VALID) for part in corpus.directions}
     model.save_valid_pairs(valid)
+    corpus.save_hashes(folder, text)
     base = reuse.base and tuning.copy_base(reuse.base, model)
     before = comparison.score_base(base, model, seconds, context) if base else None
 

@@ -20,7 +20,6 @@ from dragoman.errors import DragomanError
 from dragoman.interop import ct2
 from dragoman.languages import closest
 from dragoman.models.layers import Network
-from dragoman.models.transformer import Transformer
 from dragoman.tokenizers import END, START, UNKNOWN
 from dragoman.training.folder import BASE
 from dragoman.training.low_rank import add_low_rank
@@ -89,7 +88,7 @@ def copy_base(base: Bundle, model: Bundle) -> Bundle:
     if vocabulary.sizes == base.vocabulary.sizes and (base.folder / CT2).is_dir():
         shutil.copytree(base.folder / CT2, copy.folder / CT2, copy_function=shutil.copyfile)
     elif ct2.can_convert(copy.settings):
-        ct2.convert(cast(Transformer, load_network(copy)), copy, copy.folder / CT2)
+        ct2.write_model(copy)
     return copy
 
 
