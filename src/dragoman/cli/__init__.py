@@ -20,6 +20,7 @@ COMMANDS = (
     "translate",
     "models",
     "evaluate",
+    "pick",
     "inspect",
     "convert",
     "align",
