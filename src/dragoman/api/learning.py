@@ -12,6 +12,7 @@ from dragoman.api.loading import PathLike, as_list
 from dragoman.bundle import Bundle
 from dragoman.config import gather_choices, parse_duration
 from dragoman.errors import DragomanError
+from dragoman.installation import require
 from dragoman.languages import parse
 from dragoman.training.request import CorpusOptions, Hardware, OutputOptions, RecipeOptions, Reuse, TrainingRequest
 from dragoman.translator import checked_text
@@ -47,6 +48,7 @@ def train(
 ) -> Path:
     """Train a translator into the folder `out`, and give its path. The arguments are those of `dragoman train`."""
     started = monotonic()
+    require("training", "torch", "plotly", "jinja2")
     lengths = {
         name: value for name, value in (("time", time), ("steps", steps), ("epochs", epochs)) if value is not None
     }

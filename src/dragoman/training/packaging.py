@@ -2,12 +2,9 @@
 
 import math
 import time
-from typing import cast
 
 from dragoman.bundle import CT2, TRAINING, Bundle, read_metrics
-from dragoman.engines.torch_engine import load_network
 from dragoman.interop import ct2
-from dragoman.models.transformer import Transformer
 from dragoman.report import write_report
 from dragoman.tokenizers import Prompt
 from dragoman.training import folder
@@ -39,7 +36,7 @@ def add_fast_engine(model: Bundle, shortlisted: bool = False) -> None:
     if ct2.can_convert(model.settings) and not (model.folder / CT2).exists():
         has_pairs = all((model.folder / TRAINING / name).exists() for name in EncodedPairs.FILES)
         lists = shortlists(model, EncodedPairs.open(model.folder / TRAINING)) if shortlisted and has_pairs else None
-        ct2.convert(cast(Transformer, load_network(model)), model, model.folder / CT2, shortlists=lists)
+        ct2.write_model(model, shortlists=lists)
 
 
 def shortlists(model: Bundle, pairs: EncodedPairs) -> dict[Prompt, list[int]]:
