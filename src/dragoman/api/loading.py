@@ -71,19 +71,30 @@ class Translator:
         encoding: str | None = None,
         progress: Callable[[float], None] | None = None,
         warn: Callable[[str], None] | None = None,
+        review: PathLike | None = None,
+        notes: bool = False,
     ) -> None:
         """Translate a document into one of the same format. `progress` hears the share done, `warn` of each repair.
 
         `format` is a name such as "html", for a stream or in place of the source's suffix. The output may not be the
         source, nor a file of the model, the glossary or the memory. A PDF becomes Markdown, or DOCX if the output's
         name says so.
+        `review` names an .xlsx or .xliff file for the sentences side by side. Corrected and given as the memory, it
+        rebuilds the document. With `notes`, a PO, XLIFF or DOCX file tells its confidence in comments.
         """
         from dragoman import documents
+        from dragoman.documents.review import Review, check_review
 
+        read, written = (Path(file) if isinstance(file, str | os.PathLike) else file for file in (source, output))
+        translate = passage_translator(self, beam, warn, assess=notes or review is not None)
+        sentences = Review(self.source_lang, self.target_lang)
+        if review is not None:
+            check_review(Path(review), written, [read, *self._files])
+            translate = sentences.recording(translate)
         documents.translate_file(
-            passage_translator(self, beam, warn),
-            Path(source) if isinstance(source, str | os.PathLike) else source,
-            Path(output) if isinstance(output, str | os.PathLike) else output,
+            translate,
+            read,
+            written,
             source_lang=self.source_lang,
             target_lang=self.target_lang,
             format=format,
@@ -91,7 +102,10 @@ class Translator:
             progress=progress,
             notify=warn or (lambda _: None),
             other_inputs=self._files,
+            notes=notes,
         )
+        if review is not None:
+            sentences.save(Path(review))
 
     @cached_property
     def _torch(self) -> Chain:
@@ -99,9 +113,9 @@ class Translator:
 
 
 def passage_translator(
-    translator: Translator, beam: int | None, warn: Callable[[str], None] | None
+    translator: Translator, beam: int | None, warn: Callable[[str], None] | None, assess: bool = False
 ) -> TranslatePassages:
-    return partial(translator._fast.translate_passages, beam=beam, warn=warn)
+    return partial(translator._fast.translate_passages, beam=beam, warn=warn, assess=assess)
 
 
 def files_read_by(*translators: Translator | None) -> list[Path]:

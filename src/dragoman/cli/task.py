@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from dragoman.documents.formats import check_output_suffix, choose_format, is_plain_text
+from dragoman.documents.formats import check_notes, check_output_suffix, choose_format, is_plain_text
+from dragoman.documents.review import check_review
 from dragoman.errors import DragomanError
 from dragoman.files import File, check_output
 
@@ -20,6 +21,8 @@ class Task:
     output: Path | None
     format_name: str | None
     encoding: str | None
+    review: Path | None = None
+    notes: bool = False
 
     @property
     def is_document(self) -> bool:
@@ -46,6 +49,10 @@ class Task:
             )
         inputs: list[File] = [] if self.texts else [self.source or sys.stdin]
         check_output(self.destination, inputs)
+        if self.review:
+            check_review(self.review, self.destination, inputs)
+        if self.notes:
+            check_notes(choose_format(self.source, self.format_name), self.output)
         also_fitting = (".json", ".jsonl", ".ndjson") if as_json else (".tsv",) if n_best != 1 else ()
         if self.output and self.output.suffix.lower() not in also_fitting:
             check_output_suffix(self.output, choose_format(self.source, self.format_name), self.source)

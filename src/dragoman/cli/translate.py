@@ -43,6 +43,13 @@ def command(
     memory: Annotated[
         list[str] | None, Option(metavar="CORPUS", help="Earlier translations to reuse. Of several, the first wins.")
     ] = None,
+    review: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Also write the sentences side by side, as .xlsx or .xliff, the doubtful first."),
+    ] = None,
+    notes: Annotated[
+        bool, Option("--notes", help="Tell the confidence in comments of a PO, XLIFF or DOCX file.")
+    ] = False,
     engine: options.Engine = None,
     explain: Annotated[bool, Option("--explain", help="Show each token's probability, rivals and source.")] = False,
     check_with: Annotated[str | None, Option(metavar="REVERSE_MODEL", help="Translate back, and flag drift.")] = None,
@@ -70,6 +77,8 @@ def command(
 
         if per_line:
             raise DragomanError(f"{PER_LINE_FLAGS} need plain text, and no folder or {{lang}}; leave them out")
+        if review or notes:
+            raise DragomanError("--review and --notes are for one file in one language, with no {lang} in -o")
         tables = {"numbers": numbers, "glossary": glossary, "memory": memory}
         loading = {**tables, "engine": engine, "device": device, "threads": threads}
         layout, languages = ProjectLayout(source, output, format_name), (source_lang, target_lang)
@@ -85,7 +94,7 @@ def command(
     from dragoman.cli import translating
     from dragoman.cli.task import Task
 
-    task = Task(texts, source, output, format_name, encoding)
+    task = Task(texts, source, output, format_name, encoding, review, notes)
     task.check(per_line, as_json, n_best)
     route, machine = find_route(models or [], source_lang, target_lang), {"device": device, "threads": threads}
     translator = options.load(route, numbers=numbers, glossary=glossary, memory=memory, engine=engine, **machine)

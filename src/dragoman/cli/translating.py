@@ -15,6 +15,7 @@ from dragoman.corpus import formulas
 from dragoman.documents import text_lines
 from dragoman.documents.formats import is_assumed_plain
 from dragoman.documents.pipeline import STANDARD_INPUT, open_source
+from dragoman.documents.review import Review
 from dragoman.files import atomic_write, check_output
 from dragoman.translator import Translation
 
@@ -33,6 +34,8 @@ def translate_document(translator: Translator, task: Task, beam: int | None) -> 
             encoding=task.encoding,
             progress=progress,
             warn=warn,
+            review=task.review,
+            notes=task.notes,
         )
 
 
@@ -45,9 +48,13 @@ class LineJob:
     explain: bool
     as_json: bool
     lines_done: int = 0
+    review: Review | None = None
 
     def run(self, task: Task) -> None:
         check_output(task.destination, files_read_by(self.translator, self.reverse))
+        if task.review:
+            check_output(task.review, files_read_by(self.translator, self.reverse))
+            self.review = Review(self.translator.source_lang, self.translator.target_lang)
         is_table = task.output is not None and task.output.suffix.lower() == ".tsv"
         if self.reverse:
             from dragoman.evaluation.round_trip import require_reverse
@@ -65,11 +72,15 @@ class LineJob:
                 emit(task.texts or [])
             else:
                 _feed_lines(reader, task, emit)
+        if self.review and task.review:
+            self.review.save(task.review)
 
     def _render(self, lines: Sequence[str], is_table: bool) -> Iterator[str]:
         translations = self.translator.translate(lines, beam=self.beam, n_best=self.n_best, explain=self.explain)
         for translation, checked in zip(translations, self._check(lines, translations), strict=True):
             self.lines_done += 1
+            if self.review:
+                self.review.add(translation.sentences)
             if self.as_json:
                 yield json.dumps(self._as_object(translation) | checked, ensure_ascii=False)
                 continue

@@ -27,7 +27,10 @@ class Column(NamedTuple):
     choices: Sequence[str] = ()  # offered in a list
 
 
-def write_sheet(stream: IO[bytes], title: str, columns: Sequence[Column], rows: Iterable[Row]) -> None:
+def write_sheet(
+    stream: IO[bytes], title: str, columns: Sequence[Column], rows: Iterable[Row], description: str = ""
+) -> None:
+    """The `description` goes among the file's properties, out of sight."""
     workbook = openpyxl.Workbook()  # The write-only kind keeps rows in a temporary file, which a signal would leave.
     sheet, wrapped = workbook.active, Alignment(wrap_text=True, vertical="top")
     sheet.title, sheet.freeze_panes, last = title, "A2", 1
@@ -47,6 +50,7 @@ def write_sheet(stream: IO[bytes], title: str, columns: Sequence[Column], rows: 
             offer.add(f"{cell.column_letter}2:{cell.column_letter}{last}")
             sheet.add_data_validation(offer)
     sheet.auto_filter.ref = f"A1:{get_column_letter(len(columns))}{last}"  # Sorting by it keeps each row together.
+    workbook.properties.description = safe_xml.without_controls(description)[0] or None
     packed = io.BytesIO()  # A pipe cannot seek.
     workbook.save(packed)
     stream.write(packed.getbuffer())

@@ -61,8 +61,8 @@ class Contents:
             alike.setdefault((tuple(unit.source), tuple(unit.core()), unit.break_count), []).append(unit)
         self._job.translate([*others, *(first for first, *_ in alike.values())])
         for first, *rest in alike.values():
-            for unit in rest if first.changed else ():
-                unit.target = first.target
+            for unit in rest:
+                unit.target, unit.sentences = first.target if first.changed else unit.target, first.sentences
 
     def write(self) -> None:
         for item in self._items:

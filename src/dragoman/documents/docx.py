@@ -5,6 +5,7 @@ from typing import BinaryIO
 from lxml import etree
 
 from dragoman.documents.contents import Contents
+from dragoman.documents.docx_comments import comment_on_doubts
 from dragoman.documents.docx_paragraph import WordParagraph
 from dragoman.documents.drawing import read_drawings
 from dragoman.documents.figures import translate_with_figures
@@ -18,13 +19,17 @@ _PARTS = ("document.main", "header", "footer", "footnotes", "endnotes", "comment
 def translate(source: BinaryIO, output: BinaryIO, job: Job, kept_style: str | None = None) -> None:
     """Paragraphs of the `kept_style` are not translated."""
     package, contents = Package(source, job, ".docx"), Contents(job)
+    paragraphs = {}
     for name in package.parts(*(f"wordprocessingml.{kind}" for kind in _PARTS)):
         root = package.edit(name)
         nodes = (node for node in root.iter(_name("p", root)) if not kept_style or _style_of(node) != kept_style)
-        contents.add(map(WordParagraph, nodes), package.job_in(name))
+        paragraphs[name] = contents.add(map(WordParagraph, nodes), package.job_in(name))
         read_drawings(package, name, contents)
         _set_language(root, job)
-    output.write(translate_with_figures(package, contents))
+    translate_with_figures(package, contents)
+    if job.notes:
+        comment_on_doubts(package, paragraphs[package.main])
+    output.write(package.packed())
 
 
 def _style_of(paragraph: etree._Element) -> str | None:

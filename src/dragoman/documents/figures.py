@@ -9,8 +9,8 @@ from dragoman.documents.ooxml import Package
 from dragoman.documents.xlsx import Workbook
 
 
-def translate_with_figures(package: Package, contents: Contents) -> bytes:
-    """The finished document, given the `contents` of its own parts."""
+def translate_with_figures(package: Package, contents: Contents) -> None:
+    """Given the `contents` of its own parts."""
     for name in package.parts(*drawing.PARTS):
         drawing.read_drawings(package, name, contents)
     # Editing a chart's data would otherwise bring the old words back.
@@ -31,7 +31,6 @@ def translate_with_figures(package: Package, contents: Contents) -> bytes:
         workbook.reconcile()
     contents.write()
     package.members |= {name: workbook.packed() for name, workbook in opened.items()}
-    return package.packed()
 
 
 def _open_workbook(package: Package, name: str, contents: Contents) -> Workbook | None:

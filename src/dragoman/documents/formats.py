@@ -58,6 +58,7 @@ FORMATS = {
 _OTHER_NAMES = {"text": "txt", "plain": "txt", "webvtt": "vtt", "android": "xml", "qt": "ts"}
 # These refuse a file that looks like settings, unless the user has named its format.
 _WHEN_NAMED = {FORMATS[suffix]: f"{FORMATS[suffix]}_any" for suffix in (".json", ".yaml", ".properties")}
+WITH_NOTES = (FORMATS[".po"], FORMATS[".xlf"], FORMATS[".docx"], PDF)
 OPENING_BYTES = 1_000
 
 # Formats that translating line by line would break, and that a reader above may suit if the user says so.
@@ -162,6 +163,13 @@ def check_output_suffix(output: PurePath, format_: str, source: PurePath | None)
         raise DragomanError(
             f"{output} would be a {own} file under another format's name: formats are not converted; "
             f"name it {output.with_suffix(own).name}"
+        )
+
+
+def check_notes(format_: str, output: PurePath | None) -> None:
+    if format_for_output(format_, output) not in WITH_NOTES:
+        raise DragomanError(
+            "--notes is for PO, XLIFF and DOCX, which have comments; for others, give --review FILE.xlsx"
         )
 
 

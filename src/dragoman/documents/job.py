@@ -1,6 +1,5 @@
 """What every format needs to know of the task in hand."""
 
-import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,12 +7,10 @@ from typing import Any
 from dragoman.documents.unit import Unit
 from dragoman.errors import DragomanError
 from dragoman.languages import closeness
-from dragoman.text.markup import Passage, TranslatePassages
+from dragoman.text.markup import TranslatePassages
 
 BATCH_UNITS = 256
 BATCH_CHARACTERS = 100_000
-
-_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 @dataclass
@@ -47,6 +44,7 @@ class Job:
     )  # A project gives the strings that it knows their targets.
     linked: frozenset[str] | None = frozenset()  # The anchors that other files link to; None, to keep no link working.
     heading_ids: bool = False  # Whether the site reads `{#name}` after a heading.
+    notes: bool = False  # Whether the document is to tell its confidence, if its format has comments.
 
     def string(self, source: str, key: str | None = None, kind: str = "", text: str = "") -> DocumentString:
         """A format asks for all of its strings in this way, in their order, or for none."""
@@ -65,8 +63,8 @@ class Job:
     def translate_batch(self, units: Sequence[Unit[Any]]) -> None:
         worded = [unit for unit in units if unit.has_letters]
         if worded:
-            for unit, translation in zip(worded, self.translator([unit.core() for unit in worded]), strict=True):
-                unit.accept(_without_new_controls(translation, unit.text))
+            for unit, translation in zip(worded, self.translator([unit.annotated() for unit in worded]), strict=True):
+                unit.accept(translation)
 
     def warn_of_other_languages(self, source_lang: str | None, target_lang: str | None) -> None:
         """A bilingual file is filled whatever it declares, since declarations are often stale, but not in silence."""
@@ -79,15 +77,6 @@ class Job:
 
     def error(self, line: int, message: str) -> DragomanError:
         return DragomanError(f"{self.name}, line {line}: {message}")
-
-
-def _without_new_controls(translation: Passage, source: str) -> Passage:
-    """A glossary or a memory may bring in a control character, which a document in XML could not be written with."""
-
-    def mend(found: re.Match[str]) -> str:
-        return found[0] if found[0] in source else ""
-
-    return [_CONTROL.sub(mend, piece) if isinstance(piece, str) else piece for piece in translation]
 
 
 def batches(units: Iterable[Unit[Any]]) -> Iterator[list[Unit[Any]]]:

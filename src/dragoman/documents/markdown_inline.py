@@ -29,7 +29,7 @@ class Markup:
 
 class Inline:
     def __init__(self, tokens: list[Token], job: Job) -> None:
-        self.unit = Unit[Markup](flowing=True)
+        self.unit = Unit[Markup](flowing=True, spelling_of=lambda markup: "" if markup.alt else markup.spelling)
         self.entities: dict[str, str] = {}  # Characters that the author chose to write as &copy; or \$.
         self._job = job
         remaining = iter(tokens)

@@ -12,6 +12,7 @@ from dragoman.documents.message_markup import Piece, held, read_markup
 from dragoman.documents.message_text import MessageText
 from dragoman.documents.unit import Unit
 from dragoman.text import icu
+from dragoman.text.annotations import TranslatedSentence
 from dragoman.text.placeholders import Syntax, any_of
 
 MAX_PLURAL_DEPTH = 2  # Plurals within so many others keep their branches, whose number would multiply at each level.
@@ -38,14 +39,15 @@ class Message:
         line: int,
         job: Job,
         count: PluralCount | None = None,
+        context: str = "",
     ) -> None:
         """`codes` are what each `held` in the string stands for; they come back as they were.
 
-        A string that is one form of a plural has a `count`.
+        A string that is one form of a plural has a `count`. The `context`, such as a key, is for the memory.
         """
         if has_too_many_signs(string):
             raise job.error(line, TOO_MANY_SIGNS)
-        self.string = string
+        self.string, self._context = string, context
         self._branches: list[_Branch] = []
         self._codes, self._style, self._line, self._job = codes, style, line, job
         self._is_icu = bool(icu.CHOICE.search(string))
@@ -61,7 +63,11 @@ class Message:
 
     @property
     def units(self) -> list[Unit[Piece]]:
-        return [unit for branch in self._branches for unit in branch.text.units]
+        return self._units_of(self._branches)
+
+    @property
+    def sentences(self) -> list[TranslatedSentence]:
+        return [sentence for unit in self.units for sentence in unit.sentences]
 
     @property
     def changed(self) -> bool:
@@ -79,7 +85,13 @@ class Message:
         again = [branch for branch in self._branches if branch.text.has_emptied_a_pair or branch.spellings() is None]
         for branch in again:
             branch.read(piecewise=True)
-        return [unit for branch in again for unit in branch.text.units]
+        return self._units_of(again)
+
+    def _units_of(self, branches: Sequence["_Branch"]) -> list[Unit[Piece]]:
+        units = [unit for branch in branches for unit in branch.text.units]
+        for unit in units:
+            unit.context = self._context
+        return units
 
     def _branch(self, parts: Sequence[icu.Part], count: PluralCount | None, depth: int) -> "_Branch":
         """Plurals get the target language's categories down to `depth`."""

@@ -24,7 +24,7 @@ class MessageText:
         return [part for part in self.parts if isinstance(part, Unit)]
 
     def read(self, pieces: Iterable[Piece]) -> None:
-        self.parts.append(unit := Unit[Piece](flowing=self.flowing))
+        self.parts.append(unit := self._new_unit())
         text = ""
         for piece in [*pieces, None]:
             if piece and piece.kind == "text":
@@ -38,13 +38,16 @@ class MessageText:
             if piece is None:
                 break
             if piece.kind == "boundary" or (self.piecewise and piece.kind in ("open", "close")):
-                self.parts += [piece, unit := Unit[Piece](flowing=self.flowing)]
+                self.parts += [piece, unit := self._new_unit()]
             elif piece.kind in ("open", "close"):
                 (unit.open if piece.kind == "open" else unit.close)(piece, piece.name)
             elif piece.kind in ("break", "note"):
                 (unit.add_break if piece.kind == "break" else unit.add_note)(piece)
             else:
                 unit.add_tag("word" if piece.kind == "word" else "mark", piece)
+
+    def _new_unit(self) -> Unit[Piece]:
+        return Unit(flowing=self.flowing, spelling_of=lambda piece: piece.spelling)
 
     @property
     def has_emptied_a_pair(self) -> bool:

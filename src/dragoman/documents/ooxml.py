@@ -6,8 +6,10 @@ from urllib.parse import unquote
 
 from dragoman.documents.archive import Allowance, Archive
 from dragoman.documents.job import Job
+from dragoman.documents.runs import add_child
 
 _CONTENT_TYPES = "[Content_Types].xml"
+_NO_RELATIONS = b'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"/>'
 # By suffix: what a user calls it, and how the type of its main part ends.
 _KINDS = {
     ".docx": ("Word document", ["wordprocessingml.document.main"]),
@@ -38,6 +40,21 @@ class Package(Archive):
         """The names of the XML parts whose type ends in one of `kinds`."""
         endings = tuple(f"{kind.lower()}+xml" for kind in kinds)
         return [name for name, kind in self._types.items() if kind.endswith(endings)]
+
+    def add_part(self, name: str, content: bytes, kind: str, relation: str) -> None:
+        """One that stands beside the main part, which refers to it."""
+        folder, file = posixpath.split(self.main)
+        relations = posixpath.join(folder, "_rels", f"{file}.rels")
+        self.members[name] = content
+        self.members.setdefault(relations, _NO_RELATIONS)
+        own_type = f"application/vnd.openxmlformats-officedocument.{kind}+xml"
+        add_child(self.edit(_CONTENT_TYPES), "Override").attrib.update(
+            {"PartName": f"/{name}", "ContentType": own_type}
+        )
+        target = posixpath.basename(name)
+        add_child(self.edit(relations), "Relationship").attrib.update(
+            {"Id": f"dragoman-{target}", "Type": relation, "Target": target}
+        )
 
     def related(self, part: str) -> list[str]:
         """The parts that this one refers to."""

@@ -11,6 +11,7 @@ from typing import BinaryIO, cast
 from dragoman.allocator import collecting_seldom
 from dragoman.documents.formats import (
     PLAIN_TEXT,
+    check_notes,
     check_output_suffix,
     choose_format,
     format_for_output,
@@ -37,11 +38,12 @@ def translate_file(
     progress: Callable[[float], None] | None = None,
     notify: Callable[[str], None] | None = None,
     other_inputs: Iterable[File] = (),
+    notes: bool = False,
 ) -> None:
     """Translate the document `source` into UTF-8. Without a `format`, its suffix names one.
 
     `progress` gets the fraction done. `notify` gets one-line warnings; without it they are Python warnings.
-    The output may be neither the source nor any of `other_inputs`.
+    The output may be neither the source nor any of `other_inputs`. For `notes`, `translate` must assess.
     """
     path = source if isinstance(source, Path) else None
     chosen = choose_format(path, format)
@@ -54,7 +56,10 @@ def translate_file(
         progress or (lambda _: None),
         notify or warnings.warn,
         assumed_plain=is_assumed_plain(path, format),
+        notes=notes,
     )
+    if notes:
+        check_notes(chosen, output if isinstance(output, Path) else None)
     with open_source(source) if isinstance(source, Path) else nullcontext(source) as reader:
         check_output(output, [source, *other_inputs])
         if isinstance(output, Path):

@@ -9,6 +9,7 @@ from dragoman.documents.po_drafts import Drafts
 from dragoman.documents.po_message import PoMessage, unescaped
 from dragoman.documents.po_plurals import Plurals
 from dragoman.documents.text_file import TextFile
+from dragoman.text.annotations import describe
 
 
 def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
@@ -23,14 +24,18 @@ def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
         )
     entries = [entry for entry in entries if drafts.is_outdated(entry) or not all(entry.translations.values())]
     entries = [entry for entry in entries if _can_be_read(entry, job)]
-    messages = [[PoMessage(string, entry.flags, entry.line, job) for string in entry.sources] for entry in entries]
+    messages = [
+        [PoMessage(string, entry.flags, entry.line, job, entry.strings.get("msgctxt", "")) for string in entry.sources]
+        for entry in entries
+    ]
     translate_messages([form.message for forms in messages for form in forms], job)
 
     plurals = Plurals.from_header(catalog.field("Plural-Forms"))
     if plurals is None and any("msgid_plural" in entry.strings for entry in catalog.entries):
         plurals = Plurals.of_target(job)
     for entry, forms in zip(entries, messages, strict=True):
-        drafts.write(entry, _filled(forms, plurals))
+        notes = describe([sentence for form in forms for sentence in form.message.sentences]) if job.notes else []
+        drafts.write(entry, _filled(forms, plurals), notes)
     if entries:
         job.warn_of_other_languages(catalog.field("X-Source-Language"), catalog.language)
     else:

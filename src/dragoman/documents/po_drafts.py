@@ -11,7 +11,8 @@ from datetime import datetime
 
 from dragoman.documents.po_catalog import Catalog, PoEntry
 
-_MARK = re.compile(r"# dragoman: ([0-9a-f]{8}) ([0-9a-f]{8})")
+_OURS = "# dragoman: "
+_MARK = re.compile(_OURS + "([0-9a-f]{8}) ([0-9a-f]{8})")
 
 
 class Drafts:
@@ -40,9 +41,10 @@ class Drafts:
             self._catalog.set_comments(entry, [*entry.comments.values(), _new_mark(entry)])
         return is_suspected
 
-    def write(self, entry: PoEntry, draft: dict[str, str]) -> None:
+    def write(self, entry: PoEntry, draft: dict[str, str], notes: Iterable[str]) -> None:
         """An outdated translation stays in a comment, unless it is a draft that nobody has touched."""
-        comments, mark = [line for line in entry.comments.values() if not _MARK.fullmatch(line)], _mark(entry)
+        comments, mark = [line for line in entry.comments.values() if not line.startswith(_OURS)], _mark(entry)
+        comments += [f"{_OURS}{note}" for note in notes]
         old = {keyword: string for keyword, string in entry.translations.items() if string}
         is_outdated = self.is_outdated(entry)
         if not is_outdated:
@@ -53,14 +55,16 @@ class Drafts:
             self._catalog.remove_previous(entry)
         if self._is_dated or mark or is_outdated:  # Nothing else could be taken for msgmerge's later on.
             own = draft.values() if is_outdated or not old else ()
-            self._catalog.set_comments(entry, [*comments, _new_mark(entry, own)])
+            comments.append(_new_mark(entry, own))
+        if comments != list(entry.comments.values()):
+            self._catalog.set_comments(entry, comments)
         self._catalog.set_translations(entry, draft)
         self._catalog.set_flags(entry, entry.flags if "fuzzy" in entry.flags else ["fuzzy", *entry.flags])
 
 
 def _new_mark(entry: PoEntry, draft: Iterable[str] = ()) -> str:
     """Without a `draft`, it says that the translation belongs to this message, and is not ours to discard."""
-    return f"# dragoman: {_checksum([entry.key])} {_checksum(draft)}"
+    return f"{_OURS}{_checksum([entry.key])} {_checksum(draft)}"
 
 
 def _mark(entry: PoEntry) -> re.Match[str] | None:

@@ -18,13 +18,13 @@ _ESCAPE = re.compile(r"\\(?:033|x1[bB]|e)\[[\d;]*m|\\(?:[0-7]{1,3}|x[0-9a-fA-F]+
 
 
 class PoMessage:
-    def __init__(self, string: str, flags: list[str], line: int, job: Job) -> None:
-        """`string` is a msgid as it stands between its quotes."""
+    def __init__(self, string: str, flags: list[str], line: int, job: Job, context: str = "") -> None:
+        """`string` is a msgid and `context` its msgctxt, as they stand between their quotes."""
         self._string = string
         keyless, self._access_key = split_access_key(string)
         text, self._controls = unescaped(keyless)
         codes = [Piece("mark", held(index)) for index in range(len(self._controls))]
-        self.message = Message(text, _style(flags), codes, line, job)
+        self.message = Message(text, _style(flags), codes, line, job, context=unescaped(context)[0])
 
     @property
     def placeholders(self) -> list[str]:

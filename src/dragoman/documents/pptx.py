@@ -21,4 +21,5 @@ def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
     for name in package.parts("presentationml.comments"):
         contents.add(map(Label, package.edit(name).iter("{*}text")), package.job_in(name))
     contents.add_attributes(package.edit(package.main).iter("{*}section"), "name")
-    output.write(translate_with_figures(package, contents))
+    translate_with_figures(package, contents)
+    output.write(package.packed())

@@ -2,12 +2,16 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import groupby
-from typing import Generic, Literal, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, TypeVar
 
 from dragoman.documents.notes import CONTEXT, against_their_words, for_translator
+from dragoman.text.annotations import SourcePassage, TranslatedPassage, TranslatedSentence
 from dragoman.text.markup import Passage, Tag
+
+if TYPE_CHECKING:
+    from dragoman.memory import Match
 
 MAX_DEPTH = 300  # More than any parser lets through; of deeper pairs, the outer ones stay marks.
 
@@ -15,21 +19,30 @@ Markup = TypeVar("Markup")
 
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _SOFT_WRAP = re.compile(r"(?<=[\w,;])([ \t]*\n[ \t]*)(?=[^\W\d_])")
-_NOT_CHARACTERS = re.compile("[\ufffe\uffff]")  # XML cannot hold these two, even escaped.
+# A star or a line end would be easy to overlook, and could be taken for text.
+_LEGIBLE = dict.fromkeys(("open", "close", "mark"), re.compile("<.{1,200}>")) | {"word": re.compile(r"\S.{0,200}\S")}
+# XML cannot hold these, even escaped, and a glossary or a memory may bring one in.
+_NOT_CHARACTERS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class Unit(Generic[Markup]):
     """A format builds `source` piece by piece; the job then sets `target`, which the format writes out.
 
     In a `flowing` unit a run of white space means one space, as it does in HTML.
+    `spelling_of` gives what a person is to see of a tag, such as %s, or nothing if a number will do.
     """
 
-    def __init__(self, text: str = "", *, flowing: bool = False) -> None:
+    def __init__(
+        self, text: str = "", *, flowing: bool = False, spelling_of: Callable[[Markup], str] | None = None
+    ) -> None:
         self.source: Passage = [text] if text else []
         self.target = self.source
         self.markup: dict[Tag, Markup] = {}
         self.times: tuple[float, float] | None = None  # of a subtitle: when it appears and goes, in seconds
-        self._flowing = flowing
+        self.context = ""  # such as a msgctxt or a key
+        self.matches: Sequence[Match | None] = ()
+        self.sentences: Sequence[TranslatedSentence] = ()
+        self._flowing, self._spelling_of = flowing, spelling_of
         self._breaks: set[Tag] = set()
         self._notes: dict[Tag, str] = {}  # each with the space that stood before it
         self._unclosed: deque[tuple[str, int]] = deque(maxlen=MAX_DEPTH)
@@ -133,15 +146,25 @@ class Unit(Generic[Markup]):
         core = joined(for_translator(core, self._notes)) if self._notes else core
         return [_SPACES.sub(" ", item) if self._flowing and isinstance(item, str) else item for item in core]
 
+    def annotated(self) -> SourcePassage:
+        spelt = {tag: self._spelling_of(markup) for tag, markup in self.markup.items()} if self._spelling_of else {}
+        legible = {tag: own for tag, own in spelt.items() if _LEGIBLE[tag.kind].fullmatch(own) and own.isprintable()}
+        return SourcePassage(self.core(), self.context, legible)
+
     def accept(self, translation: Passage) -> None:
+        if isinstance(translation, TranslatedPassage):
+            self.matches, self.sentences = translation.matches, translation.sentences
         if joined(translation) == self.core():
             return
         before, _, after = unframe(self.source)
-        clean = [_NOT_CHARACTERS.sub("", item) if isinstance(item, str) else item for item in translation]
+        clean = [_NOT_CHARACTERS.sub(self._if_own_control, it) if isinstance(it, str) else it for it in translation]
         target = joined(before + clean + after)
         if self._notes:
             target = joined(against_their_words(target, self.source, self._notes))
         self.target = self.without_spaces_at_breaks(target)
+
+    def _if_own_control(self, found: re.Match[str]) -> str:
+        return found[0] if found[0] < " " and found[0] in self.text else ""
 
     def without_spaces_at_breaks(self, passage: Passage) -> Passage:
         tidy: Passage = []

@@ -2,23 +2,27 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from copy import deepcopy
 from typing import BinaryIO
 
 from lxml import etree
 
 from dragoman import safe_xml
-from dragoman.documents import xliff_trados
+from dragoman.corpus.formats.xliff import context_of_unit
+from dragoman.documents import xliff_states, xliff_trados
 from dragoman.documents.job import Job
 from dragoman.documents.message import fault_of, translate_messages
+from dragoman.documents.message_markup import Piece
 from dragoman.documents.text_file import TextFile
+from dragoman.documents.unit import Unit
 from dragoman.documents.xliff_inline import XML, Segment, inherited
+from dragoman.documents.xliff_states import MEMOQ, Matches
 from dragoman.errors import DragomanError
+from dragoman.text.annotations import TranslatedSentence
 
 MAX_BYTES = 200_000_000  # with attachments; the rest has the limit of any text file
 
-_MEMOQ = "{MQXliff}"
 _MEMOQ_STATES = {
     "NotStarted": "initial",
     "ManuallyConfirmed": "final",
@@ -37,17 +41,25 @@ def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
     root = tree.getroot()
     is_version_2 = root.get("version", "").startswith("2") or "document:2" in root.tag
     holders = list(_untranslated(root, "segment" if is_version_2 else "trans-unit", job))
-    segments = [(segment, holder.sourceline) for holder in holders for segment in _segments(_new_target(holder))]
+    segments = [(segment, holder) for holder in holders for segment in _segments(_new_target(holder))]
     drafts = list(xliff_trados.new_drafts(root, job))
-    segments += [(Segment(draft), draft.sourceline) for draft in drafts]
-    messages = [segment.message(line, job) for segment, line in segments]
+    segments += [(Segment(draft), draft) for draft in drafts]
+    messages = [segment.message(holder.sourceline, job, context_of_unit(holder)) for segment, holder in segments]
     translate_messages(messages, job)
-    for (segment, _), message in zip(segments, messages, strict=True):
+    units: dict[etree._Element, list[Unit[Piece]]] = {}
+    for (segment, holder), message in zip(segments, messages, strict=True):
         segment.write(message.write())
+        units.setdefault(holder, []).extend(message.units)
 
-    mark_for_review = _mark_version_2 if is_version_2 else _mark_version_1
-    declared = [mark_for_review(holder, job) for holder in holders]
-    declared += [_declare(draft, job.target_lang) for draft in drafts]
+    for holder in holders:
+        mark = xliff_states.mark_version_2 if is_version_2 else xliff_states.mark_version_1
+        mark(holder, _matches(units[holder]))
+    for draft in drafts:
+        xliff_trados.mark_origin(draft, xliff_states.percentage_of(_matches(units[draft])))
+    if job.notes:
+        _add_notes(units)
+    declare = _declare_version_2 if is_version_2 else _declare_version_1
+    declared = [declare(holder, job.target_lang) for holder in (*holders, *drafts)]
     for languages in dict.fromkeys(declared):
         job.warn_of_other_languages(*languages)
     if not holders and not drafts:
@@ -103,11 +115,11 @@ def _untranslated(root: etree._Element, name: str, job: Job) -> Iterator[etree._
 
 
 def _is_locked(holder: etree._Element) -> bool:
-    return holder.get(f"{_MEMOQ}locked") in ("locked", "true", "yes")
+    return holder.get(f"{MEMOQ}locked") in ("locked", "true", "yes")
 
 
 def _state(holder: etree._Element) -> str | None:
-    if status := holder.get(f"{_MEMOQ}status"):
+    if status := holder.get(f"{MEMOQ}status"):
         return _MEMOQ_STATES.get(status, "translated")
     target = holder.find("{*}target")
     if holder.get("approved") == "yes":
@@ -148,24 +160,29 @@ def _segments(target: etree._Element) -> list[Segment]:
     return [Segment(node) for node in marked or [target]]
 
 
-def _mark_version_1(unit: etree._Element, job: Job) -> tuple[str | None, str | None]:
+def _matches(units: Sequence[Unit[Piece]]) -> Matches:
+    return [match for unit in units for match in unit.matches]
+
+
+def _add_notes(units: Mapping[etree._Element, Sequence[Unit[Piece]]]) -> None:
+    """The segments of Trados share the notes of their paragraph."""
+    sentences: dict[etree._Element, list[TranslatedSentence]] = {}
+    for holder, own in units.items():
+        noted = next(holder.iterancestors("{*}trans-unit"), holder)
+        sentences.setdefault(noted, []).extend(sentence for unit in own for sentence in unit.sentences)
+    for holder, noted_sentences in sentences.items():
+        xliff_states.add_notes(holder, noted_sentences)
+
+
+def _declare_version_1(node: etree._Element, target_lang: str) -> tuple[str | None, str | None]:
     """Returns the languages that the file declares."""
-    target = unit.find("{*}target")
-    target.attrib.update({"state": "needs-review-translation", "state-qualifier": "mt-suggestion"})
-    if unit.get(f"{_MEMOQ}status"):
-        unit.set(f"{_MEMOQ}status", "MachineTranslated")
-    return _declare(unit, target.get(f"{XML}lang") or job.target_lang)
-
-
-def _declare(node: etree._Element, target_lang: str) -> tuple[str | None, str | None]:
-    file = next(node.iterancestors("{*}file"), node)
-    file.set("target-language", file.get("target-language") or target_lang)
+    file, target = next(node.iterancestors("{*}file"), node), node.find("{*}target")
+    own = None if target is None else target.get(f"{XML}lang")
+    file.set("target-language", file.get("target-language") or own or target_lang)
     return file.get("source-language"), file.get("target-language")
 
 
-def _mark_version_2(segment: etree._Element, job: Job) -> tuple[str | None, str | None]:
-    """Here "translated" is the state before "reviewed". Returns the languages that the file declares."""
-    segment.attrib.update({"state": "translated", "subState": "dragoman:needs-review"})
+def _declare_version_2(segment: etree._Element, target_lang: str) -> tuple[str | None, str | None]:
     root = segment.getroottree().getroot()
-    root.set("trgLang", root.get("trgLang") or job.target_lang)
+    root.set("trgLang", root.get("trgLang") or target_lang)
     return root.get("srcLang"), root.get("trgLang")

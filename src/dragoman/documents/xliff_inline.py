@@ -32,9 +32,9 @@ class Segment:
         self._codes: dict[str, Code] = {}
         self.string = self._read(node)
 
-    def message(self, line: int, job: Job) -> Message:
+    def message(self, line: int, job: Job, context: str) -> Message:
         style = MessageStyle(flowing=inherited(self.node, f"{XML}space") != "preserve")
-        return Message(self.string, style, [code.piece for code in self._codes.values()], line, job)
+        return Message(self.string, style, [code.piece for code in self._codes.values()], line, job, context=context)
 
     def write(self, translation: str) -> None:
         if translation == self.string:

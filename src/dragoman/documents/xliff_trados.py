@@ -54,10 +54,22 @@ def new_drafts(root: etree._Element, job: Job) -> Iterator[etree._Element]:
         )
 
 
+def mark_origin(draft: etree._Element, percentage: int | None) -> None:
+    """Where it was the memory, and not the model."""
+    if percentage is not None:
+        for status in next(draft.iterancestors("{*}trans-unit")).iterfind(f"{SDL}seg-defs/{SDL}seg"):
+            if status.get("id") == _id_of(draft):
+                status.attrib.update({"origin": "tm", "percent": str(percentage)})
+
+
+def _id_of(segment: etree._Element) -> str:
+    """The halves of a split segment are `1 a` and `1 b`, with the space escaped here."""
+    return str(segment.get("mid", "").replace("_x0020_", " "))
+
+
 def _segments(parent: etree._Element | None) -> dict[str, etree._Element]:
-    """By their ids. The halves of a split segment are `1 a` and `1 b`, with the space escaped here."""
     nodes = [] if parent is None else parent.iterfind(".//{*}mrk[@mtype='seg']")
-    return {node.get("mid", "").replace("_x0020_", " "): node for node in nodes}
+    return {_id_of(node): node for node in nodes}
 
 
 def _words(node: etree._Element) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from textwrap import shorten
 from typing import TYPE_CHECKING, Any, Literal
 
 from dragoman.text.markup import Tag
@@ -56,9 +57,22 @@ class TranslatedPassage(list[str | Tag]):
     def __init__(
         self, pieces: Iterable[str | Tag], matches: Sequence["Match | None"], sentences: Sequence[TranslatedSentence]
     ) -> None:
-        """With a memory, `matches` has an entry for each sentence. `sentences` are there only if they were asked for."""
+        """With a memory, `matches` has an entry for each sentence. There are `sentences` if they were asked for."""
         super().__init__(pieces)
         self.matches, self.sentences = matches, sentences
+
+
+def describe(sentences: Sequence[TranslatedSentence]) -> list[str]:
+    """A line for each, as a note in a document. Of several, each is known by its first words."""
+    lines = []
+    for sentence in sentences:
+        opening = f"“{shorten(sentence.text, 40, placeholder='…')}”: " if len(sentences) > 1 else ""
+        match = f", {sentence.match.percentage}% match" if sentence.match else ""
+        line = "; ".join(
+            [f"{opening}confidence {sentence.confidence:.0%} ({sentence.origin}{match})", *sentence.reasons]
+        )
+        lines.append(" ".join(line.split()))
+    return lines
 
 
 def context_of(passage: Sequence[str | Tag]) -> str:

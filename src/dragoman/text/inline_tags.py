@@ -81,7 +81,7 @@ class InlineTags:
         return _spell(text, placed, self._labels | moved)
 
     def parse(self, written: str) -> tuple[str, list[Placed]] | None:
-        """Undoes `spell`. None if a placeholder is missing or doubled; if only formatting is amiss, gives none of it."""
+        """Undoes `spell`. None if a placeholder is missing or doubled. Formatting that is amiss is left out."""
         written = _POSITIONAL.sub(self._by_position, written)
         unused = {tag: label for tag, label in self._labels.items() if self._numbered[tag] not in written}
         by_number = {label: tag for tag, label in self._numbered.items()}

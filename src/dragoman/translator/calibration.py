@@ -1,4 +1,4 @@
-"""From a sentence's features to its confidence, by a logistic model that the model's folder keeps for each direction."""
+"""From a sentence's features to its confidence, by a logistic regression for each of a model's directions."""
 
 import json
 import math

@@ -40,7 +40,7 @@ class Output(NamedTuple):
 
 
 class Rendition:
-    """The places that it gives are in the passages' own text, where a tag such as <b> that is written out takes room."""
+    """The places that it gives are in the passages' own text, where a written tag such as <b> takes room."""
 
     def __init__(self, assignment: Assignment, memory: Memory, make_draft: MakeDraft) -> None:
         self.source, self.has_memory, self._make_draft = assignment.passage, bool(memory), make_draft

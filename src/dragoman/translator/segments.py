@@ -46,7 +46,7 @@ class Segment(NamedTuple):
         """The weakest. It was only offered, unless the memory has translated every clause."""
         worded = [clause for clause in self.clauses if clause.is_worded]
         weakest = min((clause.match for clause in worded if clause.match), key=lambda own: own.percentage, default=None)
-        if weakest is None or all(clause.is_remembered for clause in worded):
+        if weakest is None or weakest.kind == "offered" or all(clause.is_remembered for clause in worded):
             return weakest
         share = max(end - start for (start, end), _, match in worded if match is weakest) / sum(
             end - start for (start, end), _, _ in worded

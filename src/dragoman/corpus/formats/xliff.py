@@ -15,7 +15,7 @@ _NOT_TRANSLATED = ("new", "needs-translation")
 def read(entry: Entry, request: Request) -> Iterator[Reading]:
     for unit in units.elements(entry, request, ["trans-unit", "segment"]):
         reverse = request.is_reverse_of(*_languages(unit), entry.name)
-        about = unit.sourceline or 1, Details(context=_context(unit)) if request.detailed else BY_LINE
+        about = unit.sourceline or 1, Details(context=context_of_unit(unit)) if request.detailed else BY_LINE
         for source, target in _segments(unit):
             if target.strip():
                 yield (target, source, *about) if reverse else (source, target, *about)
@@ -23,7 +23,7 @@ def read(entry: Entry, request: Request) -> Iterator[Reading]:
                 request.dropped["not translated"] += 1
 
 
-def _context(unit: _Element) -> str:
+def context_of_unit(unit: _Element) -> str:
     """Version 2.0 names the <unit> that holds a segment."""
     for context in unit.iterfind("{*}context-group/{*}context[@context-type='x-gettext-msgctxt']"):
         return context.text or ""

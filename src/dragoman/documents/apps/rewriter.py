@@ -94,7 +94,7 @@ class Rewriter:
         if (target := known.target) is not None:
             return lambda: target
         string, access_key = split_access_key(value.string) if value.has_access_key else (value.string, "")
-        message = Message(string, value.style, value.codes, self.line(value.start), self.job, count)
+        message = Message(string, value.style, value.codes, self.line(value.start), self.job, count, key)
         self._messages.append(message)
 
         def write() -> str:
