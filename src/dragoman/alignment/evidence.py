@@ -62,7 +62,6 @@ class WordEvidence:
 class LengthEvidence:
     """A translation is about as long as its source, times a ratio (Gale and Church 1993). Short ones vary more."""
 
-    WEIGHT = 1.0
     SPREAD = 0.17  # of the ratio's logarithm, for a sentence of the usual length
     SHORT = 0.3
 
@@ -78,27 +77,25 @@ class LengthEvidence:
             trust = len(beads) / (len(beads) + PRIOR_BEADS / 4)
             source, target = self._logs(BeadBlock(*beads.T))
             self.log_ratio = trust * float(np.median(target - source))
-            typical = float(np.median(np.abs(self.deviations(BeadBlock(*beads.T))))) * self.spread / 0.74
+            excess, spreads = self.excess(BeadBlock(*beads.T))
+            typical = self.spread * float(np.median(np.abs(excess) / spreads)) / 0.74  # the median of Student's t
             self.spread = self.SPREAD + trust * (max(typical, self.SPREAD / 2.5) - self.SPREAD)
 
-    def deviations(self, block: BeadBlock) -> np.ndarray:
-        """By how many spreads the target is longer than is to be expected."""
+    def excess(self, block: BeadBlock) -> tuple[np.ndarray, np.ndarray]:
+        """The logarithm of the target's length over what is to be expected, and the spread that is usual for it."""
         source, target = self._logs(block)
-        return np.asarray((target - source - self.log_ratio) / self._spreads(source, target))
+        sizes = (np.exp(source) + np.exp(target)) / 2
+        return target - source - self.log_ratio, self.spread * np.sqrt(1 - self.SHORT + self.SHORT / sizes)
 
     def score(self, block: BeadBlock) -> np.ndarray:
-        source, target = self._logs(block)
-        by_chance = 0
-        for logs, usual, start, end in zip((source, target), self._usual, block[::2], block[1::2], strict=True):
-            by_chance = by_chance + _log_density(logs - usual[end - start, 0], usual[end - start, 1]) / 2
-        return self.WEIGHT * (_log_density(target - source - self.log_ratio, self._spreads(source, target)) - by_chance)
+        by_chance: np.ndarray | float = 0
+        for logs, usual, start, end in zip(self._logs(block), self._usual, block[::2], block[1::2], strict=True):
+            by_chance = by_chance + log_density(logs - usual[end - start, 0], usual[end - start, 1]) / 2
+        return log_density(*self.excess(block)) - by_chance
 
     def _logs(self, block: BeadBlock) -> list[np.ndarray]:
         sides = zip(self._sums, block[::2], block[1::2], strict=True)
         return [np.log((sums[end] - sums[start]).clip(1e-3), dtype=np.float32) for sums, start, end in sides]
-
-    def _spreads(self, source: np.ndarray, target: np.ndarray) -> np.ndarray:
-        return np.asarray(self.spread * np.sqrt(1 - self.SHORT + 2 * self.SHORT / (np.exp(source) + np.exp(target))))
 
 
 def _moments(sums: np.ndarray, width: int) -> tuple[float, float]:
@@ -108,7 +105,7 @@ def _moments(sums: np.ndarray, width: int) -> tuple[float, float]:
     return logs.mean(), 0.85 * variance**0.5
 
 
-def _log_density(deviation: np.ndarray, spread: np.ndarray) -> np.ndarray:
+def log_density(deviation: np.ndarray, spread: np.ndarray) -> np.ndarray:
     """Student's t with four degrees of freedom, less a constant. Its tails allow for a clause that was added."""
     return np.asarray(-2.5 * np.log1p((deviation / spread) ** 2 / 4) - np.log(spread))
 

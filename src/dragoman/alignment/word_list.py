@@ -13,13 +13,13 @@ import numpy as np
 
 from dragoman.alignment.bags import Bags, spread
 
-ROUNDS = 5
+ROUNDS = 8
 MOST_MEETINGS = 3_000_000  # of a source word with a target word. Of more, an even sample is learnt from.
 SMOOTHING = 1.2  # Each word counts as met so many more times,
 COGNATE = 0.8  # and so many of those with its own spelling, if the other language has that.
 NO_SOURCE = 0.4  # the prior for a word that translates nothing
-TENSION = 3.0  # how sharply the prior for a link falls with its distance from the diagonal
-LEAST = 0.02  # Less likely translations are forgotten.
+TENSION = 2.0  # how sharply the prior for a link falls with its distance from the diagonal
+LEAST = 0.01  # Less likely translations are forgotten.
 FLOOR = 0.2  # However well its source is known, a translation has this share of unforeseen words.
 
 
@@ -34,7 +34,7 @@ class Forecast:
     chances: np.ndarray
 
     def fit(self, rows: range, columns: range, widest: int = 1) -> np.ndarray:
-        """(widest, rows, columns): the log-likelihood ratio of the other text's sentence, as a translation or by chance.
+        """(widest, rows, columns): the log-likelihood ratio of a column's sentence, as a translation or by chance.
 
         At [k, row, column], its source is the k + 1 sentences that end with that row, as far as they are among `rows`.
         """
