@@ -17,6 +17,8 @@ from dragoman.text.placeholders import Syntax, any_of
 
 MAX_PLURAL_DEPTH = 2  # Plurals within so many others keep their branches, whose number would multiply at each level.
 
+_UNNUMBERED = re.compile(r"%[-+ #\d.]*[A-Za-z]+")
+
 
 @dataclass(frozen=True)
 class MessageStyle:
@@ -78,6 +80,11 @@ class Message:
             return self.string
         written = self._root.write()
         assert written is not None, "what is read piecewise can always be written"
+        if "$" not in written and any(branch.has_remembered_another_order for branch in self._branches):
+            self._job.notify(
+                f"{self._job.name}, line {self._line}: the memory's translation has its placeholders in another order, "
+                "but they cannot be numbered here, and keep the source's; reword it, or flag it as c-format"
+            )
         return written
 
     def read_again_where_needed(self) -> list[Unit[Piece]]:
@@ -154,6 +161,16 @@ class _Branch:
     text: MessageText
     is_icu: bool
     counted: Piece | None = None  # The placeholder that the translator sees as a number.
+
+    @property
+    def has_remembered_another_order(self) -> bool:
+        if not (self.style.syntaxes and any(match for unit in self.text.units for match in unit.matches)):
+            return False
+        source, target = (
+            [id(piece) for piece in pieces if piece.kind == "word" and _UNNUMBERED.fullmatch(piece.spelling)]
+            for pieces in (self.pieces, self.text.translation())
+        )
+        return source != target and len(source) == len(target)
 
     def read(self, piecewise: bool) -> None:
         pieces, self.counted = self.pieces, None

@@ -21,6 +21,10 @@ class Review:
         self._languages = source_lang, target_lang
         self._sentences: dict[tuple[str, str], TranslatedSentence] = {}  # by their sources and contexts
 
+    @property
+    def sentences(self) -> list[TranslatedSentence]:
+        return list(self._sentences.values())
+
     def add(self, sentences: Iterable[TranslatedSentence], context: str = "") -> None:
         for sentence in sentences:
             self._sentences.setdefault((" ".join(sentence.source.split()), context), sentence)

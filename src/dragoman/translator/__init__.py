@@ -109,9 +109,11 @@ class TextPipeline:
             step.explanations = {at: [next(found) for _ in own.draft.sentences] for at, own in enumerate(renditions)}
         return step
 
-    def _draft(self, assignment: Assignment, text: str, tags: Sequence[Placed], known: Sequence[Span]) -> Draft:
+    def _draft(
+        self, assignment: Assignment, text: str, tags: Sequence[Placed], memory: Memory, known: Sequence[Span]
+    ) -> Draft:
         terms, context = self._find_terms(checked_text(text), assignment.glossary), context_of(assignment.passage)
-        return Draft(text, self.bundle, terms, self.memory, tags, self._local_numbers, context, known)
+        return Draft(text, self.bundle, terms, memory, tags, self._local_numbers, context, known)
 
     def _search(self, drafts: Sequence[Draft], beam: int | None, n_best: int) -> None:
         sentences = [sentence for draft in drafts for sentence in draft.sentences]

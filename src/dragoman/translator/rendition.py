@@ -1,6 +1,6 @@
 """One passage on its way through one model: its tags are set aside, its text is drafted, and the tags are put back."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from dragoman.text.spans import Span
 from dragoman.text.tags import Alignment, place_tags
 from dragoman.text.words import Range
 from dragoman.text.written_tags import lift_tags, write_tags
-from dragoman.translator.corrections import Correction, find_corrections, unchanged
+from dragoman.translator.corrections import find_corrections, unchanged
 from dragoman.translator.draft import Draft
 from dragoman.translator.origins import Origin, find_origins
 from dragoman.translator.segments import Segment, find_segments, output_ranges
@@ -23,7 +23,7 @@ from dragoman.translator.word_links import Links, Phrases
 
 TAGS_LEFT_BEHIND = "the tags could not follow their words; translated the text between them piece by piece"
 
-MakeDraft = Callable[[str, Sequence[Placed], Sequence[Span]], Draft]  # from a text, its tags, and what is known of it
+MakeDraft = Callable[[str, Sequence[Placed], Memory, Sequence[Span]], Draft]  # the spans are what is known already
 
 
 class Assignment(NamedTuple):
@@ -44,19 +44,13 @@ class Rendition:
 
     def __init__(self, assignment: Assignment, memory: Memory, make_draft: MakeDraft) -> None:
         self.source, self.has_memory, self._make_draft = assignment.passage, bool(memory), make_draft
-        self._in_pieces = False
         self.outputs: list[Output] = []  # the best first
         self._warnings: list[str] = []
-        self.corrections: list[Correction] = []
-        if assignment.kept:
-            self.corrections = [unchanged(*flatten(self.source), place) for place in assignment.kept]
-        elif memory and any(isinstance(piece, Tag) or "</" in piece for piece in self.source):
-            self._look_up(_lines(flatten(self.source)[0]), memory)  # The draft looks up those without tags.
-        self._draft()
+        self._in_pieces = False
+        self._corrections = [unchanged(*flatten(self.source), place) for place in assignment.kept]
         if memory:
-            new = (own for own, clauses in self._find_segments() if self.tags or own != clauses[0].source)
-            if self._look_up((self._past_tags(place, self.tags) for place in new), memory):
-                self._draft()
+            self._find_corrections(memory)
+        self._draft(memory)
 
     @property
     def warnings(self) -> list[str]:
@@ -125,31 +119,32 @@ class Rendition:
         return [self._past_tags(place, tags) for place in output_ranges(own, alignment)]
 
     def _find_segments(self) -> list[Segment]:
-        matches = self.draft.matches | {span.start: match for span, _, match in self.corrections}
+        matches = self.draft.matches | {span.start: match for span, _, match in self._corrections}
         return find_segments(self.draft, matches, {offset for offset, tag in self.tags if tag.kind == "mark"})
 
-    def _look_up(self, places: Iterable[Range], memory: Memory) -> bool:
-        """Says whether anything was found."""
-        taken = {at for span, *_ in self.corrections for at in range(span.start, span.end)}
-        free = [place for place in places if taken.isdisjoint(range(*place))]
-        source = self.source
-        found, warnings = find_corrections(*flatten(source), spellings_of(source), free, memory, context_of(source))
-        self.corrections = sorted([*self.corrections, *found], key=lambda correction: correction.span)
-        self._warnings = list(dict.fromkeys([*self._warnings, *warnings]))
-        return bool(found)
+    def _find_corrections(self, memory: Memory) -> None:
+        """Of lines, and then of sentences. A draft without the memory finds those, so that no near match hides one."""
+        text, tags = flatten(self.source)
+        spellings, context, lines = spellings_of(self.source), context_of(self.source), _lines(text)
+        self._corrections, self._warnings = find_corrections(text, tags, spellings, lines, memory, context)
+        if len(self._corrections) < len(lines):
+            self._draft(Memory())
+            places = {self._past_tags(segment.source, self.tags) for segment in self._find_segments()}
+            found, warnings = find_corrections(text, tags, spellings, sorted(places - {*lines}), memory, context)
+            self._corrections, self._warnings = sorted(self._corrections + found), self._warnings + warnings
 
-    def _draft(self) -> None:
+    def _draft(self, memory: Memory) -> None:
         """A correction has its written tags in their places, so beside one they stay in the text."""
-        lifted, self._written = (self.source, {}) if self.corrections else lift_tags(self.source)
+        lifted, self._written = (self.source, {}) if self._corrections else lift_tags(self.source)
         text, self.tags = flatten(lifted)
-        placed = {tag for correction in self.corrections for _, tag in correction.tags}
+        placed = {tag for correction in self._corrections for _, tag in correction.tags}
         self._free_tags = [(offset, tag) for offset, tag in self.tags if tag not in placed]
-        self.draft = self._make_draft(text, self._free_tags, [correction.span for correction in self.corrections])
+        self.draft = self._make_draft(text, self._free_tags, memory, [span for span, *_ in self._corrections])
 
     def _place_tags(self, alignment: Alignment) -> list[Placed]:
         placed = place_tags([(offset, tag) for offset, tag in self.tags if tag.kind != "word"], alignment)
         starts = {block.source: block.output[0] for block in (*alignment.blocks, *alignment.spans)}
-        for span, tags, _ in self.corrections:
+        for span, tags, _ in self._corrections:
             own = {tag for _, tag in tags}
             first = next((at for at, (_, tag) in enumerate(placed) if tag in own), len(placed))
             inside = [(starts[span.start, span.end] + offset, tag) for offset, tag in tags]
