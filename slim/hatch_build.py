@@ -16,18 +16,23 @@ REPOSITORY = HERE / COPY if (HERE / COPY).is_dir() else HERE.parent
 class Metadata(MetadataHookInterface):
     def update(self, metadata: dict[str, Any]) -> None:
         full = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-        left_out = [line for line in full["dependencies"] if re.split(r"[^\w.-]", line)[0] in self.config["left-out"]]
         metadata |= {key: full[key] for key in ("version", "license", "requires-python")}
         metadata["readme"] = {"text": (REPOSITORY / "README.md").read_text("utf-8"), "content-type": "text/markdown"}
-        metadata["dependencies"] = [line for line in full["dependencies"] if line not in left_out]
-        metadata["optional-dependencies"] = {"full": left_out}
+        metadata["dependencies"] = [
+            line for line in full["dependencies"] if re.split(r"[^\w.-]", line)[0] not in self.config["left-out"]
+        ]
 
 
 class Files(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        source = REPOSITORY / "src"
+        files = [
+            path for path in source.rglob("*") if path.is_file() and not any(map(path.match, self.config["left-out"]))
+        ]
         if self.target_name == "sdist":
-            names = "src/dragoman", "pyproject.toml", "README.md", "LICENSE"
-            build_data["force_include"] |= {str(REPOSITORY / name): f"{COPY}/{name}" for name in names}
+            files += [REPOSITORY / name for name in ("pyproject.toml", "README.md", "LICENSE")]
+            places = {path: COPY / path.relative_to(REPOSITORY) for path in files}
         else:
-            build_data["force_include"][str(REPOSITORY / "src" / "dragoman")] = "dragoman"
+            places = {path: path.relative_to(source) for path in files}
             build_data["extra_metadata"][str(REPOSITORY / "LICENSE")] = "LICENSE"
+        build_data["force_include"] |= {str(path): place.as_posix() for path, place in places.items()}

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from dragoman.errors import DragomanError
 
-LEFT_OUT = ("jinja2", "onnx", "plotly", "pyarrow", "torch")  # as in slim/pyproject.toml
+LEFT_OUT = ("jinja2", "onnx", "plotly", "pyarrow", "sacremoses", "torch")  # as in slim/pyproject.toml
 
 
 def require(purpose: str, *libraries: str) -> None:
@@ -13,11 +13,9 @@ def require(purpose: str, *libraries: str) -> None:
         raise not_installed(purpose, absent[0])
 
 
-def not_installed(purpose: str, library: str) -> DragomanError:
-    return DragomanError(
-        f"{purpose} needs {library}, which the slim install leaves out; "
-        'add the rest of dragoman with: pip install "dragoman-slim[full]"'
-    )
+def not_installed(purpose: str, part: str) -> DragomanError:
+    cure = "install the full package, dragoman, over it (in a clone: `pip install .`)"
+    return DragomanError(f"{purpose} needs {part}, which dragoman-slim leaves out; {cure}")
 
 
 def version() -> str:

@@ -73,6 +73,13 @@ def test_downloaded_once_and_credited_each_time(server, capsys, key):
     assert named.PUBLISHERS[key].credit in notes[0]
 
 
+@pytest.mark.parametrize(("name", "target"), [("no", "no"), ("no", "nb"), ("nb", "no"), ("nor", "no"), ("nob", "nb")])
+def test_norwegian_is_bokmal(server, name, target):
+    server.files["/tatoeba/nob-eng.zip"] = zipped({"nob.txt": tsv(PAIRS)})
+    assert read(f"tatoeba:en-{name}", languages=("en", target)) == PAIRS
+    assert read(f"tatoeba:{name}-en", languages=(target, "en")) == swapped(PAIRS)
+
+
 def test_parts_and_progress(server, capsys):
     assert read("iwslt2017:en-fr", part="test") == OTHERS
     assert read("multi30k:en-fr", part="valid", notify=lambda _: None) == OTHERS

@@ -8,7 +8,7 @@ from safetensors.torch import load_file, save_file
 
 import dragoman
 from dragoman.api.finding import open_model
-from dragoman.text.memory import Memory
+from dragoman.memory import Memory
 from dragoman.tokenizers import UNKNOWN
 from dragoman.translator.draft import Draft
 

@@ -74,9 +74,11 @@ def licence_on(card: Path | None) -> str:
 def _progress_bar(shown: bool) -> Any:
     from tqdm import tqdm
 
+    shown = shown and sys.stderr is not None  # A program with a window has none on Windows.
+
     class Bar(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
-            seconds = 0.1 if sys.stderr.isatty() else 10  # A log has no use for ten lines a second.
+            seconds = 0.1 if shown and sys.stderr.isatty() else 10  # A log has no use for ten lines a second.
             super().__init__(*arguments, **options | {"desc": None, "disable": not shown, "mininterval": seconds})
 
     return Bar

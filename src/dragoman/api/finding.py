@@ -105,7 +105,8 @@ def is_imported(bundle: Bundle) -> bool:
 
 
 def _open_starter(name: str) -> Bundle:
-    return replace(Bundle.open(STARTER_FOLDER / name), name=name)
+    """In the slim install it has only the fast engine's weights."""
+    return replace(Bundle.open(STARTER_FOLDER / name, trained=False), name=name)
 
 
 def _named(bundle: Bundle, name: str, languages: importing.Languages) -> Bundle:

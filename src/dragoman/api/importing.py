@@ -11,7 +11,7 @@ from typing import NamedTuple
 from dragoman.api.downloading import Download, Tell, licence_on
 from dragoman.bundle import Bundle, Manifest, read_manifest
 from dragoman.errors import DragomanError
-from dragoman.files import cache_folder
+from dragoman.files import cache_folder, cause_of, move
 
 CONVERSION = 2  # Raise it when a fix in interop/ must reach the models that were converted before.
 
@@ -29,7 +29,7 @@ def from_hub(repository: str, languages: Languages, tell: Tell) -> Bundle:
     folder, earlier = _folder(repository, repository), _folder(repository, repository, 1, languages)
 
     def convert(offline: bool) -> Bundle:
-        files = _beside(folder, "download")
+        files = _downloads(folder)
         download = Download(repository, files, tell, offline)
         bundle = _imported(repository, download.fetch, download.licence, folder)
         shutil.rmtree(files, ignore_errors=True)
@@ -68,12 +68,12 @@ def remove(name: str) -> bool:
     """Every conversion of that model, and what was downloaded for one. Says whether there was any."""
     repository = name.removeprefix("hf:")
     folders = {_folder(repository, repository), *(model.folder for model in installed() if model.name == name)}
-    present = [folder for folder in folders if folder.exists() or _beside(folder, "download").exists()]
+    present = [folder for folder in folders if folder.exists() or _downloads(folder).exists()]
     for folder in present:
         with _locked(folder) as stage:
             if folder.exists():
-                folder.rename(stage)  # It goes in one move, so that a kill cannot leave half a model.
-            shutil.rmtree(_beside(folder, "download"), ignore_errors=True)
+                move(folder, stage)  # It goes in one move, so that a kill cannot leave half a model.
+            shutil.rmtree(_downloads(folder), ignore_errors=True)
     return bool(present)
 
 
@@ -86,6 +86,11 @@ def _beside(folder: Path, kind: str) -> Path:
     return folder.with_name(f".{folder.name}.{kind}")
 
 
+def _downloads(folder: Path) -> Path:
+    """Without the model's name, which the hub's client repeats: Windows takes paths of only 259 characters."""
+    return folder.with_name(f".{folder.name.rpartition('-')[2]}.download")
+
+
 def _imported(name: str, fetch: Callable[[str], Path | None], licence: Callable[[], str], folder: Path) -> Bundle:
     if not folder.exists():
         with _locked(folder) as stage:
@@ -96,7 +101,7 @@ def _imported(name: str, fetch: Callable[[str], Path | None], licence: Callable[
 
                 stage.mkdir()
                 import_model(Repository(name, fetch), licence(), stage)
-                stage.rename(folder)
+                move(stage, folder)
     return Bundle.open(folder)
 
 
@@ -115,4 +120,4 @@ def _locked(folder: Path) -> Iterator[Path]:
             finally:
                 shutil.rmtree(stage, ignore_errors=True)
     except OSError as error:
-        raise DragomanError(f"cannot write {folder}: {error.strerror}; set DRAGOMAN_CACHE to a folder") from None
+        raise DragomanError(f"cannot write {folder}: {cause_of(error)}; set DRAGOMAN_CACHE to a folder") from None

@@ -2,6 +2,7 @@
 
 import errno
 import importlib
+import io
 import os
 import sys
 from collections import Counter
@@ -12,7 +13,7 @@ import typer
 from typer.core import TyperCommand
 
 from dragoman.errors import DragomanError
-from dragoman.files import cleanup_on_signals
+from dragoman.files import cause_of, cleanup_on_signals, windows
 from dragoman.installation import LEFT_OUT, not_installed, version
 
 COMMANDS = (
@@ -71,7 +72,9 @@ def _before_any_command(
 def main() -> None:
     if sys.stdout is None:  # Started with it closed, as some service managers do.
         sys.stdout = Path(os.devnull).open("w")  # noqa: SIM115
-    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    for stream in (sys.stdout, sys.stderr):  # Into a file or a pipe, Windows would write its old code page.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace" if stream is sys.stderr else "strict")
     try:
         with cleanup_on_signals():
             status = build_app()(sys.argv[1:] or ["--help"], prog_name="dragoman", standalone_mode=False)
@@ -85,14 +88,19 @@ def main() -> None:
         _refuse(str(not_installed("this command", library)))
     except typer.TyperException as error:
         _refuse(f"{error.format_message().rstrip('.')}; see --help")
-    except BrokenPipeError:  # Its reader has had enough, as `head` does. Typer gives the same status.
-        _flush_or_discard_output()
-        sys.exit(1)
     except OSError as error:
+        if _is_broken_pipe(error):  # Its reader has had enough, as `head` does. Typer gives the same status.
+            _flush_or_discard_output()
+            sys.exit(1)
         # Every file that we write explains its own failure, which leaves standard output.
         is_output = error.filename is None and error.errno in _OUT_OF_SPACE
         problem = "cannot write standard output" if is_output else f"cannot use {error.filename or 'a file'}"
-        _refuse(f"{problem}: {error.strerror or error}")
+        _refuse(f"{problem}: {cause_of(error)}")
+
+
+def _is_broken_pipe(error: OSError) -> bool:
+    as_on_windows = windows.ON_WINDOWS and error.errno == errno.EINVAL and error.filename is None
+    return isinstance(error, BrokenPipeError) or as_on_windows
 
 
 def _flush_or_discard_output() -> None:

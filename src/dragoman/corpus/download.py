@@ -3,6 +3,7 @@
 import io
 import json
 from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 from typing import IO
 
@@ -35,6 +36,7 @@ def cached(url: str, name: str, request: Request, *, listing: bool = False) -> P
         request.tell(f"downloading {url} to {path}")
         with atomic_write(path) as stream:
             _get(url, stream, show_progress=request.notify is not None)
+            stream.flush()
             _check(Entry.on_disk(Path(stream.name), path.name))
     except _NotFetchedError as error:
         raise DragomanError(f"cannot download ({error}); fetch {wanted} yourself, and save it as {path}") from None
@@ -42,19 +44,37 @@ def cached(url: str, name: str, request: Request, *, listing: bool = False) -> P
 
 
 def _get(url: str, stream: IO[bytes], show_progress: bool = False) -> None:
-    import pooch
+    from tqdm import tqdm
 
-    # manythings.org turns away the default agent of HTTP libraries.
-    headers = {"User-Agent": "dragoman", "Accept-Encoding": "identity"}
-    get = pooch.HTTPDownloader(show_progress, chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS, headers=headers)
+    with tqdm(unit="B", unit_scale=True, disable=not show_progress) as bar:
+        for chunk, size in _chunks(url):  # An error in writing one is the disk's, and passes through.
+            bar.total = size
+            bar.update(stream.write(chunk))
+
+
+def _chunks(url: str) -> Iterator[tuple[bytes, int | None]]:
+    """Each with the size of the whole, if the server tells it."""
+    import ssl
+    import urllib.request
+    from http.client import HTTPException
+
+    import truststore  # Python's own installer for macOS brings no certificates.
+
+    if not url.startswith(("http://", "https://")):
+        raise _NotFetchedError("that is no web address")
+    request = urllib.request.Request(url, headers={"User-Agent": "dragoman"})  # manythings.org refuses the default.
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     try:
-        get(url, stream, None)
-    except OSError as error:
-        if error.strerror and error.errno:  # the disk's fault, not the network's
-            raise
-        response = getattr(error, "response", None)
-        cause = "no connection, or it was cut off" if response is None else f"the server said {response.status_code}"
-        raise _NotFetchedError(cause) from None
+        with urllib.request.urlopen(request, timeout=_TIMEOUT_SECONDS, context=context) as response:
+            size = response.length
+            while chunk := response.read(1 << 16):
+                yield chunk, size
+            if response.length:
+                raise ConnectionError
+    except urllib.error.HTTPError as error:
+        raise _NotFetchedError(f"the server said {error.code}") from None
+    except (OSError, HTTPException, UnicodeError):
+        raise _NotFetchedError("no connection, or it was cut off") from None
 
 
 def _check(entry: Entry) -> None:

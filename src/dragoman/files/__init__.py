@@ -5,8 +5,9 @@ from pathlib import Path
 
 from dragoman.errors import DragomanError
 from dragoman.files.decoding import SAMPLE_BYTES, choose_encoding, decode, decode_chunks
-from dragoman.files.outputs import File, check_output
+from dragoman.files.outputs import File, check_output, is_inside
 from dragoman.files.signals import cleanup_on_signals, termination_signals
+from dragoman.files.windows import cause_of, move, remove
 from dragoman.files.writing import atomic_path, atomic_write, copy_permissions, write_bytes
 
 __all__ = [
@@ -15,13 +16,17 @@ __all__ = [
     "atomic_path",
     "atomic_write",
     "cache_folder",
+    "cause_of",
     "check_output",
     "choose_encoding",
     "cleanup_on_signals",
     "copy_permissions",
     "decode",
     "decode_chunks",
+    "is_inside",
+    "move",
     "read_bytes",
+    "remove",
     "termination_signals",
     "write_bytes",
 ]
@@ -31,7 +36,7 @@ def read_bytes(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise DragomanError(f"cannot read {path}: {error.strerror}") from None
+        raise DragomanError(f"cannot read {path}: {cause_of(error)}") from None
 
 
 def cache_folder() -> Path:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from dragoman.errors import DragomanError
+from dragoman.files import windows
 
 File = Path | IO[Any]
 """By its name, or already open, as standard input and standard output are."""
@@ -17,6 +18,14 @@ def check_output(output: File, inputs: Iterable[File]) -> None:
     _refuse_to_overwrite(output, inputs)
     if isinstance(output, Path):
         require_writable(output)
+        _require_closed(output)
+
+
+def is_inside(path: Path, folder: Path) -> bool:
+    """Or the folder itself. Names alone would not tell on a Mac, where `Model` and `model` are one folder."""
+    path, folder = Path(os.path.realpath(path)), Path(os.path.realpath(folder))
+    places = (place for place in (path, *path.parents) if place.exists() and folder.exists())
+    return path.is_relative_to(folder) or any(map(folder.samefile, places))
 
 
 def _refuse_to_overwrite(output: File, inputs: Iterable[File]) -> None:
@@ -34,6 +43,15 @@ def require_writable(path: Path) -> None:
     """Renaming over a file needs no permission on it, and root needs none at all, so the system would not object."""
     if (status := _regular_file(path)) and not (status.st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
         raise DragomanError(f"{path} is read-only; make it writable, or write to another file")
+
+
+def _require_closed(path: Path) -> None:
+    """On Windows, Word and Excel let nobody else write to a file that they show."""
+    if windows.ON_WINDOWS and _regular_file(path):
+        try:
+            path.open("r+b").close()
+        except OSError as error:
+            raise DragomanError(f"cannot write {path}: {windows.cause_of(error)}") from None
 
 
 def _regular_file(file: File) -> os.stat_result | None:

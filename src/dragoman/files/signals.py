@@ -12,10 +12,13 @@ class _Terminated(SystemExit):
 
 
 def termination_signals() -> list[signal.Signals]:
-    """Those that this thread can handle. Windows has no SIGHUP, and under `nohup` it must stay ignored."""
+    """Those that this thread can handle. Under `nohup`, SIGHUP must stay ignored.
+
+    Windows has SIGBREAK in its place, for Ctrl-Break and for a console that is being closed.
+    """
     if threading.current_thread() is not threading.main_thread():
         return []
-    numbers = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP")]
+    numbers = [number for number in signal.Signals if number.name in ("SIGTERM", "SIGHUP", "SIGBREAK")]
     return [number for number in numbers if signal.getsignal(number) != signal.SIG_IGN]
 
 

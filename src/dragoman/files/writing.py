@@ -11,6 +11,7 @@ from typing import BinaryIO
 from dragoman.errors import DragomanError
 from dragoman.files.outputs import require_writable
 from dragoman.files.signals import cleanup_on_signals
+from dragoman.files.windows import cause_of, move, remove
 
 # Such a name stands for a file that the shell has opened, perhaps to append to it.
 _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/*", "/proc/*/fd/*")
@@ -30,7 +31,7 @@ def atomic_write(path: Path) -> Iterator[BinaryIO]:
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise DragomanError(f"cannot write {path}: {error.strerror or error}") from error
+        raise DragomanError(f"cannot write {path}: {cause_of(error)}") from error
 
 
 @contextmanager
@@ -49,10 +50,10 @@ def atomic_path(path: Path) -> Iterator[Path]:
             yield partial
             with partial.open("ab") as stream:
                 os.fsync(stream.fileno())
-            partial.replace(path)
+            move(partial, path)
         finally:
             if partial.exists():
-                partial.unlink()
+                remove(partial)
 
 
 def write_bytes(path: Path, data: bytes) -> None:

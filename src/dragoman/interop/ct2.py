@@ -10,6 +10,7 @@ from ctranslate2.specs import model_spec, transformer_spec
 
 from dragoman.bundle import CT2, WEIGHTS, Bundle
 from dragoman.config import Settings
+from dragoman.files import move
 from dragoman.interop import network
 from dragoman.tokenizers import Prompt
 from dragoman.weights import Weights, read_weights
@@ -20,10 +21,6 @@ BALANCE = 0.4  # how far `_balance_output` goes: 0 leaves the inputs as they are
 def can_convert(settings: Settings) -> bool:
     # CTranslate2 reads a final norm as the sign of a pre-norm model, so it cannot have one after post-norm layers.
     return settings.architecture != "recurrent" and not (settings.norm == "post" and settings.final_norm)
-
-
-def convert(_: object, bundle: Bundle, __: object, **options: Any) -> None:
-    write_model(bundle, **options)
 
 
 def write_model(bundle: Bundle, quantized: bool = True, shortlists: Mapping[Prompt, list[int]] | None = None) -> None:
@@ -53,7 +50,7 @@ def write_model(bundle: Bundle, quantized: bool = True, shortlists: Mapping[Prom
                 for prompt, tokens in shortlists.items()
             )
             (partial / "vmap.txt").write_bytes("".join(lines).encode())
-        partial.rename(bundle.folder / CT2)
+        move(partial, bundle.folder / CT2)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
 

@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 import re
 import shutil
 import tempfile
@@ -14,7 +13,7 @@ from pathlib import Path
 from dragoman.bundle import CT2, WEIGHTS, Bundle, damaged
 from dragoman.engines.ct2_engine import Ct2Engine
 from dragoman.errors import DragomanError
-from dragoman.files import check_output, write_bytes
+from dragoman.files import cause_of, check_output, is_inside, write_bytes
 from dragoman.installation import require
 from dragoman.interop.network import require_shapes
 from dragoman.languages import ARGOS_CODES, closeness, name_of
@@ -38,7 +37,7 @@ for result in ctranslate2.Translator(str(here)).translate_batch(sentences, {pref
 
 def export(bundle: Bundle, kind: str, path: Path) -> None:
     check_output(path, bundle.files())
-    if Path(os.path.realpath(path)).is_relative_to((bundle.folder / CT2).resolve()):
+    if is_inside(path, bundle.folder / CT2):
         raise DragomanError(f"{path} is inside the weights that are being read; give -o another place")
     FORMATS[kind](bundle, path)
 
@@ -126,7 +125,7 @@ def _new_folder(folder: Path) -> Iterator[Path]:
             for path in list(whole.iterdir()) if folder.exists() else [whole]:
                 shutil.move(path, folder)
     except OSError as error:
-        raise DragomanError(f"cannot write {folder}: {error.strerror or error}") from None
+        raise DragomanError(f"cannot write {folder}: {cause_of(error)}") from None
 
 
 def _write_argos(bundle: Bundle, path: Path) -> None:

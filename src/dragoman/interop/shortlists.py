@@ -4,8 +4,6 @@ The output layer is a third of the work of decoding, and German has no use for `
 is at hand, but the model itself tells its languages apart: writing one, it gives every word of the others less chance.
 """
 
-import shutil
-
 import ctranslate2
 import numpy as np
 import regex
@@ -13,6 +11,7 @@ import regex
 from dragoman.bundle import CT2, Bundle
 from dragoman.cores import usable_cores
 from dragoman.directions import each_direction
+from dragoman.files import remove
 from dragoman.interop import ct2
 from dragoman.tokenizers import END, Prompt
 from dragoman.tokenizers.base import SPECIAL_PIECES
@@ -64,7 +63,7 @@ def _likings(bundle: Bundle, prompts: list[Prompt]) -> np.ndarray:
     """(prompts + 1, V): each piece's mean log-probability as the model writes each language, and last English."""
     ct2.write_model(bundle, quantized=False)  # Rounding would move words across the end of a list.
     model = ctranslate2.Translator(str(bundle.folder / CT2), intra_threads=usable_cores())
-    shutil.rmtree(bundle.folder / CT2)
+    remove(bundle.folder / CT2)
 
     pieces = bundle.vocabulary.source.pieces
     probes = [[pieces[token] for token in tokens] for tokens in bundle.vocabulary.source.encode(_PROBES)]

@@ -14,6 +14,7 @@ from torch import Tensor
 
 from dragoman import models
 from dragoman.engines.torch_engine import save_weights
+from dragoman.files import remove
 from dragoman.training.learner import Learner
 
 KEPT = 2  # The one before the last stands in if the last is torn.
@@ -58,7 +59,7 @@ def save_checkpoint(folder: Path, learner: Learner, position: Position) -> None:
     _write(folder / f"checkpoint-{position.step:09}.safetensors", tensors, asdict(position))
     earlier = [path for path in _checkpoints(folder) if _step(path) <= position.step]
     for path in set(_checkpoints(folder)) - set(earlier[-KEPT:]):
-        path.unlink()
+        remove(path)
 
 
 def last_checkpoint(folder: Path, notify: Callable[[str], None]) -> Checkpoint | None:
@@ -76,7 +77,7 @@ def save_snapshot(folder: Path, step: int, weights: Mapping[str, Tensor]) -> Non
 def drop_snapshots(folder: Path, kept: Collection[int]) -> None:
     for path in folder.glob("snapshot-*.safetensors"):
         if _step(path) not in kept:
-            path.unlink()
+            remove(path)
 
 
 def snapshot_steps(folder: Path) -> set[int]:

@@ -1,7 +1,6 @@
 """The output folder of a run: who may write to it, and what may be replaced."""
 
 import json
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,7 +11,7 @@ from dragoman import bundle
 from dragoman.bundle import MANIFEST, RUN, SAMPLES, TRAINING, VALID
 from dragoman.errors import DragomanError
 from dragoman.evaluation.overlap import LEARNT
-from dragoman.files import check_output, copy_permissions
+from dragoman.files import check_output, copy_permissions, is_inside, move, remove
 from dragoman.training import data
 from dragoman.training.request import TrainingRequest
 
@@ -20,13 +19,14 @@ from dragoman.training.request import TrainingRequest
 LOCK, STAGING = "lock", "stage"
 BASE, INITIAL = "base", "initial.safetensors"  # a copy of --base; other weights to start from
 DISTILLED = "distilled"  # a teacher's translations of plain text, until they have been prepared
+HALF = "half"  # a second run, on half of the pairs
 WAITING = "waiting"  # while pairs are still to be synthesised; inside it:
 TEXT, REVERSE = "text.jsonl", "reverse"
 
 SCRATCH = (data.TOKENS, data.LENGTHS, "checkpoint-*", "snapshot-*", BASE, INITIAL, WAITING)
 _OF_RUN = (
     *(name for name in bundle.CONTENTS if name != TRAINING),
-    *(f"{TRAINING}/{name}" for name in (*SCRATCH, RUN, VALID, SAMPLES, LEARNT, bundle.REPORT)),
+    *(f"{TRAINING}/{name}" for name in (*SCRATCH, RUN, VALID, SAMPLES, LEARNT, HALF, bundle.REPORT)),
 )
 
 
@@ -35,14 +35,11 @@ def claim(request: TrainingRequest) -> Iterator[Path]:
     """Hold the folder against other runs. Gives a folder inside it for what need not outlast this command."""
     out, training = request.output.folder, request.output.folder / TRAINING
     for flag, model in (("--base", request.reuse.base), ("--teacher", request.reuse.teacher)):
-        if model and (
-            model.folder.resolve().is_relative_to(out.resolve()) or out.resolve().is_relative_to(model.folder.resolve())
-        ):
+        if model and (is_inside(model.folder, out) or is_inside(out, model.folder)):
             raise DragomanError(f"--out {out} would change the {flag} model; choose another --out")
     created = [folder for folder in (training, out) if not folder.exists()]
-    if out.exists() and not (
-        out.is_dir() and (holds_model(out) or (training / LOCK).exists() or not any(out.iterdir()))
-    ):
+    was_begun = any((training / name).exists() for name in (LOCK, STAGING, DISTILLED))  # Windows keeps no lock file.
+    if out.exists() and not (out.is_dir() and (holds_model(out) or was_begun or not any(out.iterdir()))):
         raise DragomanError(f"{out} exists and is no model folder; choose another --out")
     training.mkdir(parents=True, exist_ok=True)
     lock = FileLock(training / LOCK)
@@ -62,7 +59,8 @@ def claim(request: TrainingRequest) -> Iterator[Path]:
         (training / STAGING).mkdir()
         yield training / STAGING
     finally:
-        _remove(training, STAGING)
+        with suppress(OSError):  # An exception on its way may hold a file open. The next run removes it.
+            _remove(training, STAGING)
         for path, mode in modes.items():  # The old weights are gone long before there are new ones to take their mode.
             with suppress(OSError):
                 path.chmod(mode)
@@ -91,7 +89,7 @@ def move_in(staging: Path, out: Path) -> None:
     _remove(out, bundle.WEIGHTS, MANIFEST, *_OF_RUN)
     for path in sorted((path for path in staging.rglob("*") if path.is_file()), key=(staging / MANIFEST).__eq__):
         (out / path.parent.relative_to(staging)).mkdir(parents=True, exist_ok=True)
-        path.replace(out / path.relative_to(staging))
+        move(path, out / path.relative_to(staging))
 
 
 def drop_fast_engine(out: Path) -> None:
@@ -101,7 +99,7 @@ def drop_fast_engine(out: Path) -> None:
 
 def drop_waiting(out: Path) -> None:
     """It goes in one move, so that a kill cannot leave half of it to be resumed."""
-    (out / TRAINING / WAITING).rename(out / TRAINING / STAGING / WAITING)
+    move(out / TRAINING / WAITING, out / TRAINING / STAGING / WAITING)
     _remove(out / TRAINING / STAGING, WAITING)
 
 
@@ -123,7 +121,4 @@ def holds_model(out: Path) -> bool:
 
 def _remove(folder: Path, *patterns: str) -> None:
     for path in (path for pattern in patterns for path in folder.glob(pattern)):
-        if path.is_dir():
-            shutil.rmtree(path)
-        else:
-            path.unlink()
+        remove(path)
