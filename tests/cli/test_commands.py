@@ -10,7 +10,8 @@ import pytest
 from support import TOY, TOY_PAIRS, cli, command, tiny_flags, train_tiny, write_pairs
 
 from dragoman.evaluation.scores import score
-from dragoman.report.findings import Example, findings
+from dragoman.report.findings import findings
+from dragoman.report.validation import Example
 
 EN_FR = ["--from", "en", "--to", "fr"]
 DOG, CHIEN = "We see a dog.", "Nous voyons un chien."

@@ -38,6 +38,7 @@ def train(
     base: PathLike | None = None,
     teacher: PathLike | None = None,
     back_translate: PathLike | None = None,
+    learning_curve: bool = False,
     resume: bool = False,
     overwrite: bool = False,
     columns: str | None = None,
@@ -62,6 +63,8 @@ def train(
     targets = _target_languages(source_lang, target_lang, both_ways)
     if back_translate is not None and len(targets) > 1:
         raise DragomanError("--back-translate takes text in one language; give one --to")
+    if learning_curve and (teacher is not None or back_translate is not None):
+        raise DragomanError("--learning-curve measures what real pairs bring; leave out --teacher and --back-translate")
     if lengths and {"steps", "epochs"} & set(settings or {}):
         raise DragomanError(f"--{next(iter(lengths))} and --set each set the length of the run; give only one")
 
@@ -89,7 +92,7 @@ def train(
         ),
         RecipeOptions(choices, None if time is None else parse_duration(time), seed, _path(config)),
         Reuse(opened(base), opened(teacher), _path(back_translate)),
-        OutputOptions(Path(out).expanduser(), resume, overwrite, checkpoint_every, shown, quiet),
+        OutputOptions(Path(out).expanduser(), resume, overwrite, checkpoint_every, shown, quiet, learning_curve),
         Hardware(device, threads),
         started,
     )

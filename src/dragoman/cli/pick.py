@@ -37,7 +37,7 @@ def command(
         write_table(sys.stdout.buffer, ".tsv", picked, languages)
     words = sum(count_words(sentence) for sentence, _ in picked)
     to_stderr(
-        f"Picked {'all ' * (len(picked) < count)}{len(picked):,} new sentences, {words:,} words, the most useful first.\n"
+        f"Picked {'all ' * (len(picked) < count)}{len(picked):,} new sentences, {words:,} words, the best first.\n"
         f"Write each translation in the empty column, {languages[1]}, or copy the draft there and correct it. "
         "The filled table is a corpus; its drafts and its unfilled rows are never trained on."
     )

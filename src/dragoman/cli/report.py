@@ -19,10 +19,20 @@ def command(
     threads: options.Threads = None,
 ) -> None:
     """Write an HTML page on how a model learnt and where it fails."""
-    from dragoman.api.finding import is_own, open_model
-    from dragoman.report import write_report
+    from dragoman.api.finding import is_own, open_model, to_stderr
+    from dragoman.bundle import read_metrics
+    from dragoman.report import report_path, write_report
+    from dragoman.report.validation import validate
+    from dragoman.report.verdict import as_lines, judge
 
     bundle = open_model(model).for_pair(source, target)
-    check_output(sys.stdout, bundle.files())
+    output = output or (report_path(bundle) if is_own(model) else Path("report.html"))
+    for written in (sys.stdout, output):
+        check_output(written, bundle.files())
     options.show_licences([bundle])
-    print(write_report(bundle, output or (None if is_own(model) else Path("report.html")), device, threads))
+    validation = validate(bundle, device, threads)
+    verdict = judge(validation, read_metrics(bundle.folder))
+    write_report(validation, verdict, output, device)
+    if validation.examples:
+        to_stderr("\n".join(as_lines(verdict)))
+    print(output)

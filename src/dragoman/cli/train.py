@@ -35,6 +35,9 @@ def command(
     back_translate: Annotated[
         Path | None, Option(metavar="TEXT_FILE", help="Also learn from this text in the target language.")
     ] = None,
+    learning_curve: Annotated[
+        bool, Option("--learning-curve", help="Also train on half of the pairs, to say what twice as many would bring.")
+    ] = False,
     resume: Annotated[bool, Option("--resume", help="Go on from the last checkpoint.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model in --out.")] = False,
     columns: options.Columns = None,
@@ -66,6 +69,7 @@ def command(
             base=base,
             teacher=teacher,
             back_translate=back_translate,
+            learning_curve=learning_curve,
             resume=resume,
             overwrite=overwrite,
             columns=columns,

@@ -15,6 +15,7 @@ from dragoman.errors import DragomanError
 from dragoman.files import write_bytes
 
 LEARNT, VERSION = "learnt.npz", 1  # inside TRAINING
+MANY_REFERENCES = 0.1  # of a test set
 
 # Stored hashes depend on these two, so a change to either is a new VERSION.
 _ASCII_SIGNS = (string.punctuation + string.whitespace).encode()
@@ -58,3 +59,13 @@ def read_learnt(model: Path) -> np.ndarray | None:
             return np.asarray(stored["hashes"], "<u8")
     except (OSError, ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile) as error:
         raise damaged(model, ValueError(f"{TRAINING}/{LEARNT} cannot be read, and may be deleted")) from error
+
+
+def trained_on(pairs: Iterable[tuple[str, str]], models: Iterable[Path]) -> np.ndarray:
+    """For each pair, whether one of the models has learnt its source, in either direction.
+
+    Any two corpora share a few references, such as "Thank you". Those count too only where there are many.
+    """
+    records = [learnt for model in models if (learnt := read_learnt(model)) is not None]
+    sources, references = np.isin(hash_pairs(pairs), np.concatenate([hash_sentences([]), *records])).T
+    return np.asarray(sources | references if references.mean() > MANY_REFERENCES else sources)

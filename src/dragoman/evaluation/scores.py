@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from sacrebleu.metrics import BLEU, CHRF
 
 from dragoman.languages import parse, primary
 
-RESAMPLES = 1000
+RESAMPLES, INTERVAL_RESAMPLES = 1000, 300
 SIGNIFICANT = 0.05
 
 # Scripts without spaces need their own idea of a word. Characters need no dictionary to be installed.
@@ -37,6 +37,24 @@ class Scores:
     signature: str
     chrf_signature: str
     comparison: Comparison | None = None
+    overlap: "Overlap | None" = None
+    """Set if the corpus overlaps the training data of a model that keeps a record of that."""
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """How many of the pairs a model was trained on, and the first model's scores on the rest, if there are any."""
+
+    sentences: int
+    rest: Scores | None
+
+
+class Estimate(NamedTuple):
+    score: float
+    margin: float  # half of a 95% confidence interval
+
+    def __str__(self) -> str:
+        return f"{self.score:.1f} ± {self.margin:.1f}"
 
 
 def score(
@@ -51,6 +69,18 @@ def score(
         chrf_signature=str(chrf.get_signature()),
         comparison=None if other is None else _compare(outputs, other, bleu, chrf),
     )
+
+
+def estimate_scores(outputs: Sequence[str], references: Sequence[str], language: str) -> tuple[Estimate, Estimate]:
+    """chrF and BLEU, with their margins by the bootstrap."""
+    bleu, chrf = (own.corpus_score(outputs, None, INTERVAL_RESAMPLES) for own in _metrics(language, references))
+    return Estimate(chrf.score, float(chrf._ci)), Estimate(bleu.score, float(bleu._ci))
+
+
+def chrf_by_chance(outputs: Sequence[str], references: Sequence[str]) -> float:
+    """Of each output against the reference of a sentence far from its own."""
+    shift = len(outputs) // 2
+    return float(CHRF().corpus_score([*outputs[shift:], *outputs[:shift]], [references]).score)
 
 
 def sentence_chrf(output: str, reference: str) -> float:

@@ -1,7 +1,6 @@
 """One HTML file that shows how a model learnt and where it fails. It needs no network."""
 
 import json
-import math
 from collections.abc import Sequence
 from importlib.resources import files
 from pathlib import Path
@@ -11,40 +10,29 @@ import jinja2
 
 from dragoman.bundle import REPORT, SAMPLES, TRAINING, Bundle, damaged, read_metrics
 from dragoman.engines import open_engine
-from dragoman.evaluation.sampling import translate_sample
-from dragoman.evaluation.scores import score, sentence_chrf
-from dragoman.files import check_output, write_bytes
+from dragoman.evaluation.scores import score
+from dragoman.files import write_bytes
 from dragoman.report import charts
-from dragoman.report.findings import Example, findings
+from dragoman.report.findings import findings
+from dragoman.report.validation import Example, Validation
+from dragoman.report.verdict import Verdict
 from dragoman.translator import TextPipeline
 
-SENTENCES_AT_ONCE = 20
 HEAT_MAPS, WORST, MOMENTS = 3, 10, 8
 
 
-def write_report(
-    bundle: Bundle,
-    output: Path | None = None,
-    device: str = "auto",
-    threads: int | None = None,
-    until: float = math.inf,
-) -> Path:
-    """It translates as many validation sentences as it can `until` that moment of `time.monotonic()`."""
+def report_path(bundle: Bundle) -> Path:
     folder = bundle.folder / TRAINING
-    output = output or (folder if folder.is_dir() else bundle.folder) / REPORT
-    check_output(output, bundle.files())
-    records, noted = read_metrics(bundle.folder), folder / SAMPLES
+    return (folder if folder.is_dir() else bundle.folder) / REPORT
+
+
+def write_report(validation: Validation, verdict: Verdict, output: Path, device: str = "auto") -> Path:
+    bundle, examples = validation.model, validation.examples
+    records, noted = read_metrics(bundle.folder), bundle.folder / TRAINING / SAMPLES
     try:
         samples = json.loads(noted.read_bytes()) if noted.exists() else []
-        valid = bundle.valid_pairs()
     except ValueError as error:
         raise damaged(bundle.folder, error) from error
-    translator = TextPipeline([bundle], open_engine([bundle], None, device, threads))
-    at_once = SENTENCES_AT_ONCE // (4 if bundle.settings.is_published else 1)
-    examples = [
-        Example(source, reference, output, sentence_chrf(output, reference), bool(output.warnings or output.repairs))
-        for source, reference, output in translate_sample(translator, valid, at_once, until)
-    ]
     # Sentences of middling length that went well make the clearest maps.
     clear = sorted(examples, key=lambda example: (not 25 < len(example.source) < 60, example.repaired, -example.chrf))
     torch_translator = TextPipeline([bundle], open_engine([bundle], "torch", device, 1))  # for three sentences
@@ -58,6 +46,7 @@ def write_report(
         direction=bundle.direction,
         last=next((record for record in reversed(records) if "step" in record), None),
         scores=examples and score(outputs, references, bundle.direction.target),
+        verdict=verdict,
         findings=findings(records, examples, bundle.manifest.pairs),
         figures=_figures(records, examples),
         samples=samples[::-1][:: len(samples) // MOMENTS + 1][::-1],

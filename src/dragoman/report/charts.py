@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
-from dragoman.report.findings import Example
+from dragoman.report.validation import Example
 from dragoman.text.words import WORD
 
 TRAINING, VALIDATION, KEPT = "#7c93b3", "#c8553d", "#1f7a5c"
@@ -43,16 +43,17 @@ def quality_by_length(examples: Sequence[Example]) -> dict[str, Any]:
     labels, scores = [], []
     for low, top in zip([ordered[0] - 1, *tops], tops, strict=False):
         group = [example.chrf for example, length in zip(examples, lengths, strict=True) if low < length <= top]
-        labels.append(f"{low + 1}–{top} ({len(group)})" if low + 1 < top else f"{top} ({len(group)})")
+        labels.append(f"{f'{low + 1}–' * (low + 1 < top)}{top}<br>({len(group)})")
         scores.append(round(fmean(group), 1))
     bars = {"type": "bar", "x": labels, "y": scores, "text": scores, "marker": {"color": TRAINING}}
-    return _figure([bars], "words in the source (sentences)", "mean chrF")
+    return _figure([bars], "words in the source<br>(sentences)", "mean chrF", type="category", tickangle=0)
 
 
-def _figure(traces: list[dict[str, Any]], across: str, up: str) -> dict[str, Any]:
+def _figure(traces: list[dict[str, Any]], across: str, up: str, **xaxis: Any) -> dict[str, Any]:
     layout = {
-        "xaxis": {"title": {"text": across}},
-        "yaxis": {"title": {"text": up}, "rangemode": "tozero"},
+        "xaxis": {"title": {"text": across}, "automargin": True, "fixedrange": True, **xaxis},
+        "yaxis": {"title": {"text": up}, "rangemode": "tozero", "fixedrange": True},
+        "dragmode": False,  # A swipe scrolls the page.
         "margin": {"l": 50, "r": 10, "t": 10, "b": 50},
         "height": 320,
         "legend": {"x": 1, "xanchor": "right"},

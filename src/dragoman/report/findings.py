@@ -6,15 +6,8 @@ from itertools import pairwise
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from dragoman.report.validation import Example
 from dragoman.text.words import WORD
-
-
-class Example(NamedTuple):
-    source: str
-    reference: str
-    output: str
-    chrf: float
-    repaired: bool
 
 
 class Finding(NamedTuple):
@@ -25,14 +18,26 @@ class Finding(NamedTuple):
 def findings(records: Sequence[Mapping[str, Any]], examples: Sequence[Example], pairs: int) -> list[Finding]:
     found = [*_from_curves(records), *_from_translations(examples)]
     if pairs < 10_000:
-        advice = f"With {pairs:,} pairs a model handles only sentences much like its own. More pairs help most of all."
+        advice = f"With {pairs:,} pairs a model handles only sentences much like its own."
         found.append(Finding("A small corpus", advice))
     return found or [Finding("Nothing amiss", "The curves and the sample translations show none of the usual faults.")]
 
 
+def is_still_learning(records: Sequence[Mapping[str, Any]]) -> bool:
+    """Whether the run ended early in its passes over the corpus, and at its best."""
+    if not (validations := _validations(records)):
+        return False
+    *before, last = validations
+    lowest = min((record["valid_loss"] for record in before), default=math.inf)
+    return bool(last["epoch"] < 10 and last["valid_loss"] < 0.98 * lowest)
+
+
+def _validations(records: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    return [record for record in records if "valid_loss" in record and "step" in record]
+
+
 def _from_curves(records: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:
-    validations = [record for record in records if "valid_loss" in record and "step" in record]
-    if len(validations) < 2:
+    if len(validations := _validations(records)) < 2:
         return
     best, last = min(validations, key=lambda record: record["valid_loss"]), validations[-1]
     if last["valid_loss"] > 1.03 * best["valid_loss"] and last["train_loss"] < best.get("train_loss", math.inf):
@@ -42,7 +47,7 @@ def _from_curves(records: Sequence[Mapping[str, Any]]) -> Iterator[Finding]:
             f"{last['valid_loss']:.2f} while the training loss fell: the model was learning its sentences by heart. "
             "Add data, raise dropout, or train for less time.",
         )
-    elif best is last and last["epoch"] < 10 and last["valid_loss"] < 0.98 * validations[-2]["valid_loss"]:
+    elif is_still_learning(records):
         yield Finding(
             "Too little training",
             f"The validation loss was still falling at the end, after {last['epoch']:.1f} passes over the corpus. "

@@ -69,6 +69,11 @@ class ParallelText:
     def reversed(self) -> Self:
         return replace(self, languages=self.languages[::-1], is_reversed=not self.is_reversed)
 
+    def halved(self) -> Self:
+        """With the same validation pairs."""
+        left_out = self.held_out | (self.hashes.sum(axis=1) % 2 == 1)
+        return replace(self, held_out=left_out, given_valid=self.valid_pairs())
+
     @property
     def pairs(self) -> int:
         return int((~self.held_out).sum())

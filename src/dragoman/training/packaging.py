@@ -1,27 +1,32 @@
 """The last stage: the weights for the fast engine, a tidy folder, and the report. Each part can be done again."""
 
-import math
 import time
 
 from dragoman.bundle import CT2, TRAINING, Bundle, read_metrics
+from dragoman.evaluation.calibrating import calibrate
 from dragoman.interop import ct2
-from dragoman.report import write_report
+from dragoman.report import report_path, write_report
+from dragoman.report.validation import Validation, validate
+from dragoman.report.verdict import FEWEST_TO_SCORE, as_lines, describe_scores, judge
 from dragoman.tokenizers import Prompt
 from dragoman.training import folder
 from dragoman.training.data import EncodedPairs
 from dragoman.training.display import duration
+from dragoman.training.learning_curve import record_gain
+from dragoman.training.request import Hardware
 from dragoman.training.stages import Context, Plan
 
 CLOSING_SECONDS = 0.8  # to convert the weights, write the report's page and exit
 SECONDS_A_WEIGHT = 1e-7  # more, for a large model
 EXIT_SECONDS = 1.2  # from the report's last translation to the end of the process
 LEAST_SHORTLISTED = 2000  # pieces; a smaller output layer costs too little to be worth cutting
-REPORT_SECONDS = 5  # at most, for translating validation sentences
+REPORT_SHARE, REPORT_SECONDS = 0.015, 8  # of --time, and at most, for translating and judging validation sentences
+CALIBRATING_SHARE = 0.3  # of that
 
 
 def seconds_after_fitting(plan: Plan, weights: int) -> float:
     """What --time must leave for the stages that follow."""
-    report_seconds = min(0.005 * (plan.seconds or 0), REPORT_SECONDS)
+    report_seconds = min(REPORT_SHARE * (plan.seconds or 0), REPORT_SECONDS)
     return CLOSING_SECONDS + weights * SECONDS_A_WEIGHT + report_seconds + (plan.before or {}).get("seconds", 0)
 
 
@@ -49,9 +54,11 @@ def shortlists(model: Bundle, pairs: EncodedPairs) -> dict[Prompt, list[int]]:
     return {way.prompt: pairs.target_vocabulary(way.prompt.source) for way in model.each_way()}
 
 
-def report(model: Bundle, plan: Plan, started: float, context: Context) -> None:
-    until = min(started + (plan.seconds or math.inf) - EXIT_SECONDS, time.monotonic() + REPORT_SECONDS)
-    path = write_report(model, device=context.hardware.device, threads=context.hardware.threads, until=until)
+def report(model: Bundle, half: Bundle | None, deadline: float, started: float, context: Context) -> None:
+    """`half` has learnt half of the pairs. `deadline` is when the process should end, by `time.monotonic()`."""
+    first, *others = _validate_and_calibrate(model, half, deadline - EXIT_SECONDS, context.hardware)
+    verdict = judge(first, read_metrics(model.folder))
+    path = write_report(first, verdict, report_path(model), context.hardware.device)
     *_, last, kept = read_metrics(model.folder)
     say, settings = context.display.say, model.settings
     if settings.schedule == "inverse-sqrt" and last["step"] < settings.warmup_steps:
@@ -60,5 +67,24 @@ def report(model: Bundle, plan: Plan, started: float, context: Context) -> None:
     which = "the mean of the weights at steps" if len(kept["kept_steps"]) > 1 else "the weights of step"
     took = duration(time.monotonic() - started)
     say(f"Done in {took}. Kept {which} {steps}: validation loss {kept['valid_loss']:.2f}.")
+    say("\n".join(["", *as_lines(verdict)]))
+    for other in others:
+        say(f"From {other.model.direction.source} to {other.model.direction.target}: {describe_scores(other)}")
     direction = f" --from {model.direction.source} --to {model.direction.target}" * (len(model.manifest.directions) > 1)
-    say(f"Report: {path}\nTranslate with: dragoman translate -m {model.folder}{direction} TEXT")
+    say(f"\nReport: {path}\nTranslate with: dragoman translate -m {model.folder}{direction} TEXT")
+
+
+def _validate_and_calibrate(model: Bundle, half: Bundle | None, until: float, hardware: Hardware) -> list[Validation]:
+    """Each direction has an equal part of the time."""
+    now, ways = time.monotonic(), model.each_way()
+    part = min(until - now, REPORT_SECONDS) / (len(ways) + bool(half))
+    validations = []
+    for number, way in enumerate(ways):
+        validation = validate(way, hardware.device, hardware.threads, now + (number + 1 - CALIBRATING_SHARE) * part)
+        if len(examples := validation.examples) >= FEWEST_TO_SCORE and not validation.is_learnt:
+            pairs, outputs = [own[:2] for own in examples], [own.output for own in examples]
+            calibrate(validation.translator, pairs, translations=outputs)
+        validations.append(validation)
+    if half:
+        record_gain(validations[0], validate(half, hardware.device, hardware.threads, time.monotonic() + part))
+    return validations

@@ -53,6 +53,7 @@ class OutputOptions:
     checkpoint_every: int | None
     samples: Sequence[str]
     quiet: bool
+    learning_curve: bool = False
 
 
 @dataclass(frozen=True)

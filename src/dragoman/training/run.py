@@ -3,15 +3,19 @@
 No stage knows whether the run was resumed. `StoredRun` keeps each one's result, and passes over those that are done.
 """
 
+import math
+import shutil
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from dragoman.bundle import Bundle
+from dragoman.bundle import TRAINING, Bundle
 from dragoman.engines.devices import limit_threads
 from dragoman.errors import DragomanError
+from dragoman.report.verdict import FEWEST_TO_SCORE
 from dragoman.training import folder
 from dragoman.training.comparison import select_over_base
 from dragoman.training.corpus import TrainingCorpus, read_corpus
@@ -19,6 +23,7 @@ from dragoman.training.display import Display
 from dragoman.training.distributed import join_process_group
 from dragoman.training.fitting import fit
 from dragoman.training.learner import is_out_of_memory
+from dragoman.training.learning_curve import HALF, MAIN_SHARE, is_measured, request_for_half
 from dragoman.training.packaging import package, report
 from dragoman.training.preparation import prepare, prepare_back_translator
 from dragoman.training.recipe import threads_for
@@ -42,26 +47,50 @@ def train(request: TrainingRequest) -> None:
 def _run(request: TrainingRequest, context: Context) -> None:
     with folder.claim(request) as scratch:
         with context.group.others_waiting():
+            request = _leaving_time_for_half(request, context)
             stored = StoredRun.for_request(request, scratch, context)
             resumed = stored.load().model if stored.plan else None
             corpus = read_corpus(request.corpus, scratch, request.reuse, resumed, context.display.say)
             folder.check_replaceable(request, corpus.files)
             stored.check_same_corpus(corpus)
 
-            prepared = stored.prepared(partial(_prepare, corpus, request, context))
+            prepared = stored.prepared(partial(prepare, corpus, request, context))
             if prepared.needs_synthesis:
                 alone = replace(context, group=context.group.alone())
                 back_translator = _back_translator(stored, prepared, corpus, alone) if prepared.target_text else None
                 prepared = stored.synthesised(synthesise(prepared, corpus, back_translator, request.reuse, alone))
-            corpus.delete()
+            if not request.output.learning_curve:
+                corpus.delete()
         model = _fit_select_package(stored, prepared, context)
-        stored.unless_reported(partial(report, model, prepared.plan, stored.started, context))
+        half, seconds = None, prepared.plan.seconds or math.inf
+        if request.output.learning_curve and not is_measured(model):
+            half = _train_on_half(request_for_half(request, model, prepared.plan), corpus, scratch / HALF, context)
+            stored.has_news, seconds = True, seconds / MAIN_SHARE
+        stored.unless_reported(partial(report, model, half, stored.started + seconds, stored.started, context))
+        shutil.rmtree(model.folder / TRAINING / HALF, ignore_errors=True)
 
 
-def _prepare(corpus: TrainingCorpus, request: TrainingRequest, context: Context, out: Path) -> Prepared:
-    prepared = prepare(corpus, request, context, out)
-    corpus.save_hashes(out, prepared.target_text)
-    return prepared
+def _leaving_time_for_half(request: TrainingRequest, context: Context) -> TrainingRequest:
+    """Unless it resumes a run that began with all of the time."""
+    output, seconds = request.output, request.recipe.seconds
+    if not (output.learning_curve and seconds):
+        return request
+    if output.resume and folder.holds_model(output.folder):
+        plan = StoredRun.open(output.folder, request.started, context.display).plan
+        if plan and plan.seconds == seconds:
+            return request
+    return replace(request, recipe=replace(request.recipe, seconds=MAIN_SHARE * seconds))
+
+
+def _train_on_half(request: TrainingRequest, corpus: TrainingCorpus, scratch: Path, context: Context) -> Bundle | None:
+    first, alone = corpus.parts[0], replace(context, group=context.group.alone())
+    if not first.has_unseen_pairs or len(first.valid_pairs()) < FEWEST_TO_SCORE:
+        context.display.say("There are too few validation pairs for --learning-curve to measure anything.")
+        return None
+    context.display.say("Now a second run, on half of the pairs, to see what the other half has brought.")
+    half = replace(corpus, parts=[part.halved() for part in corpus.parts], dropped=Counter())
+    stored = StoredRun.for_request(request, scratch, alone)
+    return _fit_select_package(stored, stored.prepared(partial(prepare, half, request, alone)), alone)
 
 
 def _back_translator(stored: StoredRun, prepared: Prepared, corpus: TrainingCorpus, context: Context) -> Bundle:
