@@ -8,6 +8,7 @@ from typing import Any, Self
 
 import regex
 
+from dragoman.installation import require
 from dragoman.languages import primary
 from dragoman.tokenizers.base import SPECIAL_PIECES, UNKNOWN
 
@@ -60,6 +61,7 @@ class Words:
 
     @cached_property
     def _moses(self) -> tuple[Any, Any]:
+        require("a model with word_split=moses", "sacremoses")
         from sacremoses import MosesDetokenizer, MosesTokenizer  # slow to import
 
         language = primary(self._language)

@@ -29,10 +29,10 @@ def translate_in_chunks(
             if len(outputs) == len(texts) or spent >= seconds:
                 break
             if not (path := stem.with_name(f"chunk-{stem.name}-{number}.json")).exists():
-                began = time.monotonic()
+                began = time.perf_counter()  # On Windows, monotonic() is too coarse to be divided by.
                 done = translator.translate(texts[len(outputs) : len(outputs) + size], beam)
                 sound = [None if translation.warnings else translation.text for translation in done]
-                write_bytes(path, json.dumps({"outputs": sound, "seconds": time.monotonic() - began}).encode())
+                write_bytes(path, json.dumps({"outputs": sound, "seconds": time.perf_counter() - began}).encode())
             chunk = json.loads(path.read_bytes())
             outputs += chunk["outputs"]
             spent += chunk["seconds"]

@@ -75,6 +75,15 @@ class Worker:
     def score(self, batches: Sequence[Batch]) -> Sums:
         return self.learner.score(batches)
 
+    def leave(self) -> None:
+        """The learner takes its tensors back, since Windows deletes no file that is mapped."""
+        optimizer = self.learner.optimizer
+        for tensor in (*optimizer.weights, *optimizer.state().values()):
+            tensor.data = tensor.data.clone()
+        for weight in optimizer.weights:
+            weight.grad = torch.zeros_like(weight)
+        del self.gradients, self.summed
+
 
 class Workers:
     """Learns and validates as its learner would alone, which is what it does when there are no others."""
@@ -121,6 +130,7 @@ def start_workers(learner: Learner, sizes: tuple[int, int], count: int) -> Itera
         file = Path(folder) / "shared"
         file.write_bytes(bytes(4 * _shared_size(learner, count)))  # A full disk shows now, and not as a crash later.
         own = Worker(learner, Shard(0, count), file)
+        stack.callback(own.leave)
         for index, process in enumerate(others, 1):
             _send(
                 process,
