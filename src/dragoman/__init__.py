@@ -6,34 +6,69 @@ from typing import TYPE_CHECKING, Any
 from dragoman.errors import DragomanError
 
 if TYPE_CHECKING:
+    from dragoman.alignment.aligner import AlignedPair
+    from dragoman.api.aligning import align
     from dragoman.api.corpora import read_corpus
     from dragoman.api.learning import train
     from dragoman.api.loading import Translator, load
+    from dragoman.api.picking import pick
     from dragoman.api.projects import translate_project
-    from dragoman.api.scoring import evaluate
-    from dragoman.evaluation.scores import Scores
+    from dragoman.api.scoring import evaluate, read_ratings
+    from dragoman.corpus.pair import Pair
+    from dragoman.evaluation.ratings import Ratings
+    from dragoman.evaluation.scores import Comparison, Overlap, Scores
+    from dragoman.memory import Match
+    from dragoman.projects.summary import ProjectSummary
+    from dragoman.text.annotations import TranslatedSentence
     from dragoman.translator import Translation
+    from dragoman.translator.explanation import ExplainedToken, Explanation
 
 __all__ = [
+    "AlignedPair",
+    "Comparison",
     "DragomanError",
+    "ExplainedToken",
+    "Explanation",
+    "Match",
+    "Overlap",
+    "Pair",
+    "ProjectSummary",
+    "Ratings",
     "Scores",
+    "TranslatedSentence",
     "Translation",
     "Translator",
+    "align",
     "evaluate",
     "load",
+    "pick",
     "read_corpus",
+    "read_ratings",
     "train",
     "translate_project",
 ]
 
 # Each is imported when it is first used, so a command pays only for what it needs.
 _HOMES = {
+    "AlignedPair": "alignment.aligner",
+    "Comparison": "evaluation.scores",
+    "ExplainedToken": "translator.explanation",
+    "Explanation": "translator.explanation",
+    "Match": "memory",
+    "Overlap": "evaluation.scores",
+    "Pair": "corpus.pair",
+    "ProjectSummary": "projects.summary",
+    "Ratings": "evaluation.ratings",
     "Scores": "evaluation.scores",
+    "TranslatedSentence": "text.annotations",
     "Translation": "translator",
     "Translator": "api.loading",
+    "align": "api.aligning",
     "evaluate": "api.scoring",
     "load": "api.loading",
+    "pick": "api.picking",
     "read_corpus": "api.corpora",
+    "read_ratings": "api.scoring",
     "train": "api.learning",
     "translate_project": "api.projects",
 }
