@@ -111,7 +111,7 @@ def _bilingual(entry: Entry, format_: str, language: str, encoding: str | None) 
         key: Hashable = details.context, original, seen[details.context, original]
         translations[key], originals[key] = translation, original
     source, target = request.declared.get("source"), request.declared.get("target")
-    if translations and (not target or closeness(target, language)):
+    if translations and (closeness(target, language) if target else not closeness(source or "", language)):
         return keyed(entry.home, translations, originals)
     if source and not closeness(source, language):
         raise DragomanError(f"{entry.name} holds no text in {language}; check --from and --to")

@@ -59,8 +59,7 @@ def endings(sentences: Sequence[DocumentSentence]) -> list[int]:
 def _cuts(text: str, language: str) -> Iterator[int]:
     """The splitter leaves out the quotation marks and dashes between sentences, which a corpus is to keep."""
     for (_, end), (start, _) in pairwise(Splitter(text, [], language, whole=True).sentences()):
-        goes_on = text[start].islower() and regex.search(r"\.\.\.|…", text[end:start])
-        if not goes_on:
+        if not (text[start].islower() and text[end:start].strip()):  # as after an ellipsis, or in "Why?" she asked
             yield _CLOSING.match(text, end, start).end()
 
 

@@ -70,4 +70,4 @@ def _word(markup: Any) -> str:
     """Inline code and the like are not translated, but the sentence needs them. A picture leaves nothing."""
     if isinstance(markup, tuple) and isinstance(markup[-1], Element):
         return html.unescape(_HTML_TAG.sub("", source_of(markup[-1])))
-    return "" if getattr(markup, "alt", None) else _HTML_TAG.sub("", getattr(markup, "spelling", ""))
+    return "" if getattr(markup, "alt", None) else _HTML_TAG.sub("", getattr(markup, "spelling", "")).strip("`")

@@ -19,6 +19,7 @@ REACH = 5  # rows, by which a run may be out of step
 BLOCK_ROWS = 24
 MISMATCHED = -0.7  # log-odds beforehand
 RUN_STARTS, RUN_GOES_ON = -4.5, -0.5  # log-probabilities; its end costs as much as its start
+SHARED = 0.8  # the weight of the corpus and of a model, which tell partly the same
 BEST_FIT = 3.0  # Of two rows that say much the same, either translation will do.
 
 ForcedScores = Callable[[Sequence[str], Sequence[str]], Sequence[float]]
@@ -58,14 +59,7 @@ def measure_fits(
     real, random = nearby[:, REACH], features(shuffled[:, None], forward, backward[shuffled])[:, 0]
     fits = nearby @ _logistic_regression(real, random)
     if forced:
-        # A sentence that is merely rare scores badly after any source, so it is the difference that counts.
-        own, *strange = (
-            np.array(forced([columns[0][row] for row in order], columns[1])) / bags[1].sizes ** 0.5
-            for order in (rows, np.argsort(shuffled), shuffled)
-        )
-        real = np.column_stack([real, own - strange[1]])
-        random = np.column_stack([random, (strange[0] - strange[1])[shuffled]])
-        fits[:, REACH] = real @ _logistic_regression(real, random)
+        fits[:, REACH] = SHARED * (fits[:, REACH] + _model_fits(columns, shuffled, forced))
     return np.asarray(fits)
 
 
@@ -77,6 +71,19 @@ def check_fit(fits: np.ndarray) -> Iterator[Doubt]:
         yield Doubt(row, 4 + max(-fits[row, REACH], 0), f"out of step: its translation seems to be {where}", True)
     for row in np.flatnonzero((fits[:, REACH] < MISMATCHED) & (shifts == 0)):
         yield Doubt(row, MISMATCHED - fits[row, REACH], "the sides do not seem to translate each other")
+
+
+def _model_fits(columns: Columns, shuffled: np.ndarray, forced: ForcedScores) -> np.ndarray:
+    """A rare sentence scores badly after any source. So what counts is its gain on a source taken at random.
+
+    A wrong pair gains nothing. The ratio is that of two normal distributions, around nothing and around the usual gain.
+    """
+    sources, targets = columns
+    gains = np.subtract(forced(sources, targets), forced([sources[row] for row in shuffled], targets))
+    gains /= np.array(list(map(len, targets))) ** 0.75
+    usual = np.median(gains)
+    spread = 1.48 * np.median(np.abs(gains - usual)) + 1e-3
+    return np.asarray(usual * (gains - usual / 2) / spread**2)
 
 
 def _fits_nearby(forecast: Forecast, reach: int) -> np.ndarray:
