@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 RUNS = Path("runs")
+DATA = Path(os.environ.get("DRAGOMAN_DATA", "data"))
 
 
 def arguments(description: str | None, budget: bool = True) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the folder of corpora")
+    parser.add_argument("--data", type=Path, default=DATA, help="the folder of corpora; see benchmarks/README.md")
     if budget:
         parser.add_argument("--budget", type=float, required=True, help="seconds; see docs/performance.md")
     return parser

@@ -20,9 +20,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.request import urlopen
 
-from common import command
+from common import DATA, command
 
-TEXT = Path("../shared/data/tatoeba-en-fr/test.tsv.gz")
+TEXT = DATA / "tatoeba-en-fr/test.tsv.gz"
 WARM_UP = 200
 MEMORY_SAMPLES = 10
 TIMEOUT = 60

@@ -1,15 +1,17 @@
 """Public corpora as their publishers lay them out. They are not part of the project."""
 
+import os
 from collections import Counter
 from pathlib import Path
 
 import pytest
+from support import ROOT
 
 from dragoman.corpus import read_lines, read_pairs
 from dragoman.corpus.summary import summarise
 
-DATA = Path(__file__).parents[3] / "shared" / "data"
-pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="needs the public corpora in ../shared/data")
+DATA = Path(os.environ.get("DRAGOMAN_DATA", ROOT / "data"))
+pytestmark = pytest.mark.skipif(not DATA.is_dir(), reason="needs the public corpora in DRAGOMAN_DATA")
 
 
 @pytest.mark.parametrize(

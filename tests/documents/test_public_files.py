@@ -1,5 +1,6 @@
 """Files that other tools wrote. They are not part of the repository."""
 
+import os
 import re
 from pathlib import Path
 
@@ -8,10 +9,11 @@ import pysubs2
 import pytest
 from documents.translators import hostile, run, shout
 from lxml import etree
+from support import ROOT
 
-FOLDER = Path(__file__).parents[3] / "shared" / "data" / "formats"
+FOLDER = Path(os.environ.get("DRAGOMAN_DATA", ROOT / "data")) / "formats"
 
-pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason="../shared/data/formats is absent")
+pytestmark = pytest.mark.skipif(not FOLDER.is_dir(), reason="needs the public files in DRAGOMAN_DATA/formats")
 
 
 @pytest.mark.parametrize("name", ["hf-course-01.en.srt", "sintel-en.vtt"])
