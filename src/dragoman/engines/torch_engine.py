@@ -15,6 +15,7 @@ from dragoman.bundle import WEIGHTS, Bundle, damaged
 from dragoman.engines.base import Attention, Hypothesis, Tokens, ranked
 from dragoman.engines.devices import choose_device
 from dragoman.errors import DragomanError
+from dragoman.installation import not_installed
 from dragoman.models.layers import Network, pad
 from dragoman.search import Model
 from dragoman.search.beam import beam_search
@@ -40,6 +41,8 @@ class TokenChoice(NamedTuple):
 
 
 def load_network(bundle: Bundle) -> Network:
+    if not (bundle.folder / WEIGHTS).exists():  # Any other model without them was refused when it was opened.
+        raise not_installed(f"running {bundle.name} in torch", f"its {WEIGHTS}")
     try:
         return models.build_from(bundle.settings, bundle.vocabulary.sizes, load_file(bundle.folder / WEIGHTS)).eval()
     except (OSError, ValueError, SafetensorError) as error:

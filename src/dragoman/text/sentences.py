@@ -18,7 +18,7 @@ NOTE_MARK = regex.compile("[⁰¹²³⁴-⁹]+")
 _ENCLOSING = regex.compile(rf"[{QUOTES}()\[\]]")
 _OPENER, _CLOSER = regex.compile(rf"(?r)(?:[{QUOTES}(\[]|« )"), regex.compile(rf"[{QUOTES})\]]| »")
 _IN_SINGLE_QUOTES = regex.compile(r"(?<!\w)['‘](?=\w)([^\n]{1,1000}?[.,!?])['’](?!\w)")
-_TITLE = regex.compile(r"(?<=\b(?:Mrs?|Ms|Mx|Dr|Prof))\.(?= \p{Lu})")
+_TITLE = regex.compile(r"(?<=\b(?:Mrs?|Ms|Mx|Dr|Prof|MM?|Sra?))\.(?= \p{Lu})")
 _ELLIPSIS = regex.compile(r"\.{3,}|…")
 _PAUSE = regex.compile(r"[;:—–|*•()\[\]«»「」\p{Sentence_Terminal}]")
 _LEAD = regex.compile(r"(?:(?:\d{1,3}[.)]|[a-z]\))\s|[^\p{L}\p{N}¿¡])*+")  # bullets, dashes, list numbers
