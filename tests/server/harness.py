@@ -10,8 +10,10 @@ import requests
 
 from dragoman.directions import Direction
 from dragoman.engines.base import Hypothesis
+from dragoman.memory import Memory
 from dragoman.server import running
 from dragoman.server.access import Access
+from dragoman.server.corrections import Corrections
 from dragoman.server.service import Service
 from dragoman.translator import TextPipeline
 
@@ -70,7 +72,7 @@ def stand_in(bundle, source, target, words, **tables):
 
 class Client:
     def __init__(self, url):
-        self.url = url
+        self.url, self.port = url, int(url.rpartition(":")[2])
 
     def request(self, method, path, **options):
         with requests.Session() as session:
@@ -95,8 +97,8 @@ class Client:
 
 
 @contextmanager
-def serving(*models, key=None, loopback=True):
-    with running.listen("127.0.0.1", 0) as listener, closing(Service(models, workers=1)) as service:
+def serving(*models, key=None, loopback=True, port=0, corrections=None):
+    with running.listen("127.0.0.1", port) as listener, closing(Service(models, 1, corrections)) as service:
         server = running.Server(service, Access(key, loopback))
         client = Client(running.address_of(listener))
         client.server, client.service, client.engine = server, service, models[0].engine
@@ -107,6 +109,14 @@ def serving(*models, key=None, loopback=True):
         finally:
             server.should_exit = server.force_exit = True
             client.thread.join()
+
+
+def remembering(bundle, store, **options):
+    """The directions of the `api` fixture, with a memory to write to."""
+    words = {("en", "fr"): FRENCH, ("fr", "en"): ENGLISH, ("en", "de"): GERMAN}
+    corrections = Corrections(store, list(words))
+    models = [stand_in(bundle, *pair, words[pair], memory=Memory.read([store], pair)) for pair in words]
+    return serving(*models, corrections=corrections, **options)
 
 
 def until(condition):

@@ -75,6 +75,23 @@ def test_html_keeps_its_tags_and_its_escapes(api):
     assert (answer["alternatives"], answer["detectedLanguage"][0]["language"]) == ([[], []], "en")
 
 
+def test_a_stray_bracket_in_html_is_text(api):
+    cases = {
+        "The cat < the dog.": "Le chat &lt; le chien.",
+        "The cat <the dog.": "Le chat &lt;le chien.",
+        "The <b>cat</b> sees a<b and the dog <3": "Le <b>chat</b> voit a&lt;b and le chien &lt;3",
+        "<p>The cat <![ the dog</p>": "<p>Le chat &lt;![ le chien</p>",
+        "<p>The cat.</p><script>the dog": "<p>Le chat.</p><script>the dog",
+        '<p>The cat.</p><a href="x>the dog': '<p>Le chat.</p><a href="x>the dog',
+    }
+    assert api.translate(list(cases), format="html").json()["translatedText"] == list(cases.values())
+
+
+@given(st.lists(st.sampled_from(["<", ">", "!", "[", "]", "--", "/", "?", '"', "b", " ", "if", "CDATA[", "title"])))
+def test_no_brackets_in_html_are_refused(api, pieces):
+    assert api.translate(f"cat {''.join(pieces)}", format="html").ok
+
+
 @pytest.mark.parametrize("format", ["text", "html"])
 def test_a_requests_glossary_comes_before_the_servers_and_is_then_forgotten(api, format):
     def translate(**more):
@@ -121,8 +138,20 @@ def test_detection_is_limited_to_what_is_served(api):
     assert api.post("/detect", json={"q": "123"}).json() == [{"confidence": 0.0, "language": "en"}]
     same = api.translate(IN_FRENCH, source="auto").json()
     assert (same["translatedText"], same["detectedLanguage"]["language"]) == (IN_FRENCH, "fr")
+    assert same["warnings"] == ["this is in French already; left it as it is"]
     german = api.translate("Wir sind gestern mit dem Hund zum Bahnhof gegangen.", source="auto")
     assert refusal(german) == (400, "French (fr) is not available as a target language from German (de)")
+
+
+@pytest.mark.parametrize(
+    ("text", "code", "name"), [("¿Dónde estás?", "es", "Spanish"), ("猫が好きです。", "ja", "Japanese")]
+)
+def test_a_language_that_is_not_served_is_named_and_not_called_another(api, text, code, name):
+    (detected,) = api.post("/detect", data={"q": text}).json()
+    assert (detected["unserved"], detected["confidence"] < 1) == ({"code": code, "name": name}, True)
+    for answer in api.translate(text, source="auto"), api.upload("a.txt", text, source="auto"):
+        assert answer.json()["warnings"][0] == f"this looks like {name}, which is not served; took it for English"
+    assert "unserved" not in api.post("/detect", data={"q": "Hello"}).json()[0]
 
 
 def test_any_language_code_is_served(bundle):

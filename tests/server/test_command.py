@@ -10,7 +10,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from server.harness import PATIENCE, Client, refusal, until
+from server.harness import PATIENCE, Client, refusal, serving, until
 from support import cli, command
 
 import dragoman
@@ -18,6 +18,7 @@ from dragoman.api import finding
 from dragoman.bundle import Bundle
 from dragoman.errors import DragomanError
 from dragoman.server import running
+from dragoman.server.corrections import Corrections
 from dragoman.server.models import open_models
 
 
@@ -97,6 +98,59 @@ def test_a_mistake_gets_one_line(unstarted, model):
         for cure, flags in mistakes.items():
             status, _, said = unstarted("-m", model, *flags)
             assert (status, said.count("\n"), cure in said) == (2, 1, True), said
+
+
+@pytest.mark.parametrize("name", ["new.tmx", "new.jsonl", "new.db", "new.tsv", "new.csv"])
+def test_a_new_memory_takes_corrections_then_and_later(unstarted, model, german, tmp_path, name):
+    flags = "-m", model, "-m", german, "--memory", tmp_path / name
+    assert f"corrections are saved to {tmp_path / name}, which is new\n" in unstarted(*flags).err
+    assert f"corrections are saved to {tmp_path / name}\n" in unstarted(*flags).err
+    assert "corrections are saved" not in unstarted(*flags, "--no-suggestions").err
+
+
+def test_a_table_of_corrections_keeps_to_one_pair_of_languages(model, german, tmp_path):
+    corrections = Corrections(store := tmp_path / "new.tsv", [("en", "fr"), ("en", "de")])
+    models = open_models([*map(Bundle.open, (model, german))], [], [str(store)], "cpu", 1, print)
+    with serving(*models, corrections=corrections) as api:
+        asked = {"q": "cat", "s": "matou", "source": "en"}
+        assert [api.post("/suggest", data=asked | {"target": code}).status_code for code in ("de", "fr")] == [400, 200]
+    assert [bool(translator.memory.exact("cat")) for translator in models] == [True, False]
+
+
+def test_the_users_own_memory_is_written_to_only_if_they_say_so(unstarted, model, tmp_path, monkeypatch):
+    (own := tmp_path / "own.tmx").write_text(TMX)
+    assert "own.tmx is only read" in unstarted("-m", model, "--memory", own).err
+    assert "corrections are saved" in unstarted("-m", model, "--memory", own, "--suggestions").err
+    assert "needs a memory" in unstarted("-m", model, "--suggestions").err
+    assert unstarted("-m", model, "--memory", own, "--memory", tmp_path / "slip.tmx").status == 2
+    monkeypatch.setattr(running, "is_loopback", lambda _: False)
+    assert "set --api-key" in unstarted("-m", model, "--memory", tmp_path / "new.tmx").err
+    assert not (tmp_path / "new.tmx").exists()
+
+
+def test_of_several_glossaries_and_memories_the_first_wins(model, tmp_path):
+    files = []
+    for name, rows in ("a", "cat\tmatou\n"), ("b", "cat\tminou\ndog\ttoutou\n"):
+        (tmp_path / f"{name}.tsv").write_text(f"en\tfr\n{rows}")
+        files.append(str(tmp_path / f"{name}.tsv"))
+    for tables in (files, []), ([], files):
+        (translator,) = open_models([Bundle.open(model)], *tables, "cpu", 1, print)
+        assert translator.translate(["cat", "dog"]) == ["matou", "toutou"]
+
+
+def test_a_taken_port_is_put_down_to_airplay_on_a_mac(monkeypatch):
+    def complaint(platform, port):
+        with monkeypatch.context() as patch, pytest.raises(DragomanError) as refused:
+            patch.setattr(running.sys, "platform", platform)
+            running.listen("127.0.0.1", port)
+        return str(refused.value)
+
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        assert "AirPlay" not in complaint("darwin", port)
+        monkeypatch.setattr(running, "AIRPLAY_PORTS", [port])
+        assert "by AirPlay; give another --port, such as 5001, or turn off" in complaint("darwin", port)
+        assert "perhaps an earlier `dragoman serve`" in complaint("linux", port)
 
 
 TMX = '<tmx><body><tu><tuv lang="en"><seg>cat</seg></tuv><tuv lang="fr"><seg>matou</seg></tuv></tu></body></tmx>'

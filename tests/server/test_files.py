@@ -110,6 +110,12 @@ def test_what_cannot_be_translated_is_refused(api):
     assert refusal(named) == (400, "Invalid request: file parameter is not an uploaded file")
 
 
+def test_a_large_file_of_no_known_kind_is_not_to_be_split(api, monkeypatch):
+    monkeypatch.setattr(limits, "TEXT_FILE_BYTES", 10)
+    assert "not supported: film.mkv is of no known kind" in refusal(api.upload("film.mkv", bytes(11)))[1]
+    assert "split it up" in refusal(api.upload("book.txt", "The cat sees the dog."))[1]
+
+
 def test_half_an_upload_is_not_translated(api):
     body = b'--b\r\nContent-Disposition: form-data; name="file"; filename="a.txt"\r\n\r\nThe cat sees'
     kind = {"Content-Type": "multipart/form-data; boundary=b"}

@@ -26,7 +26,7 @@ NAMES = st.sampled_from(["q", "source", "target", "format", "alternatives", "ali
 
 def send_raw(api, data):
     """Reads the answer without sending any more."""
-    with socket.create_connection(("127.0.0.1", int(api.url.rpartition(":")[2])), PATIENCE) as connection:
+    with socket.create_connection(("127.0.0.1", api.port), PATIENCE) as connection:
         connection.sendall(data)
         response = http.client.HTTPResponse(connection)
         response.begin()
@@ -137,6 +137,13 @@ def test_the_key_opens_them_and_the_rest_need_none(locked):
     assert locked.get("/frontend/settings").json()["keyRequired"]
 
 
+def test_white_space_around_a_key_is_no_part_of_it(locked, french):
+    assert locked.translate(api_key=" sésame\u00a0\n").ok
+    assert refusal(locked.translate(api_key=" ")) == (403, "Invalid API key")
+    with serving(french, key="from a file\r") as api:
+        assert api.translate(api_key="from a file").ok
+
+
 def test_on_loopback_only_local_names_are_answered(api, french):
     for host in "localhost:5000", "LOCALHOST", "127.0.0.1", "[::1]:5000", "app.localhost":
         assert api.get("/health", headers={"Host": host}).ok
@@ -149,7 +156,7 @@ def test_on_loopback_only_local_names_are_answered(api, french):
 def test_other_sites_pages_may_call_only_a_server_with_a_key(api, locked):
     for origin in "https://example.org", "null":
         assert refusal(api.translate(headers={"Origin": origin}))[0] == 403
-    for origin in api.url, "http://localhost:3000", "moz-extension://abc":
+    for origin in api.url, "http://localhost:3000", "moz-extension://abc", "app://obsidian.md", "app://.":
         assert api.translate(headers={"Origin": origin}).headers["access-control-allow-origin"] == "*"
     assert api.translate(headers={"Origin": "https://example.org", "X-Forwarded-Host": "example.org"}).ok
     asking = {"Origin": "https://example.org", "Access-Control-Request-Method": "POST"}

@@ -25,10 +25,14 @@ def command(
         str | None, Option(metavar="KEY", envvar="DRAGOMAN_API_KEY", help="What clients must send to be served.")
     ] = None,
     glossary: Annotated[
-        list[str] | None, Option(metavar="FILE", help="A table of terms, for the languages that it names.")
+        list[str] | None, Option(metavar="FILE", help="Terms, for the languages that it names. The first wins.")
     ] = None,
     memory: Annotated[
-        list[str] | None, Option(metavar="CORPUS", help="Sentences to use as they stand, likewise.")
+        list[str] | None, Option(metavar="CORPUS", help="Earlier translations, likewise. A new file takes corrections.")
+    ] = None,
+    suggestions: Annotated[
+        bool | None,
+        Option(help="Whether corrections go into the first --memory. By default, if it is new or was made for them."),
     ] = None,
     numbers: options.Numbers = None,
     device: options.Device = "auto",
@@ -37,6 +41,7 @@ def command(
     """Serve a web page and a LibreTranslate-compatible API."""
     from dragoman.server import running
     from dragoman.server.access import Access
+    from dragoman.server.corrections import open_corrections
     from dragoman.server.models import choose_models, open_models
     from dragoman.server.service import Service
 
@@ -47,8 +52,10 @@ def command(
         told: list[str] = []  # held back, so that a mistake further on is still the only line
         chosen = choose_models(models or [], source, target, told.append)
         options.show_licences(chosen)
+        directions = [bundle.direction[:2] for bundle in chosen]
+        corrections = open_corrections(memory or [], suggestions, access, directions, told.append)
         opened = open_models(chosen, glossary or [], memory or [], device, threads, told.append, numbers)
-        with closing(Service(opened, running.count_workers(threads))) as service:
+        with closing(Service(opened, running.count_workers(threads), corrections)) as service:
             server = running.Server(service, access)
             server.stop_on_signals()
             if not access.loopback and api_key is None:

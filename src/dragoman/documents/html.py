@@ -17,9 +17,9 @@ def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
     output.write(translate_pages([TextFile.read(source, job)], job)[0])
 
 
-def translate_pages(files: Sequence[TextFile], job: Job) -> list[bytes]:
+def translate_pages(files: Sequence[TextFile], job: Job, fragment: bool = False) -> list[bytes]:
     """Several at once, so that many small fragments share their batches."""
-    pages = [Page(html_tree.parse(file.text, job), job) for file in files]
+    pages = [Page(html_tree.parse(file.text, job, fragment=fragment), job) for file in files]
     job.translate([unit for page in pages for unit in page.units])
     return [write_page(page, file, job) for file, page in zip(files, pages, strict=True)]
 

@@ -10,7 +10,8 @@ from urllib.parse import urlsplit
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
 
-_EXTENSIONS = ("chrome-extension://", "moz-extension://", "safari-web-extension://")
+# The origins of browser extensions and of desktop clients. No web site can have one.
+_INSTALLED = ("chrome-extension://", "moz-extension://", "safari-web-extension://", "app://")
 
 
 @dataclass(frozen=True)
@@ -63,9 +64,9 @@ def _is_own_page(headers: Headers) -> bool:
     if origin is None or headers.get("sec-fetch-site") == "same-origin":
         return True
     same_host = origin.partition("://")[2].lower() == public_host(headers).lower()
-    return same_host or origin.startswith(_EXTENSIONS) or is_local(origin)
+    return same_host or origin.startswith(_INSTALLED) or is_local(origin)
 
 
 def _digest(key: str) -> bytes:
-    """Digests are all of one length, so the time taken does not tell the key's."""
-    return hashlib.sha256(key.encode(errors="surrogatepass")).digest()
+    """Digests are all of one length, so the time taken does not tell the key's. Pasting adds spaces."""
+    return hashlib.sha256(key.strip().encode(errors="surrogatepass")).digest()

@@ -9,9 +9,17 @@ class Error(TypedDict):
     error: str
 
 
+class Named(TypedDict):
+    code: str
+    name: str
+
+
 class Detection(TypedDict):
+    """`language` is always a served one. `unserved` is there if the text is clearly in another."""
+
     confidence: float
     language: str
+    unserved: NotRequired[Named]
 
 
 class WordLink(TypedDict):
@@ -21,6 +29,34 @@ class WordLink(TypedDict):
     target: tuple[int, int]
 
 
+class MemoryMatch(TypedDict):
+    source: str
+    target: str
+    percentage: int
+    kind: str
+
+
+class JudgedSentence(TypedDict):
+    """As in `dragoman translate --json`. `range` is the place of `text` in the translation, in code points."""
+
+    source: str
+    text: str
+    confidence: float
+    doubtful: bool
+    reasons: list[str]
+    match: MemoryMatch | None
+    origin: str
+    range: tuple[int, int]
+
+
+class Details(TypedDict, total=False):
+    """What was asked about a translation, beyond its text."""
+
+    alignments: list[WordLink]
+    confidence: float
+    sentences: list[JudgedSentence]
+
+
 class Translated(TypedDict):
     """For a list of texts, each value is a list with an entry for every text."""
 
@@ -28,18 +64,31 @@ class Translated(TypedDict):
     detectedLanguage: NotRequired[Detection | list[Detection]]
     alternatives: NotRequired[list[str] | list[list[str]]]
     alignments: NotRequired[list[WordLink] | list[list[WordLink]]]
+    confidence: NotRequired[float | list[float]]
+    sentences: NotRequired[list[JudgedSentence] | list[list[JudgedSentence]]]
+    alternativeDetails: NotRequired[list[Details] | list[list[Details]]]
     warnings: NotRequired[list[str] | list[list[str]]]
+
+
+class ReviewSheet(TypedDict):
+    url: str
+    sentences: int
+    doubtful: int
 
 
 class TranslatedFile(TypedDict):
     translatedFileUrl: str
     detectedLanguage: NotRequired[Detection]
+    review: NotRequired[ReviewSheet]
     warnings: NotRequired[list[str]]
 
 
-class Named(TypedDict):
-    code: str
-    name: str
+class Success(TypedDict):
+    success: bool
+
+
+class Saved(Success):
+    saved: int  # the pairs that the memory did not have already
 
 
 class Language(Named):
@@ -53,6 +102,7 @@ class FirstPair(TypedDict):
 
 class FrontendSettings(TypedDict):
     charLimit: int
+    fileLimit: int
     frontendTimeout: int
     apiKeys: bool
     keyRequired: bool

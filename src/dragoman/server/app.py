@@ -1,7 +1,6 @@
 """The API, the page and the documentation, put together."""
 
 import mimetypes
-from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import FastAPI, Request
@@ -12,6 +11,7 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.staticfiles import StaticFiles
 
 from dragoman.errors import DragomanError
+from dragoman.installation import version
 from dragoman.server import answers
 from dragoman.server.access import Access
 from dragoman.server.gate import Gate
@@ -26,7 +26,7 @@ def build_app(service: Service, access: Access) -> FastAPI:
     app = FastAPI(
         title="Dragoman",
         summary="A private translator that LibreTranslate's clients can use.",
-        version=version("dragoman"),
+        version=version(),
         openapi_url="/spec",
         servers=[{"url": "."}],  # Every address is relative, so a proxy can put the server under any path.
         docs_url=None,  # FastAPI's own pages fetch their scripts from the internet.

@@ -10,11 +10,19 @@ from dragoman.languages import parse
 from dragoman.text.words import LETTERS
 
 SAMPLE = 1000  # characters; more would cost time and settle nothing
+UNSERVED_ODDS = 10  # At these odds a short sentence is nearly always caught, and English that is half typed is not.
+
+_NO_LANGUAGE = "zxx"
 
 
 class Guess(NamedTuple):
     language: str
     confidence: float  # 0 to 100
+
+
+class Ranking(NamedTuple):
+    guesses: list[Guess]  # every served language, the likeliest first
+    unserved: str | None  # another language, if that is far likelier than any of them
 
 
 class Detector:
@@ -25,16 +33,19 @@ class Detector:
         labels.setdefault("nb", "no")  # The library calls Bokmål by the name of Norwegian as a whole.
         self._labels = {code: labels.get(parse(code).language) for code in codes}
 
-    def rank(self, text: str) -> list[Guess]:
-        """Every served language, the likeliest first. Without evidence they keep their order, and none is trusted."""
+    def rank(self, text: str) -> Ranking:
+        """Without evidence the served languages keep their order, and none is trusted."""
         sample = text.strip()[:SAMPLE]
         chances: dict[str | None, float] = dict(self._identifier.rank(sample)) if LETTERS.search(sample) else {}
-        served = dict.fromkeys(self._labels.values())
+        likeliest, served = next(iter(chances), None), dict.fromkeys(self._labels.values())
         # A served language that the library does not know gets the chances of all the languages that are not served.
         chances[None] = sum(chance for label, chance in chances.items() if label not in served)
-        total = sum(chances.get(label, 0.0) for label in served) or 1.0
+        own = [chances.get(label, 0.0) for label in served]
+        is_unserved = likeliest not in (None, _NO_LANGUAGE) and chances[likeliest] > UNSERVED_ODDS * max(own)
+        total = 1.0 if is_unserved else sum(own) or 1.0
         guesses = [Guess(code, 100 * chances.get(self._labels[code], 0.0) / total) for code in self._codes]
-        return [Guess(code, round(share, 1)) for code, share in sorted(guesses, key=lambda guess: -guess.confidence)]
+        guesses.sort(key=lambda guess: -guess.confidence)
+        return Ranking([Guess(code, round(share, 1)) for code, share in guesses], likeliest if is_unserved else None)
 
 
 @cache

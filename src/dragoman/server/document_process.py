@@ -77,7 +77,8 @@ def _send(pipe: IO[bytes], message: object) -> None:
 
 
 def _serve_one_document() -> None:
-    for number in termination_signals():  # A service manager signals every process, but the server decides what ends.
+    # A service manager signals every process, and so does Ctrl-C on Windows, but the server decides what ends.
+    for number in signal.SIGINT, *termination_signals():
         signal.signal(number, signal.SIG_IGN)
     questions, answers = sys.stdout.buffer, sys.stdin.buffer
 

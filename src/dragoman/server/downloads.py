@@ -4,6 +4,7 @@ import asyncio
 import re
 import secrets
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -63,4 +64,5 @@ class Downloads:
         self._folder.cleanup()
 
     def _expire(self, name: str) -> None:
-        self._kept.pop(name).path.unlink(missing_ok=True)
+        with suppress(OSError):  # Windows cannot delete a file that is being fetched. It goes with the folder.
+            self._kept.pop(name).path.unlink()

@@ -6,12 +6,21 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import PurePosixPath
 from typing import BinaryIO, Generic, TypeVar
 
 from dragoman.documents import html
-from dragoman.documents.formats import OPENING_BYTES, UnsupportedFormatError, choose_format, is_assumed_plain
+from dragoman.documents.formats import (
+    FORMATS,
+    OPENING_BYTES,
+    PLAIN_TEXT,
+    UnsupportedFormatError,
+    choose_format,
+    is_assumed_plain,
+)
 from dragoman.documents.job import Job
+from dragoman.documents.review import Review
 from dragoman.documents.text_file import TextFile
 from dragoman.errors import DragomanError
 from dragoman.server import document_process, limits, sizes
@@ -24,8 +33,11 @@ from dragoman.translator.chain import Chain
 
 T = TypeVar("T")
 
+SHEETS = ".xlsx", ".csv", ".tsv", ".xliff", ".xlf", ".po", ".tmx"
+
 _LONGEST_STEM, _LONGEST_SUFFIX = 100, 20
 _ABOUT_ENCODING = re.compile(r"name (the|its) encoding with --encoding")
+_UNKNOWN_SECTION = re.compile(r"<(?=!\[(?!CDATA\[|if\b|else\b|endif\b))", re.I)
 
 
 @dataclass
@@ -61,8 +73,7 @@ class Marked(Generic[T]):
         self._characters = survey.characters
         return survey
 
-    def translate(self, chain: Chain, glossary: Glossary | None) -> T:
-        self.warnings += chain.notes
+    def translate(self, chain: Chain, glossary: Glossary | None, review: Review | None = None) -> T:
         warn, queued = self.warnings.append, self.ticket.queue(chain)
 
         def progress(done: float) -> None:
@@ -70,12 +81,9 @@ class Marked(Generic[T]):
             self.ticket.characters_left = self._characters * (1 - done)
 
         progress(0)
+        translate = partial(queued.translate_passages, warn=warn, glossary=glossary, assess=review is not None)
         return self._run(
-            lambda some: queued.translate_passages(some, None, warn, glossary),
-            chain.source,
-            chain.target,
-            progress,
-            warn,
+            review.recording(translate) if review else translate, chain.source, chain.target, progress, warn
         )
 
     def _run(
@@ -93,9 +101,16 @@ class Marked(Generic[T]):
 
 def fragments(texts: Sequence[str], ticket: Ticket) -> Marked[list[str]]:
     def rewrite(job: Job) -> list[str]:
-        return [page.decode() for page in html.translate_pages([TextFile.of(text, job) for text in texts], job)]
+        files = [TextFile.of(_with_strays_escaped(text), job) for text in texts]
+        return [page.decode() for page in html.translate_pages(files, job, fragment=True)]
 
     return Marked("q", rewrite, ticket)
+
+
+def _with_strays_escaped(text: str) -> str:
+    """Clients send what people typed, such as `a<b`. A file that ends in that way has more likely been cut short."""
+    closed, bracket, rest = text.rpartition(">")
+    return _UNKNOWN_SECTION.sub("&lt;", closed) + bracket + rest.replace("<", "&lt;")
 
 
 @dataclass(frozen=True)
@@ -114,9 +129,12 @@ class Upload:
             format_ = choose_format(name, format_name, file.read(OPENING_BYTES))
         if not (size := file.seek(0, io.SEEK_END)):
             raise invalid("empty file")
+        assumed_plain = is_assumed_plain(name, format_name)
         if size > (most := sizes.most_bytes(format_)):
+            if assumed_plain:  # It may be a film, which no splitting would help.
+                raise invalid(f"file format not supported: {name} is of no known kind, and too large to try as text")
             raise too_large(str(name), most)
-        return cls(name, format_, is_assumed_plain(name, format_name), file)
+        return cls(name, format_, assumed_plain, file)
 
     def document(self, ticket: Ticket) -> Marked[bytes]:
         size = sizes.measure(self.file, str(self.name), self.format)
@@ -133,6 +151,19 @@ class Upload:
             return document_process.rewrite(self.format, data, job)
 
         return Marked(str(self.name), rewrite, ticket, self.assumed_plain)
+
+
+def read_sheet(given_name: str, file: BinaryIO) -> tuple[str, bytes]:
+    """The name and the content of a corrected sheet, which is held to the limits of a document."""
+    name = _harmless_name(given_name)
+    if name.suffix not in SHEETS:
+        raise invalid(f"file format not supported: {name} is no review sheet; save it as one of {', '.join(SHEETS)}")
+    format_ = FORMATS.get(name.suffix, PLAIN_TEXT)
+    if file.seek(0, io.SEEK_END) > (most := sizes.most_bytes(format_)):
+        raise too_large(str(name), most)
+    sizes.measure(file, str(name), format_)
+    file.seek(0)
+    return str(name), file.read()
 
 
 def _harmless_name(given: str) -> PurePosixPath:

@@ -3,21 +3,24 @@
 from collections.abc import Callable, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import TypeVar
 
 from dragoman.api import catalogue
 from dragoman.api.downloading import Tell
 from dragoman.api.finding import best_models, open_model
-from dragoman.api.loading import read_glossary, read_table
+from dragoman.api.loading import read_glossary
 from dragoman.bundle import Bundle
 from dragoman.directions import describe_directions, each_direction
 from dragoman.engines import open_engine
 from dragoman.engines.base import Engine
 from dragoman.errors import DragomanError
 from dragoman.languages import LanguageTag, parse
+from dragoman.memory import Memory
 from dragoman.translator import Numbers, TextPipeline
 
 Entries = list[tuple[str, str]]
 Languages = tuple[str, str]
+Table = TypeVar("Table", Entries, Memory)
 
 MOST_WITH_TABLES = 250  # directions, since a glossary or a memory is read once for each
 
@@ -69,42 +72,43 @@ def open_models(
             "narrow them down with --from or --to"
         )
 
-    def gather(files: Sequence[str], read: Callable[[str, Languages], Entries]) -> list[Entries]:
-        gathered: list[Entries] = [[] for _ in bundles]
+    def gather(files: Sequence[str], read: Callable[[str, Languages], Table], empty: Table) -> list[Table]:
+        gathered = [empty] * len(bundles)
         for file in files:
-            counts = []
-            for pair, so_far, entries in zip(pairs, gathered, _share_out(file, pairs, read), strict=True):
-                so_far += entries
-                counts.append(f"{len(entries):,} for {'-'.join(pair)}")
+            shares = _share_out(file, pairs, read, empty)
+            gathered = [so_far + share for so_far, share in zip(gathered, shares, strict=True)]
+            counts = (f"{len(share):,} for {'-'.join(pair)}" for pair, share in zip(pairs, shares, strict=True))
             tell(f"entries in {file}: {', '.join(counts)}")
         return gathered
 
+    terms = gather(glossaries, read_glossary, Entries())
+    remembered = gather(memories, lambda file, pair: Memory.read([file], pair), Memory())
     engines: dict[Path, Engine] = {}
     translators = []
-    for bundle, *tables in zip(bundles, gather(glossaries, read_glossary), gather(memories, read_table), strict=True):
+    for bundle, glossary, memory in zip(bundles, terms, remembered, strict=True):
         if bundle.folder not in engines:
             engines[bundle.folder] = open_engine([bundle], None, device, threads)
         engine = engines[bundle.folder].prompted(bundle.prompt)
-        translators.append(TextPipeline([bundle], engine, tables[0], tables[1], numbers=numbers))
+        translators.append(TextPipeline([bundle], engine, glossary, memory, numbers=numbers))
     return translators
 
 
-def _share_out(file: str, pairs: Sequence[Languages], read: Callable[[str, Languages], Entries]) -> list[Entries]:
+def _share_out(
+    file: str, pairs: Sequence[Languages], read: Callable[[str, Languages], Table], empty: Table
+) -> list[Table]:
     """Among several directions, a file's translations go only to those whose target language the file names."""
     if len(pairs) == 1:
         return [read(file, pairs[0])]
     shares, errors = [], []
     for pair in pairs:
         try:
-            entries = read(file, pair)
+            shares.append(read(file, pair) if _names_language(file, pair) else empty)
         except DragomanError as error:
-            entries = []
+            shares.append(empty)
             errors.append(error)
-        translates = any(target not in ("", source) for source, target in entries)
-        shares.append([] if translates and _reads_as_any_language(file, pair, entries) else entries)
     if len(errors) == len(pairs):
         raise errors[0]
-    if not any(shares):
+    if all(share is empty for share in shares):
         raise DragomanError(
             f"{file} does not say which of the served languages it is for; give it a header that names them, "
             "such as English and French"
@@ -112,12 +116,12 @@ def _share_out(file: str, pairs: Sequence[Languages], read: Callable[[str, Langu
     return shares
 
 
-def _reads_as_any_language(file: str, pair: Languages, entries: Entries) -> bool:
+def _names_language(file: str, pair: Languages) -> bool:
     """Every format names languages in its own way. A file that gives the same for a made-up one has named none."""
     from dragoman.corpus import read_pairs
 
     try:
-        pairs = read_pairs([file], pair[0], _NO_LANGUAGE)
-        return list(islice(pairs, _COMPARED)) == entries[:_COMPARED]
-    except DragomanError:
-        return False
+        own, other = (list(islice(read_pairs([file], pair[0], code), _COMPARED)) for code in (pair[1], _NO_LANGUAGE))
+        return own != other or all(source == target for source, target in read_pairs([file], *pair))
+    except DragomanError:  # It has no such language, is a list of terms alone, or is empty.
+        return True

@@ -16,7 +16,8 @@ _LONGEST_CODE = 100
 _SHOULD_BE = {
     "q": "text, or a list of texts",
     "alternatives": "a number",
-    "alignments": "true or false",
+    "s": "text",
+    **dict.fromkeys(("alignments", "confidence", "review"), "true or false"),
     "glossary": "a JSON object of terms and their translations",
     "file": "an uploaded file",
     "source": "a language code",
@@ -68,15 +69,18 @@ class Texts(Parameters):
 class PairParameters(Parameters):
     source: str = Field(max_length=_LONGEST_CODE, description="A code from /languages, or `auto`.", examples=["en"])
     target: str = Field(max_length=_LONGEST_CODE, description="One of the source's targets.", examples=["fr"])
+
+    @property
+    def detects(self) -> bool:
+        return self.source.lower() == "auto"
+
+
+class GlossaryParameters(PairParameters):
     glossary: dict[str, str] = Field(
         default_factory=dict,
         description="Terms and their translations; an empty one keeps the term. In a form, as JSON text.",
         examples=[{}],
     )
-
-    @property
-    def detects(self) -> bool:
-        return self.source.lower() == "auto"
 
     def terms(self) -> Glossary | None:
         entries = [(term.strip(), translation.strip()) for term, translation in self.glossary.items()]
@@ -99,10 +103,11 @@ class PairParameters(Parameters):
         return glossary
 
 
-class TextParameters(PairParameters, Texts):
+class TextParameters(GlossaryParameters, Texts):
     format: Literal["text", "html"] = "text"
     alternatives: int = Field(0, description=f"How many other translations to offer, up to {limits.ALTERNATIVES}.")
     alignments: bool = Field(False, description="Whether to say where each word comes from.")
+    confidence: bool = Field(False, description="Whether to judge each sentence, and give its match in the memory.")
 
     @field_validator("format", mode="before")
     @classmethod
@@ -117,10 +122,26 @@ class TextParameters(PairParameters, Texts):
         return max(wanted, 0)
 
 
-class FileParameters(PairParameters):
+class Suggestion(PairParameters):
+    q: str = Field(description="The original text.", examples=["Where is the station?"])
+    s: str = Field(description="Its right translation.", examples=["Où se trouve la gare ?"])
+
+    @field_validator("q", "s")
+    @classmethod
+    def _within_limits(cls, text: str) -> str:
+        if len(text) > limits.CHARACTERS:
+            raise too_long(len(text), limits.CHARACTERS)
+        return checked_text(text)
+
+
+class UploadParameters(PairParameters):
     model_config = ConfigDict(arbitrary_types_allowed=True)
 
     file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
+
+
+class FileParameters(UploadParameters, GlossaryParameters):
+    review: bool = Field(False, description="Whether to give a review sheet too, with the most doubtful first.")
     format: str | None = Field(None, max_length=20, description="Such as `html`, in place of the file's suffix.")
 
 

@@ -11,7 +11,7 @@ from dragoman.server import answers, limits
 from dragoman.server.access import Access, bearer_token, public_host
 from dragoman.server.bodies import query_values, read_values
 from dragoman.server.languages import display_name
-from dragoman.server.parameters import FileParameters, TextParameters, Texts, documented
+from dragoman.server.parameters import FileParameters, Suggestion, TextParameters, Texts, UploadParameters, documented
 from dragoman.server.service import Service
 
 TYPING_PAUSE = 150  # milliseconds that a page should wait after a keystroke
@@ -46,12 +46,27 @@ def add_working_routes(app: FastAPI, service: Service, access: Access) -> None:
         finally:
             await asked.file.close()
 
+    @app.post("/suggest", openapi_extra=documented(Suggestion, *_JSON_OR_FORM))
+    async def suggest(request: Request) -> answers.Success:
+        """Save a corrected translation to the memory, for the next request to use. Without such a memory, 403."""
+        service.require_corrections()
+        await service.suggest(Suggestion.read(await admitted(request)), request.receive)
+        return {"success": True}
+
+    @app.post("/suggest_file", openapi_extra=documented(UploadParameters, "multipart/form-data"))
+    async def suggest_file(request: Request) -> answers.Saved:
+        """Likewise for every sentence of a corrected review sheet."""
+        service.require_corrections()
+        asked = UploadParameters.read(await admitted(request, with_file=True))
+        try:
+            return {"success": True, "saved": await service.suggest_file(asked, request.receive)}
+        finally:
+            await asked.file.close()
+
     @app.post("/detect", openapi_extra=documented(Texts, *_JSON_OR_FORM))
     async def detect(request: Request) -> list[answers.Detection]:
         """Which of the served languages a text is in, the likeliest first, each with a confidence from 0 to 100."""
-        best, *others = service.detector.rank(" ".join(Texts.read(await admitted(request)).texts))
-        likely = [best, *(guess for guess in others if guess.confidence >= 1)]
-        return [{"confidence": confidence, "language": language} for language, confidence in likely]
+        return service.detect(Texts.read(await admitted(request)))
 
     @app.get("/metrics", response_class=Response)
     async def metrics(request: Request) -> Response:
@@ -83,10 +98,11 @@ def add_open_routes(app: FastAPI, service: Service, access: Access) -> None:
         source, target = next(iter(served.chains))
         return {
             "charLimit": limits.CHARACTERS,
+            "fileLimit": limits.UPLOAD_BYTES,
             "frontendTimeout": TYPING_PAUSE,
             "apiKeys": access.key is not None,
             "keyRequired": access.key is not None,
-            "suggestions": False,
+            "suggestions": service.corrections is not None,
             "filesTranslation": True,
             "supportedFilesFormat": list(FORMATS),
             "language": {"source": named[source], "target": named[target]},

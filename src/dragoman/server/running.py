@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import socket
+import sys
 
 import uvicorn
 from uvicorn.protocols.http.h11_impl import H11Protocol
@@ -19,6 +20,7 @@ from dragoman.server.app import build_app
 from dragoman.server.refusals import error_response
 from dragoman.server.service import Service
 
+AIRPLAY_PORTS = 5000, 7000
 MOST_WORKERS = 8  # The Python around the model runs on one core at a time, and more workers only make smaller batches.
 LAST_SECONDS = 30  # for answers still on their way, once the work is done
 IDLE_SECONDS = 75  # longer than proxies keep a connection, so that they never reuse one that is just closing
@@ -37,12 +39,20 @@ def listen(host: str, port: int) -> socket.socket:
     except (socket.gaierror, UnicodeError):
         raise DragomanError(f"--host {host} is not known; give an address such as 127.0.0.1 or 0.0.0.0") from None
     except OSError as error:
-        cure = (
-            "another --port" if error.errno in (errno.EADDRINUSE, errno.EACCES) else "one of this machine's as --host"
-        )
-        raise DragomanError(f"cannot listen on {host}:{port}: {os.strerror(error.errno or 0)}; give {cure}") from None
+        raise DragomanError(f"cannot listen on {host}:{port}: {_cause_and_cure(error.errno or 0, port)}") from None
     # Only on a socket that names its protocol does asyncio turn off Nagle's algorithm, which delays answers by 40 ms.
     return socket.socket(family, kind, protocol, bound.detach())
+
+
+def _cause_and_cure(number: int, port: int) -> str:
+    another = f"give another --port, such as {5002 if port == 5001 else 5001}"
+    if number == errno.EADDRINUSE and sys.platform == "darwin" and port in AIRPLAY_PORTS:
+        return f"the port is taken, on a Mac usually by AirPlay; {another}, or turn off AirPlay Receiver in Settings"
+    if number == errno.EADDRINUSE:
+        return f"another program has the port, perhaps an earlier `dragoman serve`; stop it, or {another}"
+    if number in (errno.EACCES, getattr(errno, "WSAEACCES", None)):
+        return f"the system keeps that port for itself; {another}"
+    return f"{os.strerror(number)}; give one of this machine's addresses as --host"
 
 
 def is_loopback(listener: socket.socket) -> bool:

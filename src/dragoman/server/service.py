@@ -3,18 +3,41 @@
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from typing import Any, BinaryIO, cast
 
+from starlette.exceptions import HTTPException
+
 from dragoman.documents.formats import output_suffix, suffix_of
+from dragoman.documents.review import Review
 from dragoman.server import markup
-from dragoman.server.answers import Detection, Translated, TranslatedFile, WordLink
-from dragoman.server.detection import Detector
+from dragoman.server.answers import (
+    Details,
+    Detection,
+    JudgedSentence,
+    Named,
+    ReviewSheet,
+    Translated,
+    TranslatedFile,
+    WordLink,
+)
+from dragoman.server.corrections import Corrections, units_of_sheet, units_of_text
+from dragoman.server.detection import Detector, Guess
 from dragoman.server.downloads import Downloads
-from dragoman.server.languages import ServedLanguages
+from dragoman.server.languages import ServedLanguages, display_name
 from dragoman.server.metrics import Metrics
-from dragoman.server.parameters import FileParameters, PairParameters, TextParameters
+from dragoman.server.parameters import (
+    FileParameters,
+    PairParameters,
+    Suggestion,
+    TextParameters,
+    Texts,
+    UploadParameters,
+)
 from dragoman.server.queued_engine import Ticket
+from dragoman.server.refusals import invalid
 from dragoman.server.scheduler import Scheduler, weigh
+from dragoman.text.annotations import DOUBTFUL
 from dragoman.translator import Order, Result, TextPipeline, Translation
 from dragoman.translator.chain import Chain
+from dragoman.translator.origins import Origin
 
 SHORT = 600  # the most that a request may weigh, and still be translated in one piece
 SURE = 90.0  # per cent
@@ -24,8 +47,8 @@ ClientLeft = Callable[[], Awaitable[object]]
 
 
 class Service:
-    def __init__(self, models: Sequence[TextPipeline], workers: int) -> None:
-        self.languages = ServedLanguages(models)
+    def __init__(self, models: Sequence[TextPipeline], workers: int, corrections: Corrections | None = None) -> None:
+        self.languages, self.corrections = ServedLanguages(models), corrections
         self.detector = Detector(self.languages.codes)
         self.metrics = Metrics()
         self.downloads = Downloads()
@@ -39,6 +62,10 @@ class Service:
         self.scheduler.close()
         self.downloads.close()
 
+    def detect(self, asked: Texts) -> list[Detection]:
+        (best, *others), unserved = self.detector.rank(" ".join(asked.texts))
+        return [_detection(best, unserved), *(_detection(guess) for guess in others if guess.confidence >= 1)]
+
     async def translate(self, asked: TextParameters, client_left: ClientLeft) -> Translated:
         if asked.format == "html":
             return await self.scheduler.run_long(lambda ticket: self._translate_html(asked, ticket), client_left)
@@ -47,7 +74,7 @@ class Service:
 
         def orders() -> list[Order]:
             glossary = asked.terms()
-            return [Order(text, glossary, asked.alignments) for text in asked.texts]
+            return [Order(text, glossary, asked.alignments, asked.confidence) for text in asked.texts]
 
         if sum(map(weigh, [*asked.texts, *asked.glossary])) <= SHORT:
             results = await self.scheduler.run_short(chain, orders(), n_best)
@@ -56,7 +83,7 @@ class Service:
                 lambda ticket: ticket.queue(chain).translate_orders(orders(), n_best), client_left
             )
         for translation, _ in results:
-            translation.warnings[:0] = chain.notes
+            translation.warnings[:0] = _notes(chain, detected)
         self._count(chain, sum(map(len, asked.texts)))
         return _answer(asked, results, detected)
 
@@ -64,64 +91,140 @@ class Service:
         """`address` is where the client will find the downloads."""
         upload = markup.Upload.of(asked.file.filename or "", asked.format, cast(BinaryIO, asked.file.file))
         path = self.downloads.new_path(output_suffix(upload.format, suffix_of(upload.format)))
+        sheet = self.downloads.new_path(".xlsx")
 
-        def work(ticket: Ticket) -> tuple[Chain, Detection | None, list[str]]:
+        def work(ticket: Ticket) -> tuple[Chain, TranslatedFile]:
             document = upload.document(ticket)
             survey = document.survey()
             chain, detected = self._choose(asked, lambda: survey.sample)
-            path.write_bytes(document.translate(chain, asked.terms()))
+            review = Review(chain.source, chain.target) if asked.review else None
+            path.write_bytes(document.translate(chain, asked.terms(), review))
             self._count(chain, survey.characters)
-            return chain, detected, document.warnings
+            answer = TranslatedFile(translatedFileUrl=f"{address}/{path.name}")
+            if detected:
+                answer["detectedLanguage"] = detected
+            if review:
+                review.save(sheet)
+                doubts = [sentence.confidence < DOUBTFUL for sentence in review.sentences]
+                answer["review"] = ReviewSheet(
+                    url=f"{address}/{sheet.name}", sentences=len(doubts), doubtful=sum(doubts)
+                )
+            if warnings := _notes(chain, detected) + document.warnings:
+                answer["warnings"] = _digest(warnings)
+            return chain, answer
 
         with self.scheduler.documents.admit():
-            chain, detected, warnings = await self.scheduler.run_long(work, client_left)
-        suffix = output_suffix(upload.format, upload.name.suffix)
-        self.downloads.keep(path, f"{upload.name.stem}.{chain.target}{suffix}")
-        answer = TranslatedFile(translatedFileUrl=f"{address}/{path.name}")
-        if detected:
-            answer["detectedLanguage"] = detected
-        if warnings:
-            answer["warnings"] = _digest(warnings)
+            chain, answer = await self.scheduler.run_long(work, client_left)
+        stem = f"{upload.name.stem}.{chain.target}"
+        self.downloads.keep(path, f"{stem}{output_suffix(upload.format, upload.name.suffix)}")
+        if asked.review:
+            self.downloads.keep(sheet, f"{stem}.review.xlsx")
         return answer
+
+    def require_corrections(self) -> Corrections:
+        if self.corrections is None:
+            raise HTTPException(403, "Suggestions are disabled on this server; start it with --memory corrections.tmx")
+        return self.corrections
+
+    async def suggest(self, asked: Suggestion, client_left: ClientLeft) -> int:
+        chain = self._corrected_chain(asked, asked.q)
+        return await self.scheduler.run_long(
+            lambda _: self.require_corrections().add(units_of_text(asked.q, asked.s, chain), chain), client_left
+        )
+
+    async def suggest_file(self, asked: UploadParameters, client_left: ClientLeft) -> int:
+        chain = self._corrected_chain(asked, "")
+
+        def work(_: Ticket) -> int:
+            sheet = markup.read_sheet(asked.file.filename or "", cast(BinaryIO, asked.file.file))
+            return self.require_corrections().add(units_of_sheet(*sheet, chain), chain)
+
+        with self.scheduler.documents.admit():
+            return await self.scheduler.run_long(work, client_left)
+
+    def _corrected_chain(self, asked: PairParameters, text: str) -> Chain:
+        """A correction that is filed under the wrong language would be wrong for ever."""
+        chain, detected = self._choose(asked, lambda: text)
+        if detected and ("unserved" in detected or not text):
+            raise invalid("the language of the original is not clear; give its code as source")
+        if not chain.models:
+            raise invalid(f"the original and the translation are both {display_name(chain.source)}")
+        return chain
 
     def _translate_html(self, asked: TextParameters, ticket: Ticket) -> Translated:
         pages = markup.fragments(asked.texts, ticket)
         chain, detected = self._choose(asked, lambda: pages.survey().sample)
         translations = [Translation(page) for page in pages.translate(chain, asked.terms())]
-        translations[0].warnings = pages.warnings  # Each quotes its own passage, whichever fragment that is in.
+        # Each quotes its own passage, whichever fragment that is in.
+        translations[0].warnings = _notes(chain, detected) + pages.warnings
         self._count(chain, sum(map(len, asked.texts)))
-        return _answer(asked, [(translation, []) for translation in translations], detected)
+        return _answer(asked, [(translation, [[]]) for translation in translations], detected)
 
     def _choose(self, asked: PairParameters, sample: Callable[[], str]) -> tuple[Chain, Detection | None]:
         """A word or two could be any language. Unless the detector is sure, prefer one that can be translated."""
         if not asked.detects:
-            return self.languages.chain(asked.source, asked.target), None
-        targets, guesses = self.languages.meanings(asked.target), self.detector.rank(sample())
+            return self._chain(asked.source, asked.target), None
+        targets, (guesses, unserved) = self.languages.meanings(asked.target), self.detector.rank(sample())
         usable = [guess for guess in guesses if any((guess.language, end) in self.languages.chains for end in targets)]
         tied = usable and usable[0].confidence == guesses[0].confidence  # as two varieties of one language are
-        language, confidence = usable[0] if usable and (tied or guesses[0].confidence < SURE) else guesses[0]
-        return self.languages.chain(language, asked.target), Detection(confidence=confidence, language=language)
+        best = usable[0] if usable and (tied or guesses[0].confidence < SURE) else guesses[0]
+        return self._chain(best.language, asked.target), _detection(best, unserved)
+
+    def _chain(self, source: str, target: str) -> Chain:
+        chain = self.languages.chain(source, target)
+        return self.corrections.applied_to(chain) if self.corrections else chain
 
     def _count(self, chain: Chain, characters: int) -> None:
         self.metrics.characters.labels(chain.source, chain.target).inc(characters)
 
 
-def _answer(asked: TextParameters, results: Sequence[Result], detected: Detection | None) -> Translated:
-    def shaped(values: list[Any]) -> Any:
-        return values[0] if isinstance(asked.q, str) else values
+def _detection(guess: Guess, unserved: str | None = None) -> Detection:
+    detection = Detection(confidence=guess.confidence, language=guess.language)
+    if unserved:
+        detection["unserved"] = Named(code=unserved, name=display_name(unserved))
+    return detection
 
-    translations = [translation for translation, _ in results]
-    answer = Translated(translatedText=shaped(translations))
-    if detected:
-        answer["detectedLanguage"] = shaped([detected] * len(results))
+
+def _notes(chain: Chain, detected: Detection | None) -> list[str]:
+    """A client that shows only the translation and its warnings must not take a copy, or nonsense, for the work."""
+    source = display_name(chain.source)
+    if detected and "unserved" in detected:
+        return [f"this looks like {detected['unserved']['name']}, which is not served; took it for {source}"]
+    return [f"this is in {source} already; left it as it is"] if detected and not chain.models else chain.notes
+
+
+def _answer(asked: TextParameters, results: Sequence[Result], detected: Detection | None) -> Translated:
+    entries = [_entry(asked, *result) | ({"detectedLanguage": detected} if detected else {}) for result in results]
+    if not any(entry["warnings"] for entry in entries):
+        entries = [{name: value for name, value in entry.items() if name != "warnings"} for entry in entries]
+    columns = {name: [entry[name] for entry in entries] for name in entries[0]}
+    return cast(Translated, entries[0] if isinstance(asked.q, str) else columns)
+
+
+def _entry(asked: TextParameters, best: Translation, origins: Sequence[list[Origin]]) -> dict[str, Any]:
+    """The answer for one text."""
+    details: dict[str, Details] = {}
+    for translation, own in zip([best, *best.alternatives], origins, strict=True):
+        details.setdefault(translation, _details(asked, translation, own))
+    entry: dict[str, Any] = {"translatedText": best, **details.pop(best)}
     if asked.alternatives:
-        others = [[other for other in dict.fromkeys(best.alternatives) if other != best] for best in translations]
-        answer["alternatives"] = shaped(others)
+        entry["alternatives"] = list(details)
+        if asked.alignments or asked.confidence:
+            entry["alternativeDetails"] = list(details.values())
+    return entry | {"warnings": _digest(best.warnings)}
+
+
+def _details(asked: TextParameters, translation: Translation, origins: list[Origin]) -> Details:
+    details = Details()
     if asked.alignments:
-        answer["alignments"] = shaped([[WordLink(source=a, target=b) for a, b in origins] for _, origins in results])
-    if any(translation.warnings for translation in translations):
-        answer["warnings"] = shaped([_digest(translation.warnings) for translation in translations])
-    return answer
+        details["alignments"] = [WordLink(source=source, target=target) for source, target in origins]
+    if asked.confidence and asked.format == "text":  # HTML is not judged, and must not seem certain.
+        details["confidence"] = round(translation.confidence, 3)
+        details["sentences"] = [
+            cast(JudgedSentence, own.as_json() | {"doubtful": own.confidence < DOUBTFUL, "range": (own.start, own.end)})
+            for own in translation.sentences
+        ]
+    return details
 
 
 def _digest(warnings: Iterable[str]) -> list[str]:

@@ -1,49 +1,110 @@
 // A document that is chosen, or dropped anywhere on the page, comes back translated.
 
-import { translateFile } from "./api.js";
-import { byId, element, sentence, warningItems } from "./elements.js";
+import { download, upload } from "./api.js";
+import { byId, counted, element, message, warningItems } from "./elements.js";
+import { problemInRefusal, problemWithDetected, problemWithPair } from "./languages.js";
 
-export function setUpDocuments(formats, wishes) {
-  const picker = byId("file");
-  picker.accept = formats.join(",");
-  byId("formats").textContent = formats.map((suffix) => suffix.slice(1)).join(" · ");
-  picker.addEventListener("change", () => {
-    translateAll([...picker.files], wishes());
-    picker.value = ""; // so that the same file can be chosen again
-  });
+const REVIEW_SHEET = /^(.+)\.review\b.*\.xlsx$/i; // A browser may add "(1)" to the name.
+
+const underReview = new Map(); // from the stem of a sheet's name to its document, and what was asked for that
+let settings;
+
+export function showFormats(given) {
+  settings = given;
+  byId("file").accept = settings.supportedFilesFormat.join(",");
+  byId("formats").textContent = settings.supportedFilesFormat.map((suffix) => suffix.slice(1)).join(" · ");
+  byId("with-sheet").checked = settings.suggestions;
+  byId("return").hidden = !settings.suggestions;
+}
+
+export function setUpDocuments(wishes, onLearnt) {
+  async function takeAll(files, { folders = [], areSheets = false } = {}) {
+    const wished = { ...wishes(), review: byId("with-sheet").checked };
+    for (const [index, file] of files.entries()) {
+      if (!folders[index] && (areSheets || REVIEW_SHEET.test(file.name))) await learn(file, wished).then(onLearnt);
+      else await translate(file, wished, folders[index]);
+    }
+  }
+  for (const picker of [byId("file"), byId("corrected")]) {
+    picker.addEventListener("change", () => {
+      takeAll([...picker.files], { areSheets: picker.id === "corrected" });
+      picker.value = ""; // so that the same file can be chosen again
+    });
+  }
   for (const type of ["dragover", "dragleave", "drop"]) {
     document.addEventListener(type, (event) => {
       if (!event.dataTransfer.types.includes("Files")) return;
       event.preventDefault();
       document.body.classList.toggle("dragging", type === "dragover");
-      if (type === "drop") translateAll([...event.dataTransfer.files], wishes());
+      if (type !== "drop") return;
+      const items = [...event.dataTransfer.items].filter(({ kind }) => kind === "file");
+      takeAll([...event.dataTransfer.files], { folders: items.map((item) => item.webkitGetAsEntry()?.isDirectory) });
     });
   }
 }
 
-async function translateAll(files, wishes) {
-  for (const file of files) {
-    const row = element("li", { ariaBusy: "true" }, "Translating ", element("bdi", {}, file.name), "…");
-    byId("documents").prepend(row);
-    row.scrollIntoView({ block: "nearest" });
-    try {
-      offer(row, file.name, await translateFile(file, wishes));
-    } catch (error) {
-      row.className = "error";
-      row.replaceChildren(element("bdi", {}, file.name), ` was not translated. ${sentence(error.message)}`);
+function translate(file, wished, isFolder) {
+  return inRow(file, "Translating", "was not translated", async () => {
+    refuse(isFolder && "It is a folder; drop the files that are in it, or give it to `dragoman translate -i`");
+    const answer = await send("translate_file", file, wished);
+    refuse(problemWithDetected(answer.detectedLanguage, wished.target));
+    const link = element("a", await download(answer.translatedFileUrl), "Save it again");
+    const said = ["is translated. ", link];
+    link.click();
+    if (answer.review) {
+      const { url, sentences, doubtful } = answer.review;
+      const sheet = element("a", await download(url), "Save the review sheet");
+      const source = answer.detectedLanguage?.language ?? wished.source;
+      underReview.set(sheet.download.match(REVIEW_SHEET)[1], { file, wished: { ...wished, source } });
+      said.push(element("p", {}, `${counted(sentences, "sentence")}, ${doubtful || "none"} doubtful. `, sheet));
     }
-    row.ariaBusy = "false";
-  }
+    if (answer.warnings) {
+      const list = element("ul", {}, ...warningItems(answer.warnings));
+      said.push(element("details", {}, element("summary", {}, "Some passages need a look"), list));
+    }
+    return said;
+  });
 }
 
-function offer(row, name, { translatedFileUrl, warnings }) {
-  // Only the file's own name is used: the page knows its address better than a server behind a proxy does.
-  const href = `download_file/${translatedFileUrl.split("/").pop()}`;
-  const link = element("a", { href, download: "" }, "Save it again");
-  row.replaceChildren(element("bdi", {}, name), " is translated. ", link);
-  if (warnings) {
-    const list = element("ul", {}, ...warningItems(warnings));
-    row.append(element("details", {}, element("summary", {}, "Some passages need a look"), list));
+async function learn(sheet, wished) {
+  const original = underReview.get(sheet.name.match(REVIEW_SHEET)?.[1]);
+  const { source, target } = original?.wished ?? wished;
+  const isLearnt = await inRow(sheet, "Reading", "was not saved to the memory", async () => {
+    refuse(source === "auto" && "Choose the language of its original under From");
+    const { saved } = await send("suggest_file", sheet, { source, target });
+    const next = original ? "" : " Drop the document again to have it with the corrections.";
+    return [`is saved to the memory: ${counted(saved, "new sentence")}.${next}`];
+  });
+  if (isLearnt && original) await translate(original.file, original.wished);
+}
+
+// A browser reports an upload that it cannot read, or that is refused half way, as a server that does not answer.
+async function send(path, file, parameters) {
+  refuse(problemWithPair(parameters));
+  if (file.size > settings.fileLimit) {
+    refuse(!settings.supportedFilesFormat.some((suffix) => file.name.toLowerCase().endsWith(suffix)) &&
+      "It is not one of the kinds of file that are listed above");
+    refuse(`It is over the limit of ${settings.fileLimit / 1e6} MB; split it up, or give it to \`dragoman translate -i\``);
   }
-  link.click();
+  await file.slice(0, 1).arrayBuffer().catch(() => refuse("It cannot be read, or has changed since it was chosen"));
+  return upload(path, file, parameters);
+}
+
+function refuse(problem) {
+  if (problem) throw new Error(problem);
+}
+
+async function inRow(file, doing, failed, work) {
+  const name = element("bdi", {}, file.name);
+  const row = element("li", { ariaBusy: "true" }, `${doing} `, name, "…");
+  byId("documents").prepend(row);
+  row.scrollIntoView({ block: "nearest" });
+  const said = await work().catch((error) => {
+    row.className = "error";
+    return [`${failed}. `, ...message(problemInRefusal(error.message) || error.message)];
+  });
+  row.replaceChildren(name, " ", ...said);
+  row.ariaBusy = "false";
+  if (row.className) row.scrollIntoView({ block: "nearest" });
+  return !row.className;
 }

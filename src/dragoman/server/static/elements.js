@@ -14,6 +14,20 @@ export function sentence(message) {
   return /[.!?]$/.test(capitalised) ? capitalised : `${capitalised}.`;
 }
 
+// What stands between backticks is a command to type.
+export const message = (text) => sentence(text).split("`").map((part, at) => (at % 2 ? element("code", {}, part) : part));
+
+export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+
+let telling;
+
+// Good news, which goes away by itself.
+export function tell(news) {
+  byId("news").textContent = news;
+  clearTimeout(telling);
+  telling = setTimeout(() => (byId("news").textContent = ""), 4000);
+}
+
 export const warningItems = (warnings = []) => warnings.map((warning) => element("li", {}, inPlainWords(warning)));
 
 // The server's warnings are written for the command line, whose users know what a beam search is.

@@ -1,19 +1,64 @@
 // The glossary box. Each target language has its own list, so French terms never turn up in German.
 
-import { byId } from "./elements.js";
+import { byId, element } from "./elements.js";
+import { store, stored } from "./stored.js";
+
+// The first of these that a line has divides it. A tab comes with two columns that are pasted from a spreadsheet.
+const SEPARATORS = [/\t/, /\s(?:[=-]+>|=)\s/, /(?:<?[=–—-]+>|[→⇒➔↔]|:?[=＝]+)/, /[;；|]/];
+// These may divide a line too, but they also stand inside names, such as "Acme, Inc."
+const PERHAPS_SEPARATOR = /^(.+?)\s*(?:[,:，：]|\s[–—-]\s)\s*(.+)$/;
+const LONGEST = 200; // characters, which is the server's limit
+const MOST_PROBLEMS = 5;
 
 const box = byId("glossary");
-const lists = new Map();
+const lists = new Map(stored("glossaries", []));
 let shown = null;
+let terms = {};
+
+export const glossary = () => terms;
 
 export function showGlossaryFor(language) {
-  lists.set(shown, box.value);
+  if (language === shown) return;
   box.value = lists.get(language) ?? "";
   shown = language;
+  read();
 }
 
-// A tab also divides a line, as when two columns are pasted from a spreadsheet.
-export function glossary() {
-  const entries = box.value.split("\n").map((line) => line.match(/^([^=\t]*)[=\t]?(.*)$/s).slice(1));
-  return Object.fromEntries(entries.map((sides) => sides.map((side) => side.trim())).filter(([term]) => term));
+box.addEventListener("input", () => {
+  store("glossaries", [...lists.set(shown, box.value)]);
+  read();
+});
+
+function read() {
+  const entries = new Map();
+  const problems = [];
+  for (const [index, line] of box.value.split("\n").entries()) {
+    if (!line.trim()) continue;
+    const { term, translation, problem } = entryOf(line);
+    const earlier = entries.get(term);
+    if (earlier && earlier.translation !== translation) {
+      problems.push(`Line ${index + 1} is not used: line ${earlier.number} has “${term}” already.`);
+    } else if (problem) {
+      problems.push(`Line ${index + 1} ${problem}.`);
+    }
+    if (term && !earlier) entries.set(term, { translation, number: index + 1 });
+  }
+  terms = Object.fromEntries([...entries].map(([term, { translation }]) => [term, translation]));
+  if (problems.length > MOST_PROBLEMS) problems.splice(MOST_PROBLEMS, Infinity, "More lines need a look after these.");
+  byId("glossary-problems").replaceChildren(...problems.map((problem) => element("li", {}, problem)));
+}
+
+function entryOf(line) {
+  const bare = line.replace(/^\s*[-*•] /, "").trimEnd();
+  const separator = SEPARATORS.find((pattern) => pattern.test(bare));
+  const sides = separator ? bare.split(separator) : [bare];
+  const [term, translation = "", ...more] = sides.map((side) => side.trim().replace(/^["“]([^"”]*)["”]$/, "$1"));
+  if (!term) return { problem: "is not used: it has no term before its translation" };
+  if (more.some(Boolean)) return { problem: "is not used: give one term and one translation a line" };
+  if ([term, translation].some((side) => [...side].length > LONGEST)) {
+    return { problem: `is not used: a term or its translation may have up to ${LONGEST} characters` };
+  }
+  const [, before, after] = (!separator && term.match(PERHAPS_SEPARATOR)) || [];
+  const problem = before && `is taken as one term. Write “${before} = ${after}” to translate it, or end it with = to keep it`;
+  return { term, translation, problem };
 }

@@ -1,76 +1,113 @@
 // Translates as the user types.
 
-import { call, translateText } from "./api.js";
-import { setUpDocuments } from "./documents.js";
-import { byId, element, sentence, warningItems } from "./elements.js";
+import { call, post } from "./api.js";
+import "./copy.js";
+import { setUpDocuments, showFormats } from "./documents.js";
+import { byId, message } from "./elements.js";
 import { glossary, showGlossaryFor } from "./glossary.js";
-import { chosen, setUpLanguages, showDetected } from "./languages.js";
-import { showSource, showTranslation } from "./words.js";
+import { setUpKey, showKeyField } from "./key.js";
+import * as languages from "./languages.js";
+import { showResult } from "./result.js";
+import { allowSaving, setUpReview } from "./review.js";
+import { store, stored } from "./stored.js";
+import { showSource } from "./words.js";
 
 const ALTERNATIVES = 3;
 const SHORT = 200; // characters. A longer text gets smaller type, and no alternatives, which would be hard to compare.
+const WATCH_PAUSE = 1500; // milliseconds
 
 const input = byId("input");
 const output = byId("output");
 
 let settings;
+let described; // all that the server last said of itself
+let shownProblem = "";
 let timer;
 let latest = new AbortController();
 
-const wishes = () => ({ ...chosen(), glossary: glossary() });
+const wishes = () => ({ ...languages.chosen(), glossary: glossary() });
 
 // Every change disowns the request in flight at once, so that no late answer can be shown.
 function changed(pause = 0) {
   latest.abort();
   latest = new AbortController();
-  clearTimeout(timer);
   const length = [...input.value].length;
+  const problem = languages.problemWithPair(languages.chosen());
+  store("text", input.value);
+  showGlossaryFor(languages.chosen().target);
   showSource(input.value);
   showCount(length);
-  if (!input.value.trim()) {
+  if (problem) {
+    fail({ message: problem });
+  } else if (!input.value.trim()) {
     show();
   } else if (length > settings.charLimit) {
-    show({}, "This is too long for the box; save it as a file, and drop that here");
+    fail({ message: "This is too long for the box; save it as a file, and drop that here" });
   } else {
     output.ariaBusy = "true";
-    timer = setTimeout(translate, pause, latest.signal);
+    byId("copy").disabled = false;
+    after(pause, translate);
   }
+}
+
+function after(pause, step, ...more) {
+  const { signal } = latest;
+  clearTimeout(timer);
+  timer = setTimeout(() => signal.aborted || step(signal, ...more), pause);
 }
 
 async function translate(signal) {
   const alternatives = input.value.length <= SHORT ? ALTERNATIVES : 0;
+  const asked = { q: input.value, ...wishes(), alternatives, alignments: true, confidence: true };
   try {
-    const answer = await translateText({ q: input.value, ...wishes(), alternatives, alignments: true }, signal);
-    if (!signal.aborted) show(answer);
-  } catch (error) {
+    const answer = await post("translate", asked, signal);
     if (signal.aborted) return;
-    show({}, error.message);
-    if (error.retryAfter) timer = setTimeout(translate, 1000 * error.retryAfter, signal);
+    const problem = languages.problemWithDetected(answer.detectedLanguage, asked.target);
+    if (problem) fail({ message: problem });
+    else show(answer, asked);
+    languages.showDetected(answer.detectedLanguage);
+  } catch (error) {
+    if (!signal.aborted) fail(error);
   }
 }
 
-function show({ translatedText = "", alignments, alternatives = [], warnings, detectedLanguage } = {}, error = "") {
-  const all = [{ text: translatedText, alignments }, ...alternatives.map((text) => ({ text }))];
-  showChoice(all[0], all);
-  showDetected(detectedLanguage?.language);
-  byId("warnings").replaceChildren(...warningItems(warnings));
-  byId("error").textContent = error && sentence(error);
-  byId("copy").disabled = !translatedText;
-  output.ariaBusy = "false";
+function show(answer, asked, problem = "") {
+  showResult(answer, asked);
+  languages.showDetected(null);
+  showProblem(problem);
 }
 
-function showChoice(choice, all) {
-  showTranslation(choice.text, choice.alignments);
-  const offer = (other) => {
-    const onclick = () => {
-      if (output.ariaBusy === "true") return;
-      showChoice(other, all);
-      output.focus();
-    };
-    return element("li", {}, element("button", { dir: "auto", onclick }, other.text));
-  };
-  byId("alternatives").replaceChildren(...all.filter((other) => other !== choice).map(offer));
-  byId("others").hidden = all.length < 2;
+function showProblem(problem) {
+  // A screen reader would read it out again at each keystroke.
+  if (problem !== shownProblem) byId("error").replaceChildren(...(problem ? message(problem) : []));
+  shownProblem = problem;
+}
+
+function fail(error) {
+  const said = languages.problemInRefusal(error.message) || error.message;
+  show({}, {}, error.isAway ? `${said} This page will go on when it is back` : said);
+  if (error.retryAfter) after(1000 * error.retryAfter, translate);
+  else after(WATCH_PAUSE, watch, error.isAway);
+}
+
+// Most problems are cured by starting the server again, perhaps with other models or another key.
+async function watch(signal, wasAway) {
+  const isThere = await connect().then(() => true, () => false);
+  if (signal.aborted) return;
+  if (isThere && wasAway) changed();
+  else after(WATCH_PAUSE, watch, !isThere);
+}
+
+async function connect() {
+  const answers = await Promise.all([call("frontend/settings"), call("languages")]);
+  if (described === JSON.stringify(answers)) return;
+  described = JSON.stringify(answers);
+  [settings] = answers;
+  languages.showLanguages(answers[1], settings.language);
+  showFormats(settings);
+  showKeyField(settings.keyRequired);
+  allowSaving(settings.suggestions);
+  changed();
 }
 
 function showCount(length) {
@@ -82,51 +119,38 @@ function showCount(length) {
   byId("desk").classList.toggle("long", length > SHORT);
 }
 
-async function copy() {
-  if (navigator.clipboard) {
-    await navigator.clipboard.writeText(output.textContent);
-  } else {
-    // Browsers keep their clipboard interface from a page that another machine serves without HTTPS.
-    getSelection().selectAllChildren(output);
-    document.execCommand("copy");
-  }
-  const label = byId("copy").lastElementChild;
-  label.textContent = "Copied";
-  setTimeout(() => (label.textContent = "Copy"), 1500);
+function swapTexts() {
+  // While a translation is on its way, the one that is shown belongs to an older text.
+  const isWanted = output.ariaBusy !== "true" && !languages.problemWithPair(languages.chosen());
+  if (isWanted) input.value = output.textContent || input.value;
+  show();
+  changed();
 }
 
-function languagesChanged() {
-  showGlossaryFor(chosen().target);
+function startAfresh() {
+  input.focus();
   changed();
 }
 
 async function start() {
-  let languages;
-  [settings, languages] = await Promise.all([call("frontend/settings"), call("languages")]);
-  setUpLanguages(languages, settings.language, {
-    onChange: languagesChanged,
-    onSwap() {
-      // While a translation is on its way, the one that is shown belongs to an older text.
-      if (output.ariaBusy !== "true") input.value = output.textContent || input.value;
-      show();
-      languagesChanged();
-    },
-  });
-  setUpDocuments(settings.supportedFilesFormat, wishes);
+  try {
+    await connect();
+  } catch (error) {
+    showProblem(error.message);
+    return setTimeout(start, WATCH_PAUSE);
+  }
+  languages.setUpLanguages({ onChange: changed, onSwap: swapTexts });
+  setUpDocuments(wishes, changed);
+  setUpKey({ onAccepted: startAfresh, onRefused: fail });
+  setUpReview(changed);
   for (const box of [input, byId("glossary")]) box.addEventListener("input", () => changed(settings.frontendTimeout));
-  byId("copy").addEventListener("click", copy);
   byId("clear").addEventListener("click", () => {
     input.value = "";
-    input.focus();
-    changed();
+    startAfresh();
   });
-  byId("key-form").hidden = !settings.keyRequired;
-  byId("key-form").addEventListener("submit", (event) => {
-    event.preventDefault();
-    input.focus();
-    changed();
-  });
-  languagesChanged();
+  // The user may come back from starting the server again, and no request need have failed meanwhile.
+  addEventListener("focus", () => connect().catch(() => {}));
 }
 
-start().catch((error) => (byId("error").textContent = sentence(error.message)));
+input.value ||= stored("text", "");
+start();

@@ -16,9 +16,11 @@ export function showSource(text) {
   mirror.textContent = text;
 }
 
-export function showTranslation(text, alignments = []) {
+// A sentence may have an `edit`, which stands in its place, and a `number` if it is doubtful.
+export function showTranslation(text, alignments = [], sentences = []) {
   light(null);
   origins = new Map();
+  const characters = [...text];
   const words = new Map();
   for (const link of alignments) {
     const [start] = link.target;
@@ -30,20 +32,34 @@ export function showTranslation(text, alignments = []) {
     origins.set(word, sources.map((range) => ({ range })));
     return word;
   };
-  output.replaceChildren(marked([...text], [...words.values()], wrap));
+  const withWords = (start, end) => {
+    const inside = characters.slice(start, end).flatMap((_, offset) => words.get(start + offset) ?? []);
+    return marked(characters, inside.filter(({ range }) => range[1] <= end), wrap, start, end);
+  };
+  const fragment = document.createDocumentFragment();
+  let done = 0;
+  for (const { range: [start, end], edit, number } of sentences) {
+    if (start < done || (edit === undefined && !number)) continue;
+    fragment.append(withWords(done, start));
+    const sentence = element("span", { className: edit === undefined ? "doubtful" : "edited" }, edit ?? withWords(start, end));
+    if (edit === undefined) sentence.dataset.number = number;
+    fragment.append(sentence);
+    done = end;
+  }
+  output.replaceChildren(fragment, withWords(done, characters.length));
   byId("hint").hidden = !origins.size;
 }
 
-function marked(characters, stretches, wrap) {
+function marked(characters, stretches, wrap, from = 0, to = characters.length) {
   const fragment = document.createDocumentFragment();
-  let done = 0;
+  let done = from;
   for (const stretch of [...stretches].sort((a, b) => a.range[0] - b.range[0])) {
     const [start, end] = stretch.range;
     if (start < done) continue;
     fragment.append(characters.slice(done, start).join(""), wrap(characters.slice(start, end).join(""), stretch));
     done = end;
   }
-  if (done < characters.length) fragment.append(characters.slice(done).join(""));
+  if (done < to) fragment.append(characters.slice(done, to).join(""));
   return fragment;
 }
 

@@ -1,0 +1,139 @@
+"""The memory that clients may add to, and what they add: a corrected text, or a corrected review sheet."""
+
+import copy
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from dragoman.api.downloading import Tell
+from dragoman.corpus.locating import locate
+from dragoman.corpus.request import Request
+from dragoman.corpus.store import Store, is_own_store, read_corrections
+from dragoman.corpus.translation_unit import TranslationUnit
+from dragoman.errors import DragomanError
+from dragoman.memory import Memory
+from dragoman.server.access import Access
+from dragoman.server.refusals import invalid
+from dragoman.text.sentences import Splitter
+from dragoman.translator.chain import Chain
+
+Languages = tuple[str, str]
+
+_OWN_HEADER = re.compile(rb'.*[\t,]"?context"?[\t,]"?date"?\r?\n')  # A table has nowhere else to say what made it.
+
+
+class Corrections:
+    def __init__(self, path: Path, directions: Sequence[Languages]) -> None:
+        """Makes the file if it is missing, and refuses one that none of the directions can add to."""
+        self.path = path
+        self._stores: dict[Languages, Store] = {}
+        self._pivots: dict[Chain, Chain] = {}
+        errors = []
+        for direction in directions:
+            try:
+                self._store(direction)
+                return
+            except DragomanError as error:
+                errors.append(error)
+        raise errors[0]
+
+    def add(self, units: Sequence[TranslationUnit], chain: Chain) -> int:
+        """Gives how many were new. It waits for other writers and for the disk."""
+        return self._store((chain.source, chain.target)).add(units)
+
+    def applied_to(self, chain: Chain) -> Chain:
+        """A direct model has this file among its memories. Neither model of a pivot has both of its languages."""
+        if len(chain.models) < 2:
+            return chain
+        if chain not in self._pivots:
+            try:
+                memory = Memory.read([self.path], (chain.source, chain.target)).without_steering()
+            except DragomanError:  # It is a table of other languages.
+                return chain
+            if not len(memory):
+                return chain
+            first = copy.copy(chain.models[0])
+            first.memory = memory
+            self._pivots[chain] = replace(chain, models=(first, *chain.models[1:]))
+        return self._pivots[chain]
+
+    def _store(self, direction: Languages) -> Store:
+        if direction not in self._stores:
+            self._stores[direction] = Store(self.path, direction)
+        return self._stores[direction]
+
+
+def open_corrections(
+    memories: Sequence[str], wanted: bool | None, access: Access, directions: Sequence[Languages], tell: Tell
+) -> Corrections | None:
+    """The first of the memories, if it may be written to. `wanted` is what the user said of that, if anything."""
+    if wanted and not memories:
+        raise DragomanError("--suggestions needs a memory to write to; add --memory corrections.tmx")
+    if not memories or wanted is False:
+        return None
+    if not (wanted or _is_for_corrections(memories[0])):
+        tell(
+            f"{memories[0]} is only read; to save corrections, give a new file as the first --memory, or --suggestions"
+        )
+        return None
+    is_new = not Path(memories[0]).exists()
+    # Off loopback the name of the host cannot be checked, so any web site could pass for the server's own page.
+    if access.key is None and not access.loopback:
+        if wanted or is_new:
+            raise DragomanError(f"anyone could write to {memories[0]}, since other machines are let in; set --api-key")
+        tell(f"{memories[0]} is only read, since other machines are let in; to save corrections, set --api-key")
+        return None
+    corrections = Corrections(Path(memories[0]), directions)
+    tell(f"corrections are saved to {memories[0]}{', which is new' if is_new else ''}")
+    return corrections
+
+
+def _is_for_corrections(name: str) -> bool:
+    """Whether a memory is yet to be made, or was made for corrections. Any other is the user's, and is only read."""
+    path = Path(name)
+    try:
+        if not path.exists():  # It may still name a corpus: a published one, or the prefix of two aligned files.
+            return (
+                bool(path.suffix) and not re.search("[:*?]", path.name) and not any(path.parent.glob(f"{path.name}.*"))
+            )
+        if not path.is_file():
+            return False
+        with path.open("rb") as file:
+            opening = file.read(1000)
+    except OSError:
+        return False
+    return not opening or is_own_store(opening) or bool(_OWN_HEADER.match(opening))
+
+
+def units_of_text(text: str, corrected: str, chain: Chain) -> list[TranslationUnit]:
+    """Each line, since a memory is searched for no more than that, and its sentences where they pair off."""
+    sources, targets = ([line for line in side.splitlines() if line.strip()] for side in (text, corrected))
+    if len(sources) < 2:
+        sources, targets = [text], [corrected]
+    if len(sources) != len(targets):
+        raise invalid(f"q has {len(sources)} lines and s has {len(targets)}; give each line its translation")
+    units = []
+    for source, target in zip(sources, targets, strict=True):
+        units.append(TranslationUnit(source, target))
+        before, after = _sentences(source, chain.source), _sentences(target, chain.target)
+        if 1 < len(before) == len(after):
+            units += map(TranslationUnit, before, after)
+    return units
+
+
+def units_of_sheet(name: str, content: bytes, chain: Chain) -> list[TranslationUnit]:
+    """As `dragoman learn` reads it. Alone in its folder, it cannot be taken for one of two aligned files."""
+    request = Request(chain.source, chain.target)
+    with TemporaryDirectory(prefix="dragoman-") as folder:
+        (path := Path(folder, f"sheet{Path(name).suffix}")).write_bytes(content)
+        try:
+            return read_corrections(locate([path], request), request)
+        except DragomanError as error:
+            message = str(error).replace(str(path), name).replace("--from and --to", "the two languages")
+            raise DragomanError(message) from None
+
+
+def _sentences(text: str, language: str) -> list[str]:
+    return [text[start:end] for start, end in Splitter(text, (), language).sentences()]
