@@ -3,21 +3,22 @@
 import math
 import random
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from sacrebleu.metrics import CHRF
 
-from dragoman.text.annotations import TranslatedSentence
 from dragoman.translator import TextPipeline, Translation
 from dragoman.translator.calibration import Calibration, default_calibration, write_calibration
+from dragoman.translator.features import SPREADS
 
 MOST_PAIRS = 3000
 BATCH = 64  # pairs between two looks at the clock
 POOR_SHARE = 0.25
-BARS = 25.0, 55.0  # in chrF. No translation below the first is of use, and none above the second is poor.
-PRIOR_PAIRS = 100  # The default counts as much as so many pairs.
-NEWTON_STEPS = 25
+BARS = 30.0, 55.0  # in chrF. No translation below the first is of use, and none above the second is poor.
+NEAR_THE_BAR = 4.0  # chrF is noisy, so a sentence within a few points counts partly for each side.
+PRIOR_PAIRS = 100
+STEPS = 100
 
 
 def calibrate(
@@ -33,31 +34,43 @@ def calibrate(
     """
     chrf, features, scores = CHRF(), [], []
     for translation, reference in _translated(translator, pairs, deadline or math.inf, translations):
-        if worst := _worst(translation.sentences):
-            features.append(worst.features)
+        if own := features_of_worst(translation):
+            features.append(own)
             scores.append(chrf.sentence_score(translation, [reference]).score)
     default = default_calibration(translator.bundle)
     if not features:
         return default
-    rows = np.array([[own[name] for name in default.weights] for own in features])
-    write_calibration(translator.bundle, fitted := fit(rows, np.array(scores), default))
+    write_calibration(translator.bundle, fitted := fit(features, scores, default))
     return fitted
 
 
-def fit(rows: np.ndarray, scores: np.ndarray, default: Calibration) -> Calibration:
-    """Logistic regression with a Gaussian prior around the `default`, by Newton's method."""
-    bar = float(np.clip(np.quantile(scores, POOR_SHARE), *BARS))
-    inputs, is_good = np.column_stack([np.ones(len(rows)), rows]), scores >= bar
-    prior = np.array([default.intercept, *default.weights.values()])
-    precision = np.diag([0.5, *[PRIOR_PAIRS * 0.01] * len(default.weights)])
+def fit(
+    features: Sequence[Mapping[str, float]],
+    scores: Sequence[float],
+    default: Calibration,
+    prior_pairs: int = PRIOR_PAIRS,
+) -> Calibration:
+    """Logistic regression with a Gaussian prior around the `default`, which counts as much as `prior_pairs`."""
+    own_bar, trust = np.clip(np.quantile(scores, POOR_SHARE), *BARS), len(scores) / (len(scores) + prior_pairs / 4)
+    bar = float(trust * own_bar + (1 - trust) * default.bar)
+    is_good = _logistic((np.array(scores) - bar) / NEAR_THE_BAR)
+    inputs = np.array([[1.0, *(own[name] for name in SPREADS)] for own in features])
+    prior = np.array([default.intercept, *(default.weights[name] for name in SPREADS)])
+    # The prior holds the slopes, and far more loosely the mean logit, which differs most from model to model.
+    means = inputs.mean(0)
+    precision = prior_pairs / 5 * (np.diag([0, *SPREADS.values()]) ** 2 + np.outer(means, means) / 10)
+    curvature = inputs.T @ inputs / 4 + precision  # A bound on the Hessian, with which no step overshoots.
     weights = prior.copy()
-    for _ in range(NEWTON_STEPS):
-        chances = (1 + np.tanh(inputs @ weights / 2)) / 2
-        gradient = inputs.T @ (chances - is_good) + precision @ (weights - prior)
-        weights -= np.linalg.solve(inputs.T @ inputs / 4 + precision, gradient)
-    intercept, *rest = weights.round(4).tolist()
-    named = dict(zip(default.weights, rest, strict=True))
-    return Calibration(bar=round(bar, 1), pairs=len(rows), intercept=intercept, weights=named)
+    for _ in range(STEPS):
+        gradient = inputs.T @ (_logistic(inputs @ weights) - is_good) + precision @ (weights - prior)
+        weights -= np.linalg.solve(curvature, gradient)
+    intercept, *slopes = weights.round(3).tolist()
+    named = dict(zip(SPREADS, slopes, strict=True))
+    return Calibration(bar=round(bar, 1), pairs=len(scores), intercept=intercept, weights=named)
+
+
+def _logistic(logits: np.ndarray) -> np.ndarray:
+    return np.asarray((1 + np.tanh(logits / 2)) / 2)
 
 
 def _translated(
@@ -72,6 +85,7 @@ def _translated(
         yield from zip(made[start : start + BATCH] if made else translator.translate(sources), references, strict=True)
 
 
-def _worst(sentences: Sequence[TranslatedSentence]) -> TranslatedSentence | None:
-    judged = [sentence for sentence in sentences if sentence.features]
-    return min(judged, key=lambda sentence: sentence.confidence, default=None)
+def features_of_worst(translation: Translation) -> Mapping[str, float]:
+    """Of the sentences that the model wrote. Not by confidence, on which a new calibration must not depend."""
+    judged = [sentence.features for sentence in translation.sentences if sentence.features]
+    return min(judged, key=lambda features: features["survival"], default={})

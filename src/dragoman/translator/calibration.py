@@ -28,8 +28,45 @@ class Calibration(BaseModel):
         return (1 + math.tanh(logit / 2)) / 2  # the logistic function, in a form that cannot overflow
 
 
+# `benchmarks/confidence.py --fit` gives these, from t5-small and from the starter en-de.
+_PUBLISHED = Calibration(
+    bar=43.1,
+    pairs=0,
+    intercept=-8.159,
+    weights={
+        "survival": 3.475,
+        "probability": 8.556,
+        "by_characters": -2.18,
+        "disagreement": -0.299,
+        "cognates": 1.476,
+        "shortfall": -2.64,
+        "word_length": -0.001,
+        "length": 0.236,
+        "brevity": 3.09,
+        "unknown": 0.0,
+    },
+)
+_OWN = Calibration(
+    bar=36.2,
+    pairs=0,
+    intercept=-7.646,
+    weights={
+        "survival": 4.022,
+        "probability": 5.665,
+        "by_characters": -1.546,
+        "disagreement": -0.141,
+        "cognates": 2.457,
+        "shortfall": -2.27,
+        "word_length": -0.145,
+        "length": 0.715,
+        "brevity": 5.694,
+        "unknown": -0.526,
+    },
+)
+
+
 def default_calibration(bundle: Bundle) -> Calibration:
-    return Calibration(bar=40, pairs=0, intercept=1.5, weights={"probability": 3.0, "length": 0.3})
+    return _PUBLISHED if bundle.settings.is_published else _OWN
 
 
 def read_calibration(bundle: Bundle) -> Calibration:

@@ -17,7 +17,7 @@ from dragoman.text.written_tags import lift_tags, write_tags
 from dragoman.translator.corrections import find_corrections, unchanged
 from dragoman.translator.draft import Draft
 from dragoman.translator.origins import Origin, find_origins
-from dragoman.translator.segments import Segment, find_segments, output_ranges
+from dragoman.translator.segments import Segment, find_segments, output_ranges, with_warnings
 from dragoman.translator.sentence import Sentence
 from dragoman.translator.word_links import Links, Phrases
 
@@ -59,7 +59,7 @@ class Rendition:
 
     @cached_property
     def segments(self) -> list[Segment]:
-        return self._find_segments()
+        return with_warnings(self._find_segments(), self.draft)
 
     def phrases(self) -> dict[Sentence, Phrases]:
         """Of the sentences that have tags to place."""
@@ -106,7 +106,7 @@ class Rendition:
         if self._in_pieces:
             return [((0, len(flatten(self.source)[0])), (0, len(alignment.text))) for _ in self.segments]
         places = []
-        for (source, _), output in zip(self.segments, output_ranges(self.segments, alignment), strict=True):
+        for (source, *_), output in zip(self.segments, output_ranges(self.segments, alignment), strict=True):
             own = [tag for _, tag in self.tags[tags_of(source, self.tags)]]
             places.append((self._past_tags(source, self.tags), self._past_tags(output, tags, wanted=own)))
         return places

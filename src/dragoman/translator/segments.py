@@ -16,6 +16,7 @@ from dragoman.translator.sentence import Sentence
 _ENDING = regex.compile(r"(?r)\p{Sentence_Terminal}++[^\p{L}\p{N}]*")
 _GOES_ON = regex.compile(r"""\.\.|[\p{Pe}\p{Pf}"'“«,]""")  # if a small letter follows, as in "Why?" he asked.
 _BEFORE, _AFTER = regex.compile(r"(?r)(?:«\s)?\S*"), regex.compile(r"\S*(?:\s[»:;?!]+)*")
+_QUOTED = regex.compile(r" '(.+)'[;,]")
 _INK = regex.compile(r"\S")
 
 
@@ -40,6 +41,7 @@ class Clause(NamedTuple):
 class Segment(NamedTuple):
     source: Range  # with the signs that touch it
     clauses: list[Clause]
+    warnings: Sequence[str] = ()  # about its names
 
     @property
     def match(self) -> Match | None:
@@ -72,11 +74,23 @@ def find_segments(draft: Draft, matches: Mapping[int, Match | None], breaks: Col
     return segments
 
 
+def with_warnings(segments: Sequence[Segment], draft: Draft) -> list[Segment]:
+    """Each takes those of the draft's warnings that quote one of its words."""
+    warnings = {quoted[1]: own for own in draft.warnings + draft.doubtful_names() if (quoted := _QUOTED.search(own))}
+    if not warnings:
+        return list(segments)
+    pattern = regex.compile(r"\b\L<words>\b", words=warnings)
+    found = (dict.fromkeys(pattern.findall(draft.text, *segment.source)) for segment in segments)
+    return [
+        own._replace(warnings=[warnings[word] for word in words]) for own, words in zip(segments, found, strict=True)
+    ]
+
+
 def output_ranges(segments: Sequence[Segment], alignment: Alignment) -> list[Range]:
     """The signs around a sentence are copied one for one, though a French quotation mark brings a space."""
     blocks, spans = ({own.source: own.output for own in some} for some in (alignment.blocks, alignment.spans))
     source, text, ranges = alignment.source, alignment.text, []
-    for (before, after), clauses in segments:
+    for (before, after), clauses, _ in segments:
         first, last = (
             (spans if isinstance(clause.content, Span) else blocks)[clause.source]
             for clause in (clauses[0], clauses[-1])
