@@ -65,6 +65,13 @@ def test_a_lower_loss_with_a_lower_bleu_also_ends_as_the_base(toy, tmp_path, mon
     assert metrics(tmp_path / "tuned")[-1]["kept_steps"] == [0]
 
 
+def test_a_base_with_hardly_any_bleu_is_judged_by_chrf(toy, tmp_path, monkeypatch):
+    scores = iter([{"bleu": 0.4, "chrf": 9, "sentences": 5}, {"bleu": 0.3, "chrf": 21, "sentences": 5}])
+    monkeypatch.setattr(comparison, "score_sample", lambda *_, **__: next(scores))
+    result = tune(toy, tmp_path, DIALECT, "--steps", 1)
+    assert (result.status, "no gain" in result.err) == (0, False)
+
+
 @pytest.mark.parametrize("kind", ["taught", "recurrent", "words"])
 def test_transfer_extends_the_vocabulary_where_it_fits_badly(untrained, tmp_path, kind):
     assert tune(untrained[kind], tmp_path, CIPHER, "--steps", 2, to="ru").status == 0

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from dragoman.cli import options
 from dragoman.files import check_output
+from dragoman.installation import require
 
 
 def command(
@@ -19,6 +20,7 @@ def command(
     threads: options.Threads = None,
 ) -> None:
     """Write an HTML page on how a model learnt and where it fails."""
+    require("the report", "torch", "plotly", "jinja2")
     from dragoman.api.finding import is_own, open_model, to_stderr
     from dragoman.bundle import read_metrics
     from dragoman.report import report_path, write_report

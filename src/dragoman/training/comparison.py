@@ -10,7 +10,7 @@ from dragoman.bundle import CT2, WEIGHTS, Bundle, read_metrics, write_metrics
 from dragoman.engines import open_engine
 from dragoman.evaluation.sampling import MOST_SENTENCES, translate_sample
 from dragoman.evaluation.scores import score
-from dragoman.files import atomic_path
+from dragoman.files import atomic_path, move, remove
 from dragoman.training.packaging import add_fast_engine
 from dragoman.training.request import Hardware
 from dragoman.training.selection import record_of_selection
@@ -19,6 +19,7 @@ from dragoman.translator import TextPipeline
 
 SCORING_SHARE = 0.03  # of --time, for scoring a base; and as much again for the result
 SCORED_AT_ONCE = 100  # validation sentences
+LEAST_BLEU = 5  # Below this a few lucky phrases decide it, and chrF is the judge.
 
 
 def score_base(base: Bundle, model: Bundle, seconds: float | None, context: Context) -> dict[str, float]:
@@ -46,18 +47,20 @@ def select_over_base(model: Bundle, prepared: Prepared, context: Context) -> Bun
     add_fast_engine(model)
     after = score_sample(model, model, context.hardware, int(before["sentences"]))
     context.display.say(f"Validation before: {describe(before)}. After: {describe(after)}.")
-    if after["bleu"] >= before["bleu"]:
+    measure = "bleu" if before["bleu"] >= LEAST_BLEU else "chrf"
+    if after[measure] >= before[measure]:
         return model
     context.display.say(
         "That is no gain, so the model keeps the base's weights. More pairs or a longer --time may help."
     )
-    shutil.rmtree(model.folder / CT2, ignore_errors=True)
+    if (model.folder / CT2).exists():
+        remove(model.folder / CT2)
     with atomic_path(model.folder / WEIGHTS) as partial:
         shutil.copyfile(base.folder / WEIGHTS, partial)
     lengths = base.manifest.model_dump(include={"longest_source", "length_ratio"})
     replace(base, folder=model.folder, manifest=model.manifest.model_copy(update=lengths)).save()
     if (base.folder / CT2).exists():
-        shutil.copytree(base.folder / CT2, base.folder / "copy", dirs_exist_ok=True).rename(model.folder / CT2)
+        move(shutil.copytree(base.folder / CT2, base.folder / "copy", dirs_exist_ok=True), model.folder / CT2)
     records = read_metrics(model.folder)[:-1]
     write_metrics(model.folder, [*records, record_of_selection([0], records[0])])
     return Bundle.open(model.folder)

@@ -18,7 +18,6 @@ from dragoman.training.corpus import checksums
 from dragoman.training.request import TrainingRequest
 from dragoman.training.stages import Plan
 
-HALF = "half"  # inside TRAINING
 MAIN_SHARE = 2 / 3  # of --time
 
 
@@ -29,7 +28,7 @@ def is_measured(model: Bundle) -> bool:
 def request_for_half(request: TrainingRequest, model: Bundle, plan: Plan) -> TrainingRequest:
     if checksums(request.reuse) != plan.helpers:
         raise DragomanError(f"--learning-curve repeats the run, which had {' and '.join(plan.helpers)}; give it again")
-    settings, out = model.settings, model.folder / TRAINING / HALF
+    settings, out = model.settings, model.folder / TRAINING / folder.HALF
     length = {"steps": settings.steps and math.ceil(settings.steps / 2), "epochs": settings.epochs}
     recipe = replace(
         request.recipe,

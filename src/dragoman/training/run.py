@@ -4,7 +4,6 @@ No stage knows whether the run was resumed. `StoredRun` keeps each one's result,
 """
 
 import math
-import shutil
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,15 +14,18 @@ from pathlib import Path
 from dragoman.bundle import TRAINING, Bundle
 from dragoman.engines.devices import limit_threads
 from dragoman.errors import DragomanError
+from dragoman.files import remove
 from dragoman.report.verdict import FEWEST_TO_SCORE
 from dragoman.training import folder
+from dragoman.training.bad_rows import describe_bad_rows
 from dragoman.training.comparison import select_over_base
 from dragoman.training.corpus import TrainingCorpus, read_corpus
 from dragoman.training.display import Display
 from dragoman.training.distributed import join_process_group
 from dragoman.training.fitting import fit
+from dragoman.training.folder import HALF
 from dragoman.training.learner import is_out_of_memory
-from dragoman.training.learning_curve import HALF, MAIN_SHARE, is_measured, request_for_half
+from dragoman.training.learning_curve import MAIN_SHARE, is_measured, request_for_half
 from dragoman.training.packaging import package, report
 from dragoman.training.preparation import prepare, prepare_back_translator
 from dragoman.training.recipe import threads_for
@@ -53,6 +55,9 @@ def _run(request: TrainingRequest, context: Context) -> None:
             corpus = read_corpus(request.corpus, scratch, request.reuse, resumed, context.display.say)
             folder.check_replaceable(request, corpus.files)
             stored.check_same_corpus(corpus)
+            if not (resumed or request.output.quiet):
+                for line in describe_bad_rows(request.corpus, corpus.files):
+                    context.display.say(line)
 
             prepared = stored.prepared(partial(prepare, corpus, request, context))
             if prepared.needs_synthesis:
@@ -67,7 +72,8 @@ def _run(request: TrainingRequest, context: Context) -> None:
             half = _train_on_half(request_for_half(request, model, prepared.plan), corpus, scratch / HALF, context)
             stored.has_news, seconds = True, seconds / MAIN_SHARE
         stored.unless_reported(partial(report, model, half, stored.started + seconds, stored.started, context))
-        shutil.rmtree(model.folder / TRAINING / HALF, ignore_errors=True)
+        if (second_run := model.folder / TRAINING / HALF).exists():
+            remove(second_run)
 
 
 def _leaving_time_for_half(request: TrainingRequest, context: Context) -> TrainingRequest:
