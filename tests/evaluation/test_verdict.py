@@ -38,6 +38,11 @@ def test_the_interval_narrows_with_more_sentences():
     assert few.margin / many.margin == pytest.approx(2, rel=0.25)
 
 
+def test_a_model_that_gets_one_word_right_has_an_interval_too():
+    chrf, bleu = estimate_scores(["Un x y z", *["x"] * 11], ["Un chat dort ici"] * 12, "fr")
+    assert 0 < bleu.score < chrf.score + chrf.margin < 20
+
+
 def test_it_gives_scores_their_meaning_three_examples_and_advice(verdict):
     said = verdict(HALF_RIGHT)
     assert said.count("±") == 2

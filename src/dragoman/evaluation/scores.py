@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+import numpy as np
 from sacrebleu.metrics import BLEU, CHRF
 
 from dragoman.languages import parse, primary
@@ -73,8 +74,19 @@ def score(
 
 def estimate_scores(outputs: Sequence[str], references: Sequence[str], language: str) -> tuple[Estimate, Estimate]:
     """chrF and BLEU, with their margins by the bootstrap."""
-    bleu, chrf = (own.corpus_score(outputs, None, INTERVAL_RESAMPLES) for own in _metrics(language, references))
-    return Estimate(chrf.score, float(chrf._ci)), Estimate(bleu.score, float(bleu._ci))
+    bleu, chrf = _metrics(language, references)
+    return _estimate(chrf, outputs), _estimate(bleu, outputs)
+
+
+def _estimate(metric: BLEU | CHRF, outputs: Sequence[str]) -> Estimate:
+    """sacreBLEU's own interval raises a TypeError when only some resamples score zero, as a weak model's do."""
+    counts = np.array(metric._extract_corpus_statistics(outputs, None))  # (sentences, kinds of n-gram)
+    drawn = np.random.default_rng(0).multinomial(len(counts), [1 / len(counts)] * len(counts), INTERVAL_RESAMPLES)
+    whole, *resampled = (
+        metric._compute_score_from_stats(own.tolist()).score for own in (counts.sum(0), *drawn @ counts)
+    )
+    low, high = np.quantile(resampled, [0.025, 0.975])
+    return Estimate(whole, float(high - low) / 2)
 
 
 def chrf_by_chance(outputs: Sequence[str], references: Sequence[str]) -> float:
