@@ -40,7 +40,7 @@ def test_the_interval_narrows_with_more_sentences():
 
 def test_a_model_that_gets_one_word_right_has_an_interval_too():
     chrf, bleu = estimate_scores(["Un x y z", *["x"] * 11], ["Un chat dort ici"] * 12, "fr")
-    assert 0 < bleu.score < chrf.score + chrf.margin < 20
+    assert all(0 < own.score < 5 and 0 < own.margin < 5 for own in (chrf, bleu))
 
 
 def test_it_gives_scores_their_meaning_three_examples_and_advice(verdict):
