@@ -215,7 +215,8 @@ def test_xliff_1_tells_exact_and_near_matches_from_the_models_work():
 def test_xliff_2_does_so_with_its_module_for_matches():
     segments = "".join(f"<segment><source>{text}</source></segment>" for text in SOURCES)
     namespace = "urn:oasis:names:tc:xliff:document:2.0"
-    document = f'<xliff xmlns="{namespace}" version="2.0" srcLang="en"><file id="f"><unit id="1">{segments}</unit></file></xliff>'
+    file = f'<file id="f"><unit id="1">{segments}</unit></file>'
+    document = f'<xliff xmlns="{namespace}" version="2.0" srcLang="en">{file}</xliff>'
     unit = etree.fromstring(run(".xlf", document, translating(MEMORY), notes=True).encode())[0][0]
     assert [etree.QName(node).localname for node in unit] == ["matches", "notes", *["segment"] * 3]
     assert [node.get("subState").removeprefix("dragoman:") for node in unit[2:]] == [

@@ -46,3 +46,15 @@ def unchanged(text: str, tags: Sequence[Placed], place: Range) -> Correction:
     """For a stretch that is in the target language already."""
     inside = [(offset - place[0], tag) for offset, tag in tags[tags_of(place, tags)]]
     return Correction(Span(*place, "memory", text[place[0] : place[1]]), inside, None)
+
+
+def lifted(correction: Correction, tags: Sequence[Placed], written: Mapping[Tag, str]) -> Correction | None:
+    """The same in the text that is left once its `written` tags are lifted out, unless nothing is left of it."""
+    span, position, before, inside = correction.span, 0, 0, []
+    for offset, tag in tags if written else ():
+        if tag in written and offset + position < span.end:
+            before += len(written[tag]) * (offset + position < span.start)
+            inside += [(0, tag)] * (offset + position >= span.start)
+            position += len(written[tag])
+    span = span._replace(start=span.start - before, end=span.end - position)
+    return Correction(span, inside + correction.tags, correction.match) if span.start < span.end else None
