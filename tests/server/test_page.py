@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from server.harness import ENGLISH, PATIENCE, remembering, serving, stand_in
 
-from dragoman.server import limits, service
+from dragoman.server import answering, limits
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -275,7 +275,7 @@ def test_a_chosen_alternative_has_its_alignment_and_stays(page):
 
 
 def test_a_doubtful_sentence_is_marked_corrected_and_remembered(page, bundle, tmp_path, monkeypatch):
-    monkeypatch.setattr(service, "DOUBTFUL", 0.99)  # all but the memory's own
+    monkeypatch.setattr(answering, "DOUBTFUL", 0.99)  # all but the memory's own
     rows = page.locator("#sentences > li")
     with remembering(bundle, tmp_path / "corrections.tmx") as api:
         page.goto(api.url)

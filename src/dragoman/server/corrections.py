@@ -3,6 +3,7 @@
 import copy
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -48,16 +49,12 @@ class Corrections:
         if len(chain.models) < 2:
             return chain
         if chain not in self._pivots:
-            try:
-                memory = Memory.read([self.path], (chain.source, chain.target)).without_steering()
-            except DragomanError:  # It is a table of other languages.
-                return chain
-            if not len(memory):
-                return chain
             first = copy.copy(chain.models[0])
-            first.memory = memory
+            with suppress(DragomanError):  # It may be a table of other languages.
+                first.memory = Memory.read([self.path], (chain.source, chain.target)).without_steering()
             self._pivots[chain] = replace(chain, models=(first, *chain.models[1:]))
-        return self._pivots[chain]
+        # Until the pair has a correction, the first model keeps the memory of its own direction.
+        return self._pivots[chain] if len(self._pivots[chain].models[0].memory) else chain
 
     def _store(self, direction: Languages) -> Store:
         if direction not in self._stores:
@@ -136,4 +133,4 @@ def units_of_sheet(name: str, content: bytes, chain: Chain) -> list[TranslationU
 
 
 def _sentences(text: str, language: str) -> list[str]:
-    return [text[start:end] for start, end in Splitter(text, (), language).sentences()]
+    return [text[start:end] for start, end in Splitter(text, (), language, whole=True).sentences()]

@@ -1,25 +1,22 @@
 """From a request's checked parameters to its answer."""
 
-from collections.abc import Awaitable, Callable, Iterable, Sequence
-from typing import Any, BinaryIO, cast
+from collections.abc import Awaitable, Callable, Sequence
+from typing import BinaryIO, cast
 
 from starlette.exceptions import HTTPException
 
 from dragoman.documents.formats import output_suffix, suffix_of
 from dragoman.documents.review import Review
 from dragoman.server import markup
+from dragoman.server.answering import answer_to, detection_of, digest, notes_on
 from dragoman.server.answers import (
-    Details,
     Detection,
-    JudgedSentence,
-    Named,
     ReviewSheet,
     Translated,
     TranslatedFile,
-    WordLink,
 )
 from dragoman.server.corrections import Corrections, units_of_sheet, units_of_text
-from dragoman.server.detection import Detector, Guess
+from dragoman.server.detection import Detector
 from dragoman.server.downloads import Downloads
 from dragoman.server.languages import ServedLanguages, display_name
 from dragoman.server.metrics import Metrics
@@ -35,13 +32,11 @@ from dragoman.server.queued_engine import Ticket
 from dragoman.server.refusals import invalid
 from dragoman.server.scheduler import Scheduler, weigh
 from dragoman.text.annotations import DOUBTFUL
-from dragoman.translator import Order, Result, TextPipeline, Translation
+from dragoman.translator import Order, TextPipeline, Translation
 from dragoman.translator.chain import Chain
-from dragoman.translator.origins import Origin
 
 SHORT = 600  # the most that a request may weigh, and still be translated in one piece
 SURE = 90.0  # per cent
-MOST_WARNINGS = 100
 
 ClientLeft = Callable[[], Awaitable[object]]
 
@@ -64,7 +59,7 @@ class Service:
 
     def detect(self, asked: Texts) -> list[Detection]:
         (best, *others), unserved = self.detector.rank(" ".join(asked.texts))
-        return [_detection(best, unserved), *(_detection(guess) for guess in others if guess.confidence >= 1)]
+        return [detection_of(best, unserved), *(detection_of(guess) for guess in others if guess.confidence >= 1)]
 
     async def translate(self, asked: TextParameters, client_left: ClientLeft) -> Translated:
         if asked.format == "html":
@@ -83,9 +78,9 @@ class Service:
                 lambda ticket: ticket.queue(chain).translate_orders(orders(), n_best), client_left
             )
         for translation, _ in results:
-            translation.warnings[:0] = _notes(chain, detected)
+            translation.warnings[:0] = notes_on(chain, detected)
         self._count(chain, sum(map(len, asked.texts)))
-        return _answer(asked, results, detected)
+        return answer_to(asked, results, detected)
 
     async def translate_file(self, asked: FileParameters, address: str, client_left: ClientLeft) -> TranslatedFile:
         """`address` is where the client will find the downloads."""
@@ -109,8 +104,8 @@ class Service:
                 answer["review"] = ReviewSheet(
                     url=f"{address}/{sheet.name}", sentences=len(doubts), doubtful=sum(doubts)
                 )
-            if warnings := _notes(chain, detected) + document.warnings:
-                answer["warnings"] = _digest(warnings)
+            if warnings := notes_on(chain, detected) + document.warnings:
+                answer["warnings"] = digest(warnings)
             return chain, answer
 
         with self.scheduler.documents.admit():
@@ -156,9 +151,9 @@ class Service:
         chain, detected = self._choose(asked, lambda: pages.survey().sample)
         translations = [Translation(page) for page in pages.translate(chain, asked.terms())]
         # Each quotes its own passage, whichever fragment that is in.
-        translations[0].warnings = _notes(chain, detected) + pages.warnings
+        translations[0].warnings = notes_on(chain, detected) + pages.warnings
         self._count(chain, sum(map(len, asked.texts)))
-        return _answer(asked, [(translation, [[]]) for translation in translations], detected)
+        return answer_to(asked, [(translation, [[]]) for translation in translations], detected)
 
     def _choose(self, asked: PairParameters, sample: Callable[[], str]) -> tuple[Chain, Detection | None]:
         """A word or two could be any language. Unless the detector is sure, prefer one that can be translated."""
@@ -168,7 +163,7 @@ class Service:
         usable = [guess for guess in guesses if any((guess.language, end) in self.languages.chains for end in targets)]
         tied = usable and usable[0].confidence == guesses[0].confidence  # as two varieties of one language are
         best = usable[0] if usable and (tied or guesses[0].confidence < SURE) else guesses[0]
-        return self._chain(best.language, asked.target), _detection(best, unserved)
+        return self._chain(best.language, asked.target), detection_of(best, unserved)
 
     def _chain(self, source: str, target: str) -> Chain:
         chain = self.languages.chain(source, target)
@@ -176,58 +171,3 @@ class Service:
 
     def _count(self, chain: Chain, characters: int) -> None:
         self.metrics.characters.labels(chain.source, chain.target).inc(characters)
-
-
-def _detection(guess: Guess, unserved: str | None = None) -> Detection:
-    detection = Detection(confidence=guess.confidence, language=guess.language)
-    if unserved:
-        detection["unserved"] = Named(code=unserved, name=display_name(unserved))
-    return detection
-
-
-def _notes(chain: Chain, detected: Detection | None) -> list[str]:
-    """A client that shows only the translation and its warnings must not take a copy, or nonsense, for the work."""
-    source = display_name(chain.source)
-    if detected and "unserved" in detected:
-        return [f"this looks like {detected['unserved']['name']}, which is not served; took it for {source}"]
-    return [f"this is in {source} already; left it as it is"] if detected and not chain.models else chain.notes
-
-
-def _answer(asked: TextParameters, results: Sequence[Result], detected: Detection | None) -> Translated:
-    entries = [_entry(asked, *result) | ({"detectedLanguage": detected} if detected else {}) for result in results]
-    if not any(entry["warnings"] for entry in entries):
-        entries = [{name: value for name, value in entry.items() if name != "warnings"} for entry in entries]
-    columns = {name: [entry[name] for entry in entries] for name in entries[0]}
-    return cast(Translated, entries[0] if isinstance(asked.q, str) else columns)
-
-
-def _entry(asked: TextParameters, best: Translation, origins: Sequence[list[Origin]]) -> dict[str, Any]:
-    """The answer for one text."""
-    details: dict[str, Details] = {}
-    for translation, own in zip([best, *best.alternatives], origins, strict=True):
-        details.setdefault(translation, _details(asked, translation, own))
-    entry: dict[str, Any] = {"translatedText": best, **details.pop(best)}
-    if asked.alternatives:
-        entry["alternatives"] = list(details)
-        if asked.alignments or asked.confidence:
-            entry["alternativeDetails"] = list(details.values())
-    return entry | {"warnings": _digest(best.warnings)}
-
-
-def _details(asked: TextParameters, translation: Translation, origins: list[Origin]) -> Details:
-    details = Details()
-    if asked.alignments:
-        details["alignments"] = [WordLink(source=source, target=target) for source, target in origins]
-    if asked.confidence and asked.format == "text":  # HTML is not judged, and must not seem certain.
-        details["confidence"] = round(translation.confidence, 3)
-        details["sentences"] = [
-            cast(JudgedSentence, own.as_json() | {"doubtful": own.confidence < DOUBTFUL, "range": (own.start, own.end)})
-            for own in translation.sentences
-        ]
-    return details
-
-
-def _digest(warnings: Iterable[str]) -> list[str]:
-    distinct = list(dict.fromkeys(warnings))
-    more = len(distinct) - MOST_WARNINGS
-    return distinct if more <= 0 else [*distinct[:MOST_WARNINGS], f"there were {more:,} more warnings"]

@@ -5,10 +5,10 @@ import { byId, counted, element, message, sentence as asSentence, tell } from ".
 import { store, stored } from "./stored.js";
 import { showTranslation } from "./words.js";
 
-const ROWS = 50; // at a time; a long text has thousands of sentences
-const USES = { adapted: ", adapted", repaired: ", with the differing words translated anew" };
+const ROWS = 20; // at a time; a long text has thousands of sentences
 
 const list = byId("sentences");
+const output = byId("output");
 const edits = new Map(stored("edits", [])); // They follow their sentence, whatever is typed around it.
 
 let translation = { text: "" };
@@ -57,6 +57,7 @@ function open(all) {
 
 function showText() {
   const edited = sentences.map((sentence) => ({ ...sentence, edit: edits.get(sentence.key) }));
+  output.ariaLive = list.contains(document.activeElement) ? "off" : "polite"; // not read out at each keystroke
   showTranslation(translation.text, translation.alignments, edited);
   // An edit stands for its sentence in every alternative, so there would be nothing to choose.
   byId("others").hidden = !byId("alternatives").children.length || sentences.some(({ key }) => edits.has(key));
@@ -88,11 +89,12 @@ function row(sentence) {
   const state = element("strong", {});
   const problem = element("p", { className: "notice error", role: "alert" });
   const undo = element("button", { onclick: () => (edit((box.value = text)), box.focus()) }, "Undo");
-  const save = element("button", { className: "solid", hidden: !canSave, onclick: saveIt }, "Save to the memory");
+  const save = element("button", { className: "solid", onclick: saveIt }, "Save to the memory");
 
   function showState() {
     state.textContent = edits.has(key) ? "Edited, not saved" : stateOf(sentence);
     undo.hidden = !edits.has(key);
+    save.hidden = !canSave || (sentence.origin === "memory" && !edits.has(key));
   }
 
   function edit(value) {
@@ -120,7 +122,7 @@ function row(sentence) {
 
   box.addEventListener("input", () => edit(box.value));
   box.addEventListener("keydown", (event) => {
-    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || !canSave) return;
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || save.hidden) return;
     save.focus();
     saveIt();
   });
@@ -142,7 +144,7 @@ function stateOf({ doubtful, confidence, origin, match }) {
 
 function nearMatch({ percentage, kind, source, target }) {
   return element("div", { className: "match" },
-    element("strong", {}, `${percentage}% match in the memory${USES[kind] ?? ""}`),
+    element("strong", {}, `${percentage}% match in the memory${kind === "adapted" ? ", adapted" : ""}`),
     element("p", { lang: pair.source, dir: "auto", translate: false }, source),
     element("p", { lang: pair.target, dir: "auto", translate: false }, target),
   );

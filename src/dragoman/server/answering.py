@@ -1,0 +1,70 @@
+"""From translations and guesses at a language to the shapes in `answers.py`."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, cast
+
+from dragoman.server.answers import Details, Detection, JudgedSentence, Named, Translated, WordLink
+from dragoman.server.detection import Guess
+from dragoman.server.languages import display_name
+from dragoman.server.parameters import TextParameters
+from dragoman.text.annotations import DOUBTFUL
+from dragoman.translator import Result, Translation
+from dragoman.translator.chain import Chain
+from dragoman.translator.origins import Origin
+
+MOST_WARNINGS = 100
+
+
+def detection_of(guess: Guess, unserved: str | None = None) -> Detection:
+    detection = Detection(confidence=guess.confidence, language=guess.language)
+    if unserved:
+        detection["unserved"] = Named(code=unserved, name=display_name(unserved))
+    return detection
+
+
+def notes_on(chain: Chain, detected: Detection | None) -> list[str]:
+    """A client that shows only the translation and its warnings must not take a copy, or nonsense, for the work."""
+    source = display_name(chain.source)
+    if detected and "unserved" in detected:
+        return [f"this looks like {detected['unserved']['name']}, which is not served; took it for {source}"]
+    return [f"this is in {source} already; left it as it is"] if detected and not chain.models else chain.notes
+
+
+def answer_to(asked: TextParameters, results: Sequence[Result], detected: Detection | None) -> Translated:
+    entries = [_entry(asked, *result) | ({"detectedLanguage": detected} if detected else {}) for result in results]
+    if not any(entry["warnings"] for entry in entries):
+        entries = [{name: value for name, value in entry.items() if name != "warnings"} for entry in entries]
+    columns = {name: [entry[name] for entry in entries] for name in entries[0]}
+    return cast(Translated, entries[0] if isinstance(asked.q, str) else columns)
+
+
+def _entry(asked: TextParameters, best: Translation, origins: Sequence[list[Origin]]) -> dict[str, Any]:
+    """The answer for one text."""
+    details: dict[str, Details] = {}
+    for translation, own in zip([best, *best.alternatives], origins, strict=True):
+        details.setdefault(translation, _details(asked, translation, own))
+    entry: dict[str, Any] = {"translatedText": best, **details.pop(best)}
+    if asked.alternatives:
+        entry["alternatives"] = list(details)
+        if asked.alignments or asked.confidence:
+            entry["alternativeDetails"] = list(details.values())
+    return entry | {"warnings": digest(best.warnings)}
+
+
+def _details(asked: TextParameters, translation: Translation, origins: list[Origin]) -> Details:
+    details = Details()
+    if asked.alignments:
+        details["alignments"] = [WordLink(source=source, target=target) for source, target in origins]
+    if asked.confidence and asked.format == "text":  # HTML is not judged, and must not seem certain.
+        details["confidence"] = round(translation.confidence, 3)
+        details["sentences"] = [
+            cast(JudgedSentence, own.as_json() | {"doubtful": own.confidence < DOUBTFUL, "range": (own.start, own.end)})
+            for own in translation.sentences
+        ]
+    return details
+
+
+def digest(warnings: Iterable[str]) -> list[str]:
+    distinct = list(dict.fromkeys(warnings))
+    more = len(distinct) - MOST_WARNINGS
+    return distinct if more <= 0 else [*distinct[:MOST_WARNINGS], f"there were {more:,} more warnings"]
