@@ -79,6 +79,16 @@ def tmx(units):
     return f'<?xml version="1.0"?>\n<tmx version="1.4"><header/><body>\n{body}</body></tmx>\n'
 
 
+def tbx(concepts):
+    body = "".join(
+        "<termEntry>"
+        + "".join(f'<langSet xml:lang="{code}"><tig><term>{term}</term></tig></langSet>' for code, term in own.items())
+        + "</termEntry>\n"
+        for own in concepts
+    )
+    return f'<?xml version="1.0"?>\n<martif type="TBX"><text><body>\n{body}</body></text></martif>\n'
+
+
 def xliff(body):
     return (
         '<xliff xmlns="urn:oasis:names:tc:xliff:document:1.2" version="1.2">'
@@ -121,6 +131,7 @@ EXAMPLES = {
     "jsonl": {"pairs.jsonl": jsonl(RECORDS)},
     "parquet": {"pairs.parquet": parquet(RECORDS)},
     "tmx": {"pairs.tmx": tmx(RECORDS)},
+    "tbx": {"pairs.tbx": tbx(RECORDS)},
     "xliff": {"pairs.xlf": xliff(_UNITS)},
     "po": {"pairs.po": po("".join(f'msgid "{en}"\nmsgstr "{fr}"\n\n' for en, fr in PAIRS))},
     "segments": aligned("pairs", [("<doc>", "<doc>\n<p>"), *_SEGMENTS], ("en.xml", "fr.xml")),

@@ -8,7 +8,7 @@ import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dragoman.text.memory import Memory
+from dragoman.memory import Memory
 from dragoman.text.orthography import Orthography
 from dragoman.text.style import emphasised, to_plain
 from dragoman.translator import draft
@@ -34,7 +34,7 @@ STOPS = st.sampled_from(["", ".", "?", "。", "…", ",", ". "])
 def test_the_short_way_for_a_plain_sentence_gives_what_the_splitter_does(first, rest, stop):
     def take_apart():
         text = first + "".join(gap + word for gap, word in rest) + stop
-        made = draft.Draft(text, BUNDLE, [], Memory([("the", "le"), ("The.", "Le.")]))
+        made = draft.Draft(text, BUNDLE, [], Memory())
         parts = [(part.source, part.sentence and vars(part.sentence), part.spans) for part in made.parts]
         return parts, [vars(sentence) for sentence in made.sentences], made.warnings
 

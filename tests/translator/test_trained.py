@@ -83,7 +83,7 @@ def test_the_longest_term_wins_on_word_boundaries(toy, tmp_path):
     )
     translate = dragoman.load(toy, glossary=tmp_path / "terms.csv").translate
     assert "panthère" in translate("We see the black cat.")
-    assert "matou" not in translate("We see the black cat and 2 cats.")
+    assert "matou" not in translate("We see the black cat and 2 bobcats.")
     assert translate(["Cat", "CAT", "bag"]) == ["Matou", "MATOU", "bag"]
 
 

@@ -14,7 +14,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path, PurePosixPath
 
 from dragoman import safe_xml
-from dragoman.corpus import containers, formats, naming, table
+from dragoman.corpus import containers, formats, formulas, naming, table
 from dragoman.corpus.entry import COMPRESSIONS, Entry
 from dragoman.corpus.formats import delimited, jsonl, tmx
 from dragoman.corpus.lines import encoding_of
@@ -90,9 +90,9 @@ class Store:
             return list(units_of([Corpus(self._name, [(entry,)], Request(*self._request.languages))]))
         except NoPairsError:
             return []
-        except UnsuitableError:
+        except UnsuitableError as error:
             if not is_own_store(content):
-                raise
+                raise _refusal(str(error).partition("; ")[0] + ", so it", "cannot be added to") from None
             return []  # It has only other languages so far.
 
     def _with(self, content: bytes, new: Units) -> bytes:
@@ -143,7 +143,7 @@ class Store:
         for unit in new:
             cells = dict(zip((layout.source, layout.target, layout.context, layout.date), unit, strict=False))
             row = [cells.get(column, "") for column in range(layout.width)]
-            added += (csv_line(row, separator) if quoted else tsv_line(row)).rstrip("\r\n")
+            added += _row(row, separator, quoted)
             added += "\r\n" if lines[0].endswith("\r\n") else "\n"
         above = "".join(line.removesuffix("\n") + "\n" for line in lines[: layout.start])
         return mark + above + added + "".join(lines[layout.start :])
@@ -162,6 +162,24 @@ class Store:
             ) from None
         except OSError as error:
             raise DragomanError(f"cannot write {self._name}: {error.strerror or error}") from None
+
+
+def read_corrections(located: Sequence[Corpus], request: Request) -> list[TranslationUnit]:
+    """One for each source and context."""
+    latest: dict[tuple[str, str], TranslationUnit] = {}
+    for unit in units_of(located):
+        if not (unit.source and unit.target):
+            request.dropped["empty side"] += 1
+            continue
+        rival = latest.setdefault((unit.source, unit.context), unit)
+        if unit.target != rival.target and not (unit.date and unit.date < rival.date):
+            latest[unit.source, unit.context] = unit
+            request.tell(f"{unit.place} has the source of {rival.place}; of two such, the later is learnt", "twice")
+    if not latest:
+        raise DragomanError(
+            f"{' and '.join(corpus.name for corpus in located)}: no sentence has a translation; fill them in first"
+        )
+    return list(latest.values())
 
 
 def is_own_store(content: bytes) -> bool:
@@ -195,6 +213,13 @@ def _checked(unit: TranslationUnit) -> TranslationUnit:
     if re.search("[\ud800-\udfff]", "".join(texts)):
         raise DragomanError(f"{where}{texts[0][:40]!a} or its correction is not valid Unicode; check its encoding")
     return TranslationUnit(texts[0], texts[1], texts[2])
+
+
+def _row(cells: Sequence[str], separator: str, quoted: bool) -> str:
+    if separator != "\t":
+        return csv_line(cells, separator).rstrip()
+    # Excel's "Unicode text" is known by having quotes only where it needs them.
+    return "\t".join(csv_line([cell]).rstrip() if quoted and '"' in cell else formulas.escape(cell) for cell in cells)
 
 
 def _later_than(date: str) -> str:

@@ -2,7 +2,8 @@
 
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
@@ -10,8 +11,10 @@ from dragoman.memory.index import MAX_WORDS, Index, StoredUnit, exact_key, index
 
 CANDIDATES = 24  # that the index offers, for the slower and truer measure to rank
 NEAREST = 4
+EXAMPLES = 6  # of each word, and of each pair of words
 LEAST_SIMILARITY = 0.4
 
+MatchKind = Literal["exact", "adapted", "repaired", "offered"]
 Pairs = Iterable[tuple[str, str]]
 
 
@@ -21,7 +24,7 @@ class Match(NamedTuple):
     source: str
     target: str
     percentage: int  # of the two sources' words, those that they share, in order; only an exact match has 100
-    kind: Literal["exact", "adapted", "repaired", "offered"]
+    kind: MatchKind
     """The translation is the target: as it stands; with other numbers, names, placeholders, case or punctuation; or
     with the differing words translated anew. Or else it is the model's own, and the match is only there to be seen."""
 
@@ -60,6 +63,14 @@ class Memory:
     def __bool__(self) -> bool:
         return bool(self._corpora)
 
+    def __len__(self) -> int:
+        return sum(map(len, self._indices()))
+
+    def __add__(self, later: Self) -> Self:
+        both = type(self)()
+        both._corpora = self._corpora + later._corpora
+        return both
+
     def without_steering(self) -> Self:
         """For the first of two models, which writes another language than the targets'."""
         other = type(self)()
@@ -70,9 +81,6 @@ class Memory:
         """White space apart."""
         found = _preferred(self._indices(), text, context) if self._corpora else None
         return Match(found.source, found.target, 100, "exact") if found else None
-
-    def find(self, text: str, ranges: Iterable[tuple[int, int]]) -> bool:
-        return any(self.exact(text[start:end]) for start, end in ranges)
 
     def nearest(self, text: str, context: str = "") -> list[StoredUnit]:
         """The few whose sources are most like the text, the nearest first."""
@@ -87,12 +95,16 @@ class Memory:
         sources = list(dict.fromkeys(unit.source for *_, unit in sorted(found, reverse=True)))[:NEAREST]
         return [unit for source in sources if (unit := _preferred(indices, source, context))]
 
-    def concordance(self, phrases: Iterable[Sequence[str]], each: int) -> list[StoredUnit]:
-        """Examples of each word or pair of words, given as `index_words` gives them. None that a newer one corrects."""
-        indices, found = self._indices(), dict[str, StoredUnit]()
-        for unit in _examples(indices, list(phrases), each):
-            found.setdefault(unit.source, unit)
-        return list(found.values())
+    def concordance(self, text: str, matches: Sequence[StoredUnit], context: str = "") -> list[StoredUnit]:
+        """Other units that show how the words of the text, and of its matches, have been translated."""
+        words, indices, sources = index_words(text), self._indices(), dict[str, None]()
+        phrases = {*pairwise(words), *zip(words), *(one for unit in matches for one in zip(index_words(unit.source)))}
+        for index in indices:
+            numbers = {number for phrase in phrases for number in index.with_words(phrase, EXAMPLES)}
+            sources |= {
+                index[number].source: None for number in sorted({*numbers, *index.candidates(words, CANDIDATES)})
+            }
+        return [unit for source in sources if (unit := _preferred(indices, source, context)) and unit not in matches]
 
     def _indices(self) -> list[Index]:
         return [corpus() for corpus in self._corpora]
@@ -112,9 +124,3 @@ def _preferred(indices: Sequence[Index], source: str, context: str) -> StoredUni
 
     rivals = [(rank, unit) for rank, index in enumerate(indices) for unit in index.with_source(source)]
     return max(rivals, key=merit)[1] if rivals else None
-
-
-def _examples(indices: Sequence[Index], phrases: Sequence[Sequence[str]], each: int) -> Iterator[StoredUnit]:
-    for index in indices:
-        numbers = sorted({number for phrase in phrases for number in index.with_words(phrase, each)})
-        yield from sorted((index[number] for number in numbers), key=lambda unit: unit.date, reverse=True)

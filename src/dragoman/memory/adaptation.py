@@ -5,15 +5,16 @@ from dataclasses import dataclass
 
 import regex
 
-from dragoman.languages import primary
-from dragoman.memory.tokens import Token, Tokens, differences, join, keys, tokenize
+from dragoman.languages import CAPITAL_NOUNS, primary
+from dragoman.memory.tokens import CLOSING, OPENING, Token, Tokens, differences, join, places_of, tokenize
 from dragoman.text.elision import with_elision
 from dragoman.text.numbers import Number, locale_of
 from dragoman.text.orthography import Orthography
-from dragoman.text.style import Style, capitalise
+from dragoman.text.style import capitalise
 
 _ENDING = regex.compile(r"(?r)[\s\p{Terminal_Punctuation}…]*+\Z")
-_ENCLOSING = regex.compile(r'["\p{Ps}\p{Pe}]')
+_ENCLOSING = regex.compile(rf"[{OPENING}{CLOSING}\p{{Ps}}\p{{Pe}}]")
+_PAUSE = regex.compile(r"[,;:、，؛،¿¡\p{Pd}]")
 _IN_OWN_SCRIPT = {
     r"[\p{Han}\p{Hiragana}\p{Katakana}]": str.maketrans(".?!:;,", "。？！：；，"),
     r"\p{Arabic}": str.maketrans("?;,", "؟؛،"),
@@ -41,7 +42,8 @@ class Adapter:
         cased = self._with_case(old, new, [changed.get(at, token) for at, token in enumerate(written)])
         if cased is None:
             return None
-        cased = with_elision(cased, [token.text for token in changed.values()], self.languages[1])
+        for fill in filter(None, (token.text for token in changed.values())):
+            cased = with_elision(cased, fill, fill, self.languages[1])
         return cased if ending == old_ending else self._with_ending(cased, ending)
 
     def _replace(
@@ -69,7 +71,7 @@ class Adapter:
             return False
         if any(token.kind == "word" and not is_name(token.text) for token in after):
             return False
-        places, own_places = _places(before, written), _places(before, old)
+        places, own_places = places_of(before, written), places_of(before, old)
         if len(places) != len(own_places) or "punctuation" in (before[0].kind, after[0].kind):
             return False
         numbered = [at for at in places if written[at].text != written[at].key and written[at].text.startswith("%")]
@@ -109,7 +111,10 @@ class Adapter:
             return text
         if new[0].text[0].isupper():
             return text if written[0].kind == "code" else capitalise(text)
-        return Style("lower", False, False).apply(text, self.orthography) if written[0].text[1:].islower() else text
+        if written[0].kind != "word" or not written[0].text.istitle():
+            return text
+        is_noun = primary(self.languages[1]) in CAPITAL_NOUNS and not self.orthography.usual(written[0].text).islower()
+        return text if is_noun else text[0].lower() + text[1:]
 
     def _from_capitals(self, new: Tokens, written: Sequence[Token]) -> str:
         copied = {token.key: token.text for token in new[1:]}
@@ -135,11 +140,6 @@ def _split(text: str) -> tuple[str, str]:
 
 
 def _less_punctuation(run: range, tokens: Tokens) -> range:
-    """Where the commas stand is the target language's affair."""
-    solid = [at for at in run if tokens[at].kind != "punctuation" or tokens[at].key == "'"]
+    """Where the commas stand is the target language's affair. A dash that opens the text is a bullet."""
+    solid = [at for at in run if not _PAUSE.match(tokens[at].key) or (at == 0 and tokens[0].key not in "¿¡")]
     return range(solid[0], solid[-1] + 1) if solid else range(0)
-
-
-def _places(run: Tokens, tokens: Tokens) -> list[int]:
-    wanted, own = keys(run), keys(tokens)
-    return [at for at in range(len(own)) if own[at : at + len(wanted)] == wanted]

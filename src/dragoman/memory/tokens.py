@@ -11,6 +11,9 @@ from dragoman.text.patterns import find_forms
 from dragoman.text.sentences import QUOTES
 from dragoman.text.words import WORD_OR_SIGN
 
+OPENING, CLOSING = "“”"  # the keys of all quotation marks
+
+_OPENS = regex.compile(r"[„「]|(?<=^|[\s(\[='’])(?:«|.(?![\s.,;:!?)]|$))")
 _REVIEW_TAG = regex.compile(r"</?\d+>")  # A review sheet writes a document's tags so, and <2/> for one that is a word.
 _REVIEW_WORD = regex.compile(r"<\d+/>")
 _COMPOUND_END = regex.compile(r"(?<!^-.*|=.*)(?:-\p{L}\p{Ll}{2,})+$")  # of IPv6-Adresse, but not of --no-sync
@@ -42,7 +45,10 @@ def tokenize(text: str) -> Tokens:
             kind = "number" if kind == "number" else "code"
             tokens.append(Token(written, _code_key(written, kind), kind, space))
         elif _PUNCTUATION.match(written := found[0]):
-            tokens.append(Token(written, '"' if written in QUOTES else written.replace("’", "'"), "punctuation", space))
+            quote = CLOSING if not _OPENS.match(text, start) else OPENING
+            tokens.append(
+                Token(written, quote if written in QUOTES else written.replace("’", "'"), "punctuation", space)
+            )
         else:
             tokens.append(Token(written, written.casefold(), "word", space))
         position = start + len(written)
@@ -55,6 +61,11 @@ def join(tokens: Iterable[Token]) -> str:
 
 def keys(tokens: Iterable[Token]) -> list[str]:
     return [token.key for token in tokens]
+
+
+def places_of(run: Tokens, tokens: Tokens) -> list[int]:
+    wanted, own = keys(run), keys(tokens)
+    return [at for at in range(len(own)) if own[at : at + len(wanted)] == wanted]
 
 
 def similarity(first: Tokens, second: Tokens) -> float:

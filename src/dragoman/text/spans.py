@@ -31,9 +31,10 @@ class Span(NamedTuple):
     end: int
     kind: Kind
     fill: str  # what the translation holds in its place: the same text, except for a term, a memory or a fact
-    wording: str = ""  # of a fact that the model is to translate itself
+    wording: str = ""  # of a fact or a term that the model is to translate itself
     forms: str = ""  # a pattern for the right translations of that
-    variants: tuple[str, ...] = ()  # of a term's fill, where a rule cannot tell its plural; the model chooses
+    entry: tuple[str, ...] = ()  # of a term that has a translation: the two, as the glossary has them
+    variants: tuple[str, ...] = ()  # of a term in the plural: the forms that its fill may have
 
 
 def find_spans(

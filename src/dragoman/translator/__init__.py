@@ -17,13 +17,13 @@ from dragoman.text.markup import Passage
 from dragoman.text.spans import Span
 from dragoman.text.tags import same_structure
 from dragoman.translator.confidence import at_rank
+from dragoman.translator.agreement import translate_with_terms
 from dragoman.translator.draft import Draft
 from dragoman.translator.explanation import explain_sentences
 from dragoman.translator.rendition import Assignment, Rendition
 from dragoman.translator.restoring import restore_emphasis, restore_quotes
 from dragoman.translator.results import Step, to_passages, to_results
 from dragoman.translator.sentence import CheckedSearch, Sentence
-from dragoman.translator.steering import steer
 from dragoman.translator.translation import Order, Result, Translation
 from dragoman.translator.word_links import Links, link_words
 
@@ -117,10 +117,13 @@ class TextPipeline:
 
     def _search(self, drafts: Sequence[Draft], beam: int | None, n_best: int) -> None:
         sentences = [sentence for draft in drafts for sentence in draft.sentences]
-        self._sentences.translate(sentences, beam or max(self.bundle.settings.beam, n_best), n_best)
+        translate_with_terms(sentences, self._sentences, beam or max(self.bundle.settings.beam, n_best), n_best)
         restore_quotes(sentences, self.bundle, self.engine)
         restore_emphasis(sentences, self.bundle, self.engine)
-        steer(drafts, self._sentences)
+        if self.memory:
+            from dragoman.translator.steering import steer
+
+            steer(drafts, self._sentences)
 
     def _link_alternatives(self, sentences: Sequence[Sentence], rank: int) -> dict[Sentence, Links]:
         turned = {at_rank(sentence, rank): sentence for sentence in sentences}

@@ -1,9 +1,11 @@
 """A text taken apart into sentences and what lies between them, and put together again once they are translated."""
 
+import copy
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import regex
 
@@ -22,7 +24,7 @@ from dragoman.text.sentences import CUT_AT_CLAUSES, LINE, NOTE_MARK, Splitter
 from dragoman.text.spans import SLOT, SLOTS, TAUGHT_SLOTS, Span, find_spans, mask, with_titles
 from dragoman.text.tags import Alignment, Block, Word
 from dragoman.text.words import LETTERS, WORD, Range, phrases_between
-from dragoman.translator.lookup import Lookup, tag_spans
+from dragoman.translator.lookup import Lookup, tag_spans, trimmed
 from dragoman.translator.sentence import Candidate, Sentence
 from dragoman.translator.word_links import Links, Phrases
 
@@ -66,7 +68,7 @@ class Draft:
         if self._keeps_names:
             spans = with_listed_names(spans, text, bundle.source_orthography, target)
         spans = with_titles(spans, text, bundle.source_orthography, target)
-        spans = [_less_footnote(span, tags_at) for span in spans]
+        spans = [_in_known_form(_less_footnote(span, tags_at), bundle) for span in spans]
         curly = any(mark in text for mark in "‘’“”«")
         self._changes_marks = has_typographic_marks(text)
         self.remembered: list[Sentence] = []  # matches in the memory that have tags to place
@@ -118,7 +120,7 @@ class Draft:
                 text = self._with_own_marks(text) if self.sentences and not spans else text
             else:
                 masked, _, _, fills = sentence.candidates[min(rank, len(sentence.candidates) - 1)]
-                masked = masked if sentence in self.remembered else self._with_own_marks(masked)
+                masked = masked if self._is_from_memory(sentence) else self._with_own_marks(masked)
                 masked = _with_notes_attached(masked, sentence)
                 if abutting and _OPENS_SPACED.match(masked):  # The source's script has no spaces, and this one has.
                     pieces.append(" ")
@@ -136,6 +138,36 @@ class Draft:
         done.text = "".join(pieces)
         done.words.sort()
         return done
+
+    def near_places(self) -> Iterator[Range]:
+        """The lines and sentences that the model has translated, and that the memory has near matches for."""
+        if not any(self.lookup.nearest.values()):
+            return
+        sentences = set(self.sentences)
+        translated = [start for (start, _), sentence, _ in self.parts if sentence in sentences]
+        places = sorted(self.lookup.nearest)
+        for line in LINE.finditer(self.text):
+            start, end = whole = trimmed(self.text, *line.span())
+            inside = [
+                own for own in places[bisect_left(places, (start,)) : bisect_left(places, (end,))] if own != whole
+            ]
+            is_free = all(span.kind != "memory" for span in self._splitter.spans_in(start, end))
+            for place in self.lookup.best_places(whole if is_free else (0, 0), inside):
+                if bisect_left(translated, place[0]) < bisect_left(translated, place[1]):
+                    yield place
+
+    def excerpt(self, start: int, end: int) -> Self:
+        """A draft of only that stretch, which must cut no sentence."""
+        other = copy.copy(self)
+        other.parts = self._parts_in(start, end)
+        other.sentences = [part.sentence for part in other.parts if part.sentence]
+        return other
+
+    def replace(self, start: int, end: int, sentence: Sentence) -> None:
+        """One sentence, already translated, in the place of all the parts of that stretch."""
+        whole, remembered = Part((start, end), sentence, sentence.spans), set(self.remembered)
+        self.parts = [*self._parts_in(0, start), whole, *self._parts_in(end, len(self.text))]
+        self.sentences = [own for _, own, _ in self.parts if own and own not in remembered]
 
     def doubtful_names(self) -> list[str]:
         """Warnings, once the sentences are translated."""
@@ -156,6 +188,19 @@ class Draft:
 
     def _is_one_plain_sentence(self) -> bool:
         return _PLAIN.fullmatch(self.text) is not None and self._load_of(self.text) <= CUT_AT_CLAUSES
+
+    def _is_from_memory(self, sentence: Sentence) -> bool:
+        return sentence in self.remembered or (sentence.match is not None and sentence.match.kind != "offered")
+
+    def _parts_in(self, start: int, end: int) -> list[Part]:
+        """A part that is copied is cut to fit."""
+        first = bisect_left(self.parts, start + 1, key=lambda part: part.source[1])
+        parts = self.parts[first : bisect_left(self.parts, end, key=lambda part: part.source[0])] if start < end else []
+        for at in {0, len(parts) - 1} if parts else ():
+            if parts[at].sentence is None:
+                place = max(start, parts[at].source[0]), min(end, parts[at].source[1])
+                parts[at] = Part(place, None, self._splitter.spans_in(*place))
+        return parts
 
     def _answered(self, ranges: Iterable[Range]) -> list[Span]:
         """Those that the memory can translate without the model."""
@@ -248,6 +293,12 @@ def _less_footnote(span: Span, tags_at: set[int]) -> Span:
     if digits and (start := span.start + digits.start(1)) in tags_at:
         return Span(start, span.end, "symbol", digits[1])
     return span
+
+
+def _in_known_form(span: Span, bundle: Bundle) -> Span:
+    """Of a term's possible plurals, one that the model's vocabulary has. The model will judge, if it gets to read it."""
+    known = (form for form in span.variants if form.lower() in bundle.target_orthography.forms)
+    return span._replace(fill=next(known, span.fill)) if span.variants else span
 
 
 def _with_notes_attached(masked: str, sentence: Sentence) -> str:

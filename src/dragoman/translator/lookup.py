@@ -2,12 +2,11 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import regex
 
 from dragoman.bundle import Bundle
-from dragoman.memory import Match, Memory
+from dragoman.memory import Match, MatchKind, Memory
 from dragoman.memory.adaptation import Adapter
 from dragoman.memory.index import StoredUnit
 from dragoman.memory.tokens import similarity, tokenize
@@ -23,14 +22,16 @@ class Lookup:
         self, text: str, spans: Sequence[Span], bundle: Bundle, memory: Memory, context: str, local_numbers: bool
     ) -> None:
         self.text, self.memory, self._spans, self._context = text, memory, spans, context
-        self._bundle, self._local_numbers = bundle, local_numbers
+        self._adapter = Adapter(
+            (bundle.direction.source, bundle.direction.target), bundle.target_orthography, local_numbers
+        )
         self.matches: dict[int, Match] = {}  # of the answers, by their starts
         self.nearest: dict[Range, list[StoredUnit]] = {}  # for the stretches that have no answer
 
     def answer(self, start: int, end: int) -> Span | None:
         """An exact or an adapted match for that stretch, less the white space around it."""
         written = self.text[start:end]
-        start, end = end - len(written.lstrip()), start + len(written.rstrip())
+        start, end = trimmed(self.text, start, end)
         if start >= end or (start, end) in self.nearest:
             return None
         if match := self.memory.exact(written, self._context):
@@ -54,15 +55,35 @@ class Lookup:
 
     def adapted(self, start: int, end: int, is_name: Callable[[str], bool]) -> tuple[str, Match] | None:
         """It has slots for the stretch's `tag_spans`."""
-        adapter = Adapter(self._bundle.direction[:2], self._bundle.target_orthography, self._local_numbers)
         source = self.source(start, end)
         for unit in self.nearest[start, end]:
-            text = adapter.adapt(source, unit.source, unit.target, is_name)
+            text = self._adapter.adapt(source, unit.source, unit.target, is_name)
             if text and has_same_slots(source, text):
-                return text, self.match(start, end, unit, "adapted")
+                return text, self.match(start, end, "adapted", unit)
         return None
 
-    def match(self, start: int, end: int, unit: StoredUnit, kind: Any) -> Match:
+    def concordance(self, start: int, end: int) -> list[StoredUnit]:
+        return self.memory.concordance(self.text[start:end], self.nearest[start, end], self._context)
+
+    def best_places(self, line: Range, sentences: Sequence[Range]) -> list[Range]:
+        """The line, if its matches are as near as its sentences' are; or else those of the sentences that have any."""
+
+        def covered(place: Range) -> float:
+            units = self.nearest.get(place)
+            return (place[1] - place[0]) * self.match(*place, "offered").percentage if units else 0.0
+
+        has_bullet = bool(sentences) and self.text[line[0] : sentences[0][0]].endswith(" ")
+        if (
+            self.nearest.get(line)
+            and not has_bullet
+            and (len(sentences) == 1 or covered(line) >= sum(map(covered, sentences)))
+        ):
+            return [line]
+        return [place for place in sentences if self.nearest.get(place)]
+
+    def match(self, start: int, end: int, kind: MatchKind, unit: StoredUnit | None = None) -> Match:
+        """The nearest, unless another is named."""
+        unit = unit or self.nearest[start, end][0]
         share = similarity(tokenize(self.source(start, end)), tokenize(unit.source))
         return Match(unit.source, unit.target, min(int(100 * share + 1e-6), 99), kind)
 
@@ -73,6 +94,10 @@ class Lookup:
     def spans_in(self, start: int, end: int) -> Sequence[Span]:
         first, last = (bisect_left(self._spans, at, key=lambda span: span.start) for at in (start, end))
         return self._spans[first:last]
+
+
+def trimmed(text: str, start: int, end: int) -> Range:
+    return end - len(text[start:end].lstrip()), start + len(text[start:end].rstrip())
 
 
 def tag_spans(spans: Sequence[Span]) -> list[Span]:

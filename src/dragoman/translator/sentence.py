@@ -13,6 +13,8 @@ from dragoman.engines.base import Engine, Hypothesis
 from dragoman.languages import CAPITAL_NOUNS, UNSPACED, primary
 from dragoman.memory import Match
 from dragoman.text import faults
+from dragoman.text.elision import with_elision
+from dragoman.text.orthography import Orthography
 from dragoman.text.sentences import QUOTES
 from dragoman.text.spans import SLOT, SLOTS, Span
 from dragoman.text.style import Style, capitalise, straighten_all, to_plain
@@ -77,26 +79,13 @@ class _Case:
 class CheckedSearch:
     def __init__(self, bundle: Bundle, engine: Engine, taught: bool, retry: bool, local_numbers: bool = False) -> None:
         self.bundle, self.engine, self.taught, self.retry = bundle, engine, taught, retry
-        self.local_numbers, self._orthography = local_numbers, bundle.target_orthography
-        if self._orthography.knows_names:  # It was read off a vocabulary, which may be that of many languages.
-            self._orthography = replace(
-                self._orthography, capital_nouns=primary(bundle.direction.target) in CAPITAL_NOUNS
-            )
+        self.local_numbers, self.orthography = local_numbers, target_orthography(bundle)
 
     def translate(self, sentences: Sequence[Sentence], beam: int, wanted: int = 1) -> None:
         """Give each sentence at least one candidate and at most `wanted`, none with a fault."""
         if not sentences:
             return
-        cases = []
-        for sentence in sentences:
-            plain, style = to_plain(sentence.masked, self.bundle.source_orthography, self.taught, sentence.curly)
-            plain = (
-                plain
-                if self.bundle.settings.is_published
-                else self._with_known_greeting(self._without_rare_capitals(plain))
-            )
-            cases.append(_Case(sentence, plain, style, self._slots(sentence)))
-        failed = self._attempt(cases, beam, wanted, "used another hypothesis")
+        failed = self._attempt(list(map(self._case, sentences)), beam, wanted, "used another hypothesis")
 
         if self.retry:
             self._try_stand_ins(failed, beam, wanted)
@@ -112,11 +101,21 @@ class CheckedSearch:
                 done = "found nothing better" if mended == case.first.text else "removed the excess"
                 sentence.warn(f"{case.fault}; {done if mended else 'left the text untranslated'}")
 
+    def try_once(self, sentences: Sequence[Sentence], beam: int, wanted: int) -> None:
+        """Those that have no sound hypothesis get no candidate."""
+        self._attempt(list(map(self._case, sentences)), beam, wanted, "used another hypothesis")
+
     def limit(self, source_tokens: int) -> int:
         """The most tokens that a translation may have. Rounded, so that many sentences share each limit."""
         generous = max(2.0, 1.5 * self.bundle.length_ratio) * source_tokens + 8
         unit = 64 if self.bundle.settings.is_published else 16  # It seldom runs on, and needs fuller batches.
         return min(unit * math.ceil(generous / unit), self.bundle.settings.max_output)
+
+    def _case(self, sentence: Sentence) -> _Case:
+        plain, style = to_plain(sentence.masked, self.bundle.source_orthography, self.taught, sentence.curly)
+        if not self.bundle.settings.is_published:
+            plain = self._with_known_greeting(self._without_rare_capitals(plain))
+        return _Case(sentence, plain, style, self.slots(sentence))
 
     def _without_rare_capitals(self, plain: str) -> str:
         """A small model has a token for save, but would read Save as S and ave."""
@@ -144,7 +143,7 @@ class CheckedSearch:
         is_known = len(self.bundle.vocabulary.source.encode(["Dear"])[0]) == 1
         return plain if is_known else "Hello," + plain.removeprefix("Dear")
 
-    def _slots(self, sentence: Sentence, lost: Sequence[int] = ()) -> Slots:
+    def slots(self, sentence: Sentence, lost: Sequence[int] = ()) -> Slots:
         if self.taught:
             return Slots(sentence.spans, self.bundle, self.local_numbers, lost)
         return StandIns(sentence.masked, sentence.spans, self.bundle, self.local_numbers, lost)
@@ -164,7 +163,7 @@ class CheckedSearch:
             if not self.bundle.settings.is_published:  # It has nothing else to be shown than a slot, for a fact.
                 again = [case for case in again if self.taught and not case.slots.facts.keys().isdisjoint(case.lost)]
             for case in again:
-                case.slots = self._slots(case.sentence, case.lost)
+                case.slots = self.slots(case.sentence, case.lost)
             self._attempt(again, beam, wanted, "showed the model a stand-in for it")
 
     def _attempt(self, cases: Sequence[_Case], beam: int, wanted: int, repair: str) -> list[_Case]:
@@ -191,14 +190,17 @@ class CheckedSearch:
         misquoted: list[Candidate] = []
         for rank, (tokens, score) in enumerate(hypotheses):
             text, fills = case.slots.hide(self._spell(sentence.tokens, tokens))
-            if case.plain[:1].islower() and sentence.masked[:1].isupper() and self._orthography.opens_with_capital:
+            if not case.plain.startswith("-"):  # A model that has read subtitles may open with their dash.
+                text = text.lstrip("- ")
+            if case.plain[:1].islower() and sentence.masked[:1].isupper() and self.orthography.opens_with_capital:
                 text = capitalise(text)
-            text = case.style.apply(text, self._orthography)
-            checks_digits = has_numbers and not any(self._orthography.odd_words(text))
+            text = case.style.apply(text, self.orthography)
+            checks_digits = has_numbers and not any(self.orthography.odd_words(text))
             fault = faults.find_fault(sentence.masked, text, checks_digits, (len(tokens) + SLACK) / usual_length)
             if not fault and len(tokens) >= self.limit(len(sentence.tokens)):
                 fault = "the model did not finish the sentence"
-            text = _without_wrong_elision(text, fills) if primary(self.bundle.direction.target) == "fr" else text
+            for slot, fill in zip(SLOTS, fills, strict=False):  # The model may not have seen it.
+                text = with_elision(text, slot, fill, self.bundle.direction.target)
             text = _set_apart(text, sentence.masked) if self.taught and sentence.spans and not fault else text
             candidate = Candidate(text, score, tokens, fills)
             if rank == 0:
@@ -244,12 +246,18 @@ class CheckedSearch:
                     continue
                 stretch = next(done)
                 words = stretch.candidates[0].text
-                words = words if any(self._orthography.odd_words(words)) else regex.sub(r"\p{N}", "", words)
+                words = words if any(self.orthography.odd_words(words)) else regex.sub(r"\p{N}", "", words)
                 text += part[1] + (words if LETTERS.search(words) else part[2]) + part[3]
                 scores.append(stretch.candidates[0].score)
             sentence.candidates = [Candidate(_set_apart(text, sentence.masked), fmean(scores), [], case.slots.fills)]
             how = "around it" if sentence.spans else "it piece by piece"
             sentence.warn(f"{case.fault}; translated {how}")
+
+
+def target_orthography(bundle: Bundle) -> Orthography:
+    """A published model's was read off a vocabulary, which may be that of many languages."""
+    own, capital_nouns = bundle.target_orthography, primary(bundle.direction.target) in CAPITAL_NOUNS
+    return replace(own, capital_nouns=capital_nouns) if own.knows_names else own
 
 
 def _lost_spans(spans: Sequence[Span], output: str, fault: str | None) -> list[int]:
@@ -260,16 +268,6 @@ def _lost_spans(spans: Sequence[Span], output: str, fault: str | None) -> list[i
 
 def _can_be_divided(case: _Case) -> bool:
     return bool(case.sentence.spans or (case.fault != faults.REPEATED and _DIVIDER.search(case.sentence.masked)))
-
-
-def _without_wrong_elision(output: str, fills: Sequence[str]) -> str:
-    """French drops a vowel only before another, and the model may not have seen what fills the slot."""
-
-    def restored(found: regex.Match[str]) -> str:
-        fill = "".join(fills[SLOTS.index(found[2]) :][:1])
-        return f"{found[1]}e {found[2]}" if regex.match(r"(?i)[\dbcdfgj-np-tvwxz]", fill) else str(found[0])
-
-    return str(regex.sub(rf"\b([DdLl]|[Qq]u)['’]([{SLOTS}])", restored, output))
 
 
 def _set_apart(output: str, source: str) -> str:

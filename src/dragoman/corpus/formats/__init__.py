@@ -29,6 +29,7 @@ FORMATS = {
     "parquet": Format((".parquet",)),
     "tmx": Format((".tmx",), r"\s*(<[?!][^>]*>\s*)*<tmx\b"),
     "xliff": Format((".xliff", ".xlf", ".sdlxliff", ".mqxliff", ".mxliff"), r"\s*(<[?!][^>]*>\s*)*<xliff\b"),
+    "tbx": Format((".tbx",), r"\s*(<[?!][^>]*>\s*)*<(martif|tbx)\b"),
     "po": Format((".po",)),
 }
 # One of two aligned files that is more than plain lines, by its name. Each module has a `SideReader` called `read`.

@@ -22,12 +22,9 @@ from dragoman.errors import DragomanError
 
 
 def read(entry: Entry, request: Request) -> Iterator[Reading]:
-    content = io.BytesIO(b"".join(entry.chunks()))
-    with _explained(entry), warnings.catch_warnings(action="ignore"):  # of styles and extensions, never of text
-        entry.check_expansion(sum(member.file_size for member in zipfile.ZipFile(content).infolist()))
-        workbook = openpyxl.load_workbook(_mended(content, entry, request), read_only=True, data_only=True)
-    samples = {sheet: table.take_sample(_rows(sheet, entry)) for sheet in workbook.worksheets}
-    filled = [sheet for sheet, rows in samples.items() if any(map(any, rows))]
+    workbook = load(entry, request)
+    samples = {sheet: table.take_sample(rows(sheet, entry)) for sheet in workbook.worksheets}
+    filled = [sheet for sheet, sample in samples.items() if any(map(any, sample))]
     tables = [sheet for sheet in filled if any(sum(map(bool, row)) > 1 for row in samples[sheet])] or filled[:1]
     chosen = [sheet for sheet in tables if table.header(samples[sheet], entry.name, request)]
     if not chosen and len(tables) > 1 and not request.columns:
@@ -38,15 +35,22 @@ def read(entry: Entry, request: Request) -> Iterator[Reading]:
     for sheet in filled:
         name = f"{entry.name}, sheet {sheet.title}"
         if sheet in (chosen or tables):
-            yield from table.pairs(_rows(sheet, entry), name, request, details=Details("row", sheet.title))
+            yield from table.pairs(rows(sheet, entry), name, request, details=Details("row", sheet.title))
         else:
             request.tell(f"skipped {name}: it has no columns named {' and '.join(request.languages)}")
 
 
-def write(header: table.Row, rows: Iterable[table.Row], request: Request, stream: IO[bytes]) -> None:
+def load(entry: Entry, request: Request) -> Any:
+    content = io.BytesIO(b"".join(entry.chunks()))
+    with _explained(entry), warnings.catch_warnings(action="ignore"):  # of styles and extensions, never of text
+        entry.check_expansion(sum(member.file_size for member in zipfile.ZipFile(content).infolist()))
+        return openpyxl.load_workbook(_mended(content, entry, request), read_only=True, data_only=True)
+
+
+def write(header: table.Row, body: Iterable[table.Row], request: Request, stream: IO[bytes]) -> None:
     workbook = openpyxl.Workbook()  # The write-only kind keeps rows in a temporary file, which a signal would leave.
     sheet, row = workbook.active, 0
-    for written in rows:
+    for written in body:
         cells = list(map(as_cell, written))
         if max(map(len, cells)) > MAX_CELL:
             request.dropped[f"over the {MAX_CELL:,} characters of a cell"] += 1
@@ -84,7 +88,7 @@ def _mended(content: io.BytesIO, entry: Entry, request: Request) -> io.BytesIO:
     return packed if notes else content
 
 
-def _rows(sheet: Any, entry: Entry) -> Iterator[list[str]]:
+def rows(sheet: Any, entry: Entry) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # some programs declare a wrong size, and the rows past it would be lost
     with _explained(entry):
         for row in sheet.iter_rows(values_only=True):

@@ -1,0 +1,63 @@
+"""Capitals, elisions and quotation marks, for phrases that come from one sentence and go into another."""
+
+from collections.abc import Sequence
+
+from dragoman.memory.recombination import Recombined
+from dragoman.memory.tokens import CLOSING, OPENING, Tokens, join, tokenize
+from dragoman.text.elision import with_elision
+from dragoman.text.orthography import Orthography
+from dragoman.text.style import capitalise
+
+
+def as_inside(pairs: Sequence[tuple[Tokens, Tokens]], orthography: Orthography) -> list[tuple[Tokens, Tokens]]:
+    """Each target without the capital that only opens it. `orthography` is theirs."""
+    inside = {token.key: token.text for _, target in pairs[::-1] for token in target[1:] if not token.text.isupper()}
+    done = []
+    for source, target in pairs:
+        if (at := _first_word(target)) is not None and target[at].text.istitle() and source[0].text[0].isupper():
+            word = target[at]
+            stays = orthography.capital_nouns or any(token.text == word.text for token in source)
+            usual = orthography.forms.get(word.text.lower(), word.text if stays else word.text.lower())
+            target = _with_text(target, at, inside.get(word.key, usual))
+        done.append((source, target))
+    return done
+
+
+def with_capitals(tokens: Tokens, source: Tokens, own: Tokens) -> Tokens:
+    """As the source has them. If that opens with a code or a word in capitals, as the model's translation does."""
+    if "".join(token.text for token in source if token.kind == "word").isupper():
+        return [token._replace(text=token.text.upper()) if token.kind == "word" else token for token in tokens]
+    first, at = _first_word(source), _first_word(tokens)
+    guide = source[first] if first is not None and not source[first].text[1:].isupper() else own[0]
+    return _with_text(tokens, at, capitalise(tokens[at].text)) if at is not None and guide.text.istitle() else tokens
+
+
+def with_elisions(found: Recombined, language: str) -> Tokens:
+    """Where two phrases meet, as in "la" and "école"."""
+    text = written = join(tokens := found.tokens)
+    for first in (phrase.target[0].text for phrase in found.phrases if phrase.target):
+        text = with_elision(text, first, first, language)
+    return tokens if text == written else tokenize(text)
+
+
+def with_quotes(tokens: Tokens, targets: Sequence[Tokens]) -> Tokens:
+    """Those of the first of the targets that has any."""
+    for target in targets:
+        marks = {token.key: token for token in target if token.key in (OPENING, CLOSING)}
+        if list(marks) == [OPENING, CLOSING]:
+            styled = [token._replace(text=marks[token.key].text) if token.key in marks else token for token in tokens]
+            for at, token in enumerate(tokens):
+                if token.key == CLOSING or (at and tokens[at - 1].key == OPENING):
+                    styled[at] = styled[at]._replace(space=marks[CLOSING].space)
+            return styled
+    return tokens
+
+
+def _first_word(tokens: Tokens) -> int | None:
+    """Where a sentence has its capital."""
+    at = int(len(tokens) > 1 and tokens[0].kind == "punctuation")
+    return at if tokens and tokens[at].kind == "word" else None
+
+
+def _with_text(tokens: Tokens, at: int, text: str) -> Tokens:
+    return [*tokens[:at], tokens[at]._replace(text=text), *tokens[at + 1 :]]

@@ -1,0 +1,55 @@
+"""What can be told to be wrong with a repaired match without asking the model."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+import regex
+
+from dragoman.memory.tokens import CLOSING, OPENING, Tokens, join, keys, places_of
+from dragoman.text.negation import is_negated
+
+Pair = tuple[Tokens, Tokens]
+
+_STOP = regex.compile(r"[\p{Terminal_Punctuation}\p{Pd}…]")
+
+
+class Guard:
+    def __init__(self, own: Pair, match: Pair, kept: Sequence[Tokens], languages: tuple[str, str]) -> None:
+        """`own` is the sentence with the model's translation. `kept` are the terms and names in that."""
+        self._own, self._match, self._kept, self._language = own, match, kept, languages[1]
+        self._differs = words(own[0]) != words(match[0])
+        # The match may say "not valid" where the model says "invalid", but only if the sources agree in that.
+        is_alike = len({is_negated(join(pair[0]), languages[0]) for pair in (own, match)}) == 1
+        self._negations = {is_negated(join(pair[1]), languages[1]) for pair in ([own, match] if is_alike else [own])}
+        self._doubled = {a for side in (*own, match[1]) for a, b in pairwise(keys(side)) if a == b}
+
+    def passes(self, tokens: Tokens) -> bool:
+        return (
+            bool(words(tokens))
+            and not (self._differs and words(tokens) == words(self._match[1]))
+            and is_negated(join(tokens), self._language) in self._negations
+            and all(self._is_as_before(measure, tokens) for measure in (_codes, _enclosures, _ending))
+            and all(len(places_of(run, tokens)) >= len(places_of(run, self._own[1])) for run in self._kept)
+            and all(a != b or a in self._doubled for a, b in pairwise(keys(tokens)))
+        )
+
+    def _is_as_before(self, measure: Callable[[Tokens], object], tokens: Tokens) -> bool:
+        """As in the source, or as the model had it."""
+        return measure(tokens) in map(measure, self._own)
+
+
+def words(tokens: Tokens) -> list[str]:
+    return [token.key for token in tokens if token.kind == "word"]
+
+
+def _codes(tokens: Tokens) -> Counter[str]:
+    return Counter(token.key for token in tokens if token.kind in ("code", "number"))
+
+
+def _enclosures(tokens: Tokens) -> list[list[str]]:
+    return [[key for key in keys(tokens) if key in marks] for marks in (OPENING + CLOSING, "()[]{}")]
+
+
+def _ending(tokens: Tokens) -> str:
+    return tokens[-1].key if _STOP.match(tokens[-1].key) else ""

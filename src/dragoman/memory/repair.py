@@ -1,0 +1,131 @@
+"""The repair of a sentence's near matches: a few proposals for its translation, for the model to choose among."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from dragoman.memory.conventions import as_inside, with_capitals, with_elisions, with_quotes
+from dragoman.memory.guard import Guard, words
+from dragoman.memory.index import StoredUnit
+from dragoman.memory.links import LinkedPair, link
+from dragoman.memory.phrases import Example, Phrase, find_phrases, generic
+from dragoman.memory.recombination import Recombiner
+from dragoman.memory.tokens import Token, Tokens, differences, join, keys, places_of, tokenize
+from dragoman.text.orthography import Orthography
+
+MAX_TOKENS = 80  # of a sentence that is repaired, or learnt from
+PROPOSALS = 4  # besides the model's own
+UNREACHED = 6.0  # what the model's translation scores below the last proposal, if the search cannot write it
+
+
+class Proposal(NamedTuple):
+    tokens: Tokens
+    score: float
+    is_own: bool  # whether its words are the model's
+
+
+class Repair:
+    def __init__(
+        self, source: str, own: str, matches: Sequence[StoredUnit], terms: Mapping[str, str], names: Sequence[str]
+    ) -> None:
+        """`own` is the model's translation. `terms` are the glossary's, as the source and that have them."""
+        self.sentence, self._own = _source_tokens(source), tokenize(own)
+        self.pairs = [(self.sentence, self._own), *_tokenized(matches)]  # the model's, and then the matches
+        self.is_possible = len(self.pairs) > 1 and _fits(self.pairs[0])
+        self._terms = [(tokenize(term), tokenize(fill)) for term, fill in terms.items()]
+        known = {token.key for match, _ in self.pairs[1:] for token in match}  # The memory may translate such a name.
+        unknown = (tokens for tokens in map(tokenize, names) if not known.issuperset(keys(tokens)))
+        self._kept = [*(fill for _, fill in self._terms), *unknown]
+
+    @property
+    def similarity(self) -> float:
+        return _similarity(self.sentence, self.pairs[1][0])
+
+    @property
+    def old_sentence(self) -> Tokens:
+        """The sentence with the nearest match's words where the two differ in words, and otherwise as it is."""
+        old, tokens = self.pairs[1][0], list(self.sentence)
+        for gone, come in reversed(differences(old, self.sentence)):
+            before, after = old[gone.start : gone.stop], tokens[come.start : come.stop]
+            if words(before) or words(after):
+                kept = [token for token in after if token.kind != "word"]
+                tokens[come.start : come.stop] = [*(t._replace(space=" ") for t in before if t.kind == "word"), *kept]
+        return tokens
+
+    def propose(
+        self,
+        concordance: Sequence[StoredUnit],
+        attention: Sequence[np.ndarray],
+        languages: tuple[str, str],
+        orthography: Orthography,
+    ) -> list[Proposal]:
+        """`attention` is for the first few of `pairs`, and `orthography` is the target language's."""
+        examples = self._examples(concordance, attention, orthography)
+        phrases = self._phrases(examples)
+        recombiner, guard = Recombiner(self.sentence, examples, phrases), Guard(*self.pairs[:2], self._kept, languages)
+        targets, sound = [target for _, target in self.pairs[1:]], dict[str, Proposal]()
+        for found in recombiner.search(phrases):
+            tokens = with_capitals(with_quotes(with_elisions(found, languages[1]), targets), self.sentence, self._own)
+            if keys(tokens) != keys(self._own) and guard.passes(tokens):
+                sound.setdefault(join(tokens), Proposal(tokens, found.score, False))
+            if len(sound) == PROPOSALS:
+                break
+        ways = recombiner.search([phrase for phrase in phrases if phrase.features.own], generic(self._own))
+        score = ways[0].score if ways else min((own.score for own in sound.values()), default=0.0) - UNREACHED
+        return [Proposal(with_quotes(self._own, targets), score, True), *sound.values()]
+
+    def _examples(
+        self, concordance: Sequence[StoredUnit], attention: Sequence[np.ndarray], orthography: Orthography
+    ) -> list[Example]:
+        own, *others = link(as_inside([*self.pairs, *_tokenized(concordance)], orthography), dict(enumerate(attention)))
+        self._link_new_words(own, attention[0])
+        return [Example(own, 0.0, is_own=True)] + [
+            Example(pair, _similarity(self.sentence, pair.source), is_match=at < len(self.pairs))
+            for at, pair in enumerate(others, 1)
+        ]
+
+    def _link_new_words(self, own: LinkedPair, attention: np.ndarray) -> None:
+        """An unlinked word could be left out. If the match lacks it, it goes with such a word of the translation."""
+        old_source, old_target = (set(keys(side)) for side in self.pairs[1])
+        linked = {place for places in own.links for place in places}
+        new = [at for at, token in enumerate(own.target) if token.kind == "word" and token.key not in old_target]
+        free = [at for at in new if not own.links[at]] or new
+        for place, token in enumerate(own.source):
+            if free and token.kind == "word" and token.key not in old_source and place not in linked:
+                own.links[free[attention[free, place].argmax()]].append(place)
+
+    def _phrases(self, examples: Sequence[Example]) -> list[Phrase]:
+        """The glossary comes before the memory."""
+        phrases = find_phrases(self.sentence, examples)
+        for term, fill in self._terms:
+            for at in places_of(term, self.sentence):
+                bits = (1 << len(term)) - 1 << at
+                phrases = [p for p in phrases if not p.covered & bits or p.features.own or places_of(fill, p.target)]
+        return phrases
+
+
+def _tokenized(units: Sequence[StoredUnit]) -> list[tuple[Tokens, Tokens]]:
+    short = (unit for unit in units if len(unit.source) + len(unit.target) < 20 * MAX_TOKENS)
+    return [pair for unit in short if _fits(pair := (_source_tokens(unit.source), tokenize(unit.target)))]
+
+
+def _source_tokens(text: str) -> Tokens:
+    """A phrase is one run, and in many a language the translation of "cannot" is two, far apart."""
+    tokens = list(tokenize(text))
+    for at in reversed([at for at, token in enumerate(tokens) if token.key == "cannot"]):
+        written, _, kind, space = tokens[at]
+        tokens[at : at + 1] = Token(written[:3], "can", kind, space), Token(written[3:], "not", kind, "")
+    return tokens
+
+
+def _fits(pair: tuple[Tokens, Tokens]) -> bool:
+    return all(0 < len(side) <= MAX_TOKENS for side in pair)
+
+
+def _similarity(first: Tokens, second: Tokens) -> float:
+    """Another number or placeholder makes no difference here."""
+    return Indel.normalized_similarity(
+        *(generic([t for t in own if t.kind != "punctuation"]) for own in (first, second))
+    )

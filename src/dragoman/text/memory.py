@@ -1,3 +1,0 @@
-from dragoman.memory import Memory
-
-__all__ = ["Memory"]
