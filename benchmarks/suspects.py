@@ -18,7 +18,7 @@ from alignment import lines_of
 from common import arguments, output
 
 ROWS, EACH = 3_000, 15  # rows with each kind of fault
-RUN = 5
+RUNS = 2, 2, 4, 7  # rows out of step
 KINDS = "out of step", "swapped", "two answers", "wrong", "truncated", "copy", "spelling"
 
 Rows = list[list[str]]
@@ -64,8 +64,8 @@ def plant(corpus: Rows, seed: int) -> tuple[Rows, dict[int, str]]:
     start = chance.randrange(max(len(corpus) - ROWS, 1))
     rows, faults = [list(row) for row in corpus[start : start + ROWS]], {}
     counts = Counter(word for row in rows for word in row[1].split() if len(word) >= 5)
-    for first in chance.sample(range(0, len(rows) - RUN, 2 * RUN), EACH // RUN):
-        targets = [row[1] for row in rows[first : first + RUN]]
+    for first, run in zip(chance.sample(range(0, len(rows) - EACH, EACH), len(RUNS)), RUNS, strict=True):
+        targets = [row[1] for row in rows[first : first + run]]
         for place, target in enumerate([*targets[1:], targets[0]], first):
             rows[place][1], faults[place] = target, KINDS[0]
     for kind in KINDS[1:]:

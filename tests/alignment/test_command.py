@@ -13,7 +13,6 @@ from documents.test_contract import SUFFIXES, sample
 from support import TOY_PAIRS, cli
 
 import dragoman
-from dragoman.api.aligning import align
 
 LANGUAGES = "--from", "en", "--to", "fr"
 WRITERS = {
@@ -54,7 +53,7 @@ def test_two_documents_need_not_have_one_format(suffix, story, tmp_path):
 @pytest.mark.parametrize("suffix", [suffix for suffix in SUFFIXES.values() if suffix not in (".po", ".xlf")])
 def test_every_format_is_read(suffix, tmp_path):
     path = write(tmp_path / f"a{suffix}", sample(suffix))
-    pairs = align(path, path, "en", "en")
+    pairs = dragoman.align(path, path, "en", "en")
     assert pairs
     assert all(pair.source == pair.target and "\0" not in pair.source for pair in pairs)
 
@@ -78,7 +77,7 @@ def test_the_output_is_a_corpus(name, story, tmp_path):
 
 
 def test_a_table_is_printed_without_the_pairs_that_score_too_little(story):
-    scores = sorted(pair.score for pair in align(*story, "en", "fr"))
+    scores = sorted(pair.score for pair in dragoman.align(*story, "en", "fr"))
     lines = cli("align", *story, *LANGUAGES, "--min-score", scores[1]).out.splitlines()
     assert lines[0] == "en\tfr\tscore"
     assert len(lines[1:]) == sum(score >= scores[1] for score in scores) < len(PAIRS)
@@ -87,9 +86,9 @@ def test_a_table_is_printed_without_the_pairs_that_score_too_little(story):
 @pytest.mark.parametrize("backwards", [False, True])
 def test_a_model_serves_in_either_direction(backwards, story):
     step = -1 if backwards else 1
-    pairs = align(*story[::step], *("en", "fr")[::step], model="en-fr")
+    pairs = dragoman.align(*story[::step], *("en", "fr")[::step], model="en-fr")
     assert [pair[:2][::step] for pair in pairs] == PAIRS
-    assert sum(pair.score for pair in pairs) > sum(pair.score for pair in align(*story, "en", "fr"))
+    assert sum(pair.score for pair in pairs) > sum(pair.score for pair in dragoman.align(*story, "en", "fr"))
 
 
 @pytest.mark.parametrize("other", [[french for _, french in TOY_PAIRS[:14]], ENGLISH])
@@ -201,7 +200,7 @@ def test_folders_pair_their_files_by_name_and_then_by_content(tmp_path):
     for name, content in files.items():
         write(tmp_path / name, content)
     warnings = []
-    pairs = align(tmp_path / "en", tmp_path / "en/fr", "en", "fr", warn=warnings.append)
+    pairs = dragoman.align(tmp_path / "en", tmp_path / "en/fr", "en", "fr", warn=warnings.append)
     assert [pair[:2] for pair in pairs] == TOY_PAIRS[20:40] + TOY_PAIRS[:20] + PAIRS
     assert (Path(pairs[-1].target_file).name, pairs[-1].source_lines) == ("phare.txt", (11,))
     assert ["bad.docx" in warning or "new.txt" in warning for warning in warnings] == [True] * 3

@@ -24,6 +24,7 @@ REASONS = {
     60: "“maisson” is spelt “maison”",
     70: "the French side is empty",
     80: "the French side seems to be in English",
+    100: "",  # Its translation is lost, which several reasons may say.
     **dict.fromkeys(range(101, 108), "its translation seems to be 1 row up"),
 }
 
@@ -122,5 +123,5 @@ def test_training_names_the_worst_few(rows, tmp_path):
 
     first, *named = lines(rows)
     assert "drops none" in first
-    assert [int(line.split("row ")[1].partition(":")[0]) - 1 in REASONS for line in named] == [True] * 3
+    assert [int(line.split("row ")[1].partition(":")[0]) - 1 in REASONS for line in named] == [True] * 3, named
     assert lines(TOY_PAIRS[:200]) == []

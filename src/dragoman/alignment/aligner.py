@@ -117,9 +117,10 @@ class Aligner:
         paired = [pair for pair in pairs if pair.source and pair.target]
         copied = sum(len(pair.source) for pair in paired if pair.source == pair.target)
         if not paired:
-            self.warn(f"{names} do not seem to be translations of each other, so no pairs were taken from them")
+            cure = "if they are, give -m MODEL, or align them in folders with more such documents"
+            self.warn(f"{names} do not seem to be translations of each other, so no pairs were taken; {cure}")
         elif copied > MOST_COPIED * sum(len(pair.source) for pair in paired) and not closeness(*self.languages):
-            self.warn(f"{names} hold the same text, not translations of each other, so no pairs were taken from them")
+            self.warn(f"{names} hold the same text, not translations of each other, so no pairs were taken")
         else:
             return pairs
         return []
@@ -158,7 +159,7 @@ def _by_path(source: AlignableFile, target: AlignableFile, path: BeadPath | None
         return []
     pairs, i, j = [], 0, 0
     beyond = [len(source.sentences)] * 2 + [len(target.sentences)] * 2
-    for (i0, i1, j0, j1), score in zip([*path.beads.tolist(), beyond], [*path.probabilities, 0], strict=True):
+    for (i0, i1, j0, j1), score in zip([*path.beads.tolist(), beyond], [*path.scores, 0], strict=True):
         pairs += [_pair(source, target, [sentence], [], 0) for sentence in source.sentences[i:i0]]
         pairs += [_pair(source, target, [], [sentence], 0) for sentence in target.sentences[j:j0]]
         pairs.append(_pair(source, target, source.sentences[i0:i1], target.sentences[j0:j1], score))

@@ -8,7 +8,7 @@ from dragoman.alignment.bags import spread
 from dragoman.alignment.lattice import Corridor
 from dragoman.alignment.word_list import Forecast
 
-RARE = 8  # sentences; a commoner word says little about where its translation is
+RARE = 8, 60  # sentences, in a short text and in a long one; a commoner word says little of where its translation is
 STRETCH = 16  # So many source sentences vote together for one diagonal,
 DIAGONAL = 8  # which is so many sentences wide.
 LEAST_VOTES = 3
@@ -19,7 +19,7 @@ LEAST_REACH = 100  # so many sentences to each side
 def find_anchors(forecast: Forecast) -> np.ndarray:
     """Cells (i, j), at most one for a stretch: where its rare words and their translations lie along one diagonal."""
     target = forecast.other
-    rare = target.counts[forecast.words] <= RARE
+    rare = target.counts[forecast.words] <= np.clip(len(target) // 100, *RARE)
     keys, places = np.unique(forecast.sentences[rare] * target.vocabulary + forecast.words[rare], return_inverse=True)
     sentences, words = np.divmod(keys[np.bincount(places, forecast.chances[rare]) > 0.2], target.vocabulary)
     ends = np.cumsum(target.counts)

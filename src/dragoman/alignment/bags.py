@@ -21,12 +21,12 @@ _SAME_SOUND = str.maketrans("kzyw", "cciv")
 _SAME_SIGN = str.maketrans("«»„“”「」『』。、؟،؛।–—’", '""""""""".,?,;.--\'')
 
 
-def stem(word: str) -> str:
+def stem(word: str, letters: int = STEM_LETTERS) -> str:
     """What the forms of a word share, and often its cognates too: Expeditionen and expédition are both `expe`."""
     word = _ACCENTS.sub("", normalize("NFKD", word).casefold()).translate(_SAME_SIGN)
     if word.isdecimal():
         return "".join(str(int(digit)) for digit in word)
-    return normalize("NFC", _DOUBLED.sub(r"\1", word.replace("ph", "f").translate(_SAME_SOUND)))[:STEM_LETTERS]
+    return normalize("NFC", _DOUBLED.sub(r"\1", word.replace("ph", "f").translate(_SAME_SOUND)))[:letters]
 
 
 def spread(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -45,12 +45,12 @@ class Bags:
     vocabulary: int  # its size
 
     @classmethod
-    def of(cls, *texts: Iterable[str]) -> list[Self]:
+    def of(cls, *texts: Iterable[str], letters: int = STEM_LETTERS) -> list[Self]:
         """One for each text, which is a series of sentences."""
         split = [[WORD_OR_SIGN.findall(sentence)[:MOST_WORDS] or [""] for sentence in text] for text in texts]
         stems: dict[str, int] = {}
         words = dict.fromkeys(chain.from_iterable(chain.from_iterable(split)))
-        ids = {word: stems.setdefault(stem(word), len(stems)) for word in words}
+        ids = {word: stems.setdefault(stem(word, letters), len(stems)) for word in words}
         return [cls._of_ids([dict.fromkeys(map(ids.__getitem__, own)) for own in text], len(stems)) for text in split]
 
     @classmethod

@@ -38,11 +38,11 @@ class Evidence(Protocol):
 class WordEvidence:
     WEIGHT = 0.5  # of each direction. Words are not independent, and the two directions tell much the same.
 
-    def __init__(self, source: Bags, target: Bags, weight: float = 1.0) -> None:
-        self._bags, self._weight = (source, target), weight * self.WEIGHT
+    def __init__(self, source: Sequence[str], target: Sequence[str], weight: float) -> None:
+        self._bags, self._weight = Bags.of(source, target), weight * self.WEIGHT
 
     def learn(self, beads: np.ndarray) -> None:
-        self.forward, self.backward = learn_forecasts(*self._bags, beads)
+        self.forward, self.backward = learn_forecasts(self._bags[0], self._bags[1], beads)
 
     def score(self, block: BeadBlock) -> np.ndarray:
         i0, i1, j0, j1 = block

@@ -14,6 +14,8 @@ from dragoman.alignment.reading import AlignableFile
 from dragoman.corpus.entry import COMPRESSIONS
 from dragoman.documents.formats import FORMATS
 
+MOST_HOLDERS = 50  # files; a commoner word tells none from another
+
 _REGION = re.compile(r"(?<![A-Za-z])([a-z]{2,3})[-_](?:r?[A-Z]{2}|Han[st]|Latn|Cyrl)(?![A-Za-z])")
 
 
@@ -65,7 +67,7 @@ def pair_by_content(
         for word in own & shared:
             holders[word].append(number)
     products = np.zeros((len(files), len(files)), np.float32)
-    for group, count in Counter(map(tuple, holders.values())).items():
+    for group, count in Counter(tuple(group) for group in holders.values() if len(group) <= MOST_HOLDERS).items():
         products[np.ix_(group, group)] += count * log((len(files) + 1) / len(group)) ** 2
     norms = np.sqrt(products.diagonal()) + 1e-9
     sizes = np.log([len(file.sentences) + 5 for file in files])

@@ -19,6 +19,8 @@ GAP_OPENS = -5.5
 GAP_GOES_ON = -0.45
 BLOCK_ROWS = 32  # are scored at once
 LEAST_PROBABLE = 0.05
+TEMPER = 2.5
+MISFIT = -4.0  # log-odds
 PAIRED = 0.4  # how probable it must be that a sentence is in any bead at all
 
 Scorer = Callable[[np.ndarray, range, range], np.ndarray]
@@ -50,6 +52,15 @@ class BeadPath(NamedTuple):
     beads: np.ndarray  # in their order
     probabilities: np.ndarray  # of each, among all ways through the texts
     odds: np.ndarray  # the log-odds of each, by itself
+
+    @property
+    def scores(self) -> np.ndarray:
+        """The probabilities, tempered, since the evidence is not as independent as it is taken to be.
+
+        A bead between two sure ones is probable for want of a rival. Its own odds count too, so that it must also fit.
+        """
+        sure, unsure = (share ** (1 / TEMPER) for share in (self.probabilities, 1 - self.probabilities))
+        return np.asarray(sure / (sure + unsure) / (1 + np.exp((MISFIT - self.odds).clip(max=30))))
 
     def part(self, chosen: slice | np.ndarray | list[int]) -> "BeadPath":
         return BeadPath(*(column[chosen] for column in self))

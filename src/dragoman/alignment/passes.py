@@ -1,4 +1,4 @@
-"""Sentence alignment in passes: by lengths and cognates first, then by what the likely pairs teach (Moore 2002)."""
+"""Sentence alignment in passes: by lengths and cognates first, then by what the sure pairs teach (Moore 2002)."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -7,7 +7,6 @@ import numpy as np
 
 from dragoman.alignment import sentences
 from dragoman.alignment.anchors import corridor_through, find_anchors
-from dragoman.alignment.bags import Bags
 from dragoman.alignment.evidence import PRIOR_BEADS, BeadBlock, BoundaryEvidence, Evidence, LengthEvidence, WordEvidence
 from dragoman.alignment.lattice import BeadPath, likeliest_path
 from dragoman.alignment.sentences import DocumentSentence
@@ -16,13 +15,15 @@ from dragoman.alignment.times import TimeEvidence
 SHAPES = np.array(
     [(1, 1), (1, 2), (2, 1), (2, 2), (1, 3), (3, 1), (2, 3), (3, 2), (1, 4), (4, 1), (3, 3), (1, 5), (5, 1)]
 )
-FIRST_SHAPES = 3  # The first pass, whose corridor may be wide, tries only these.
+ROUGH_SHAPES = 3  # Only these are tried in the first pass, and while the corridor is wide:
+WIDE, WIDE_CELLS = 40, 500_000  # while it has more cells than that for each sentence, and in all
 MERGING = 0.2  # Each sentence more makes a bead so much rarer.
 FIRST_MARGIN, MARGIN = 24, 8  # sentences
-LIKELY, SURE = 0.7, 0.8  # enough to be learnt from, and to be an anchor
+SURE = 0.85  # the probability of a bead that is learnt from, and that the next corridor passes through
+OPENING = 1_400  # sentences
 MOST_PASSES = 6
 SETTLED = 0.97  # the share of the beads that a pass leaves as they were
-DRAFT_WEIGHT = 0.7
+DRAFT_SHARE = 0.35  # of the words' evidence, for a model's translation. It has the same names, which must count once.
 
 MOSTLY, PARTLY = 0.65, 0.2  # shares of the shorter document
 SOME_ODDS, CLEAR_ODDS = 0.5, 6.0  # mean log-odds of a bead
@@ -47,25 +48,37 @@ def align_documents(documents: Sequence[tuple[Sentences, Sentences]]) -> list[Be
 def _align(source: Sentences, target: Sentences, corners: np.ndarray) -> BeadPath:
     words, others = _evidence(source, target)
     path = BeadPath(np.empty((0, 4), int), np.empty(0), np.empty(0))
+    sure = path.beads
+    if min(len(source), len(target)) > 2 * OPENING and _lacks_anchors(words[0]):
+        # The straight line may miss the whole path. The openings can be searched in full, and they teach some words.
+        opening = _align(source[:OPENING], target[:OPENING], np.array([(0, 0), (OPENING, OPENING)]))
+        sure = opening.beads[opening.probabilities > SURE]
     for number in range(MOST_PASSES):
         for kind in [*words, *others]:
-            kind.learn(path.beads[path.probabilities > LIKELY])
-        anchors = [*(find_anchors(kind.forward) for kind in words), path.beads[path.probabilities > SURE, ::2]]
-        corridor = corridor_through(np.concatenate(anchors), corners, MARGIN if number else FIRST_MARGIN)
+            kind.learn(sure)
+        anchors = np.concatenate([*(find_anchors(kind.forward) for kind in words), sure[:, ::2]])
+        corridor = corridor_through(anchors, corners, MARGIN if number else FIRST_MARGIN)
+        is_rough = number == 0 or corridor.starts[-1] > max(WIDE_CELLS, WIDE * (len(source) + len(target)))
         score = partial(_score, [*words, *others], _shape_priors(path.beads), corners)
-        before, path = path, likeliest_path(corridor, SHAPES if number else SHAPES[:FIRST_SHAPES], score)
+        before, path = path, likeliest_path(corridor, SHAPES[:ROUGH_SHAPES] if is_rough else SHAPES, score)
+        were_sure, sure = len(sure), path.beads[path.probabilities > SURE]
         kept = set(map(tuple, before.beads.tolist())).intersection(map(tuple, path.beads.tolist()))
-        if number and len(kept) >= SETTLED * len(path.beads):
+        if number and (SETTLED * len(sure) <= were_sure if is_rough else len(kept) >= SETTLED * len(path.beads)):
             break
     return path
 
 
+def _lacks_anchors(words: WordEvidence) -> bool:
+    """Whether names, numbers and cognates give less than one for 200 sentences."""
+    words.learn(np.empty((0, 4), int))
+    return len(find_anchors(words.forward)) < len(words.forward.own) / 200
+
+
 def _evidence(source: Sentences, target: Sentences) -> tuple[list[WordEvidence], list[Evidence]]:
     texts = [[sentence.text for sentence in side] for side in (source, target)]
-    words = [WordEvidence(*Bags.of(*texts))]
-    if any(sentence.draft for side in (source, target) for sentence in side):
-        drafts = ([sentence.draft or sentence.text for sentence in side] for side in (source, target))
-        words.append(WordEvidence(*Bags.of(*drafts), weight=DRAFT_WEIGHT))
+    drafts = [[sentence.draft or sentence.text for sentence in side] for side in (source, target)]
+    versions = [(texts, 1.0)] if drafts == texts else [(texts, 1 - DRAFT_SHARE), (drafts, DRAFT_SHARE)]
+    words = [WordEvidence(own, other, weight) for (own, other), weight in versions]
     others: list[Evidence] = [
         LengthEvidence(*texts),
         BoundaryEvidence(sentences.endings(source), sentences.endings(target), sentences.JOINING_PAST_ENDINGS),

@@ -21,7 +21,7 @@ from dragoman.errors import DragomanError
 from dragoman.files import decode
 from dragoman.languages import UNSPACED, closeness, closest
 
-MOST_SENTENCES = 100_000
+MOST_SENTENCES = 50_000
 WRAPPED_WIDTHS = range(30, 121)  # in characters
 
 _BILINGUAL = {FORMATS[".po"]: po.read, FORMATS[".xlf"]: xliff.read}
@@ -125,8 +125,9 @@ def _catalogue(text: str, name: str, language: str) -> dict[str, str]:
         for part, child in node.items() if isinstance(node, dict) else ():
             yield from [(key, child)] if part == "value" else values(child, f"{key}/{part}")
 
+    strings: dict[str, str] = {}
     try:
-        root, strings = json.loads(text), {}
+        root = json.loads(text)
         for key, entry in root["strings"].items():
             languages = entry.get("localizations", {})
             if found := closest(languages, language):

@@ -13,11 +13,11 @@ import numpy as np
 
 from dragoman.alignment.bags import Bags, spread
 
-ROUNDS = 8
+ROUNDS = 6
 MOST_MEETINGS = 3_000_000  # of a source word with a target word. Of more, an even sample is learnt from.
 SMOOTHING = 1.2  # Each word counts as met so many more times,
 COGNATE = 0.8  # and so many of those with its own spelling, if the other language has that.
-NO_SOURCE = 0.4  # the prior for a word that translates nothing
+NO_SOURCE = 0.3  # the prior for a word that translates nothing
 TENSION = 2.0  # how sharply the prior for a link falls with its distance from the diagonal
 LEAST = 0.01  # Less likely translations are forgotten.
 FLOOR = 0.2  # However well its source is known, a translation has this share of unforeseen words.

@@ -6,6 +6,7 @@ same sentences paired at random.
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,30 +18,35 @@ from dragoman.suspects.doubt import Columns, Doubt
 
 REACH = 5  # rows, by which a run may be out of step
 BLOCK_ROWS = 24
-MISMATCHED = -0.7  # log-odds beforehand
-RUN_STARTS, RUN_GOES_ON = -4.5, -0.5  # log-probabilities; its end costs as much as its start
+FOLDS = 4
+MISMATCHED = -0.9  # log-odds beforehand
+RUN_STARTS, RUN_CHANGES, RUN_GOES_ON = -4.5, -2.5, -0.5  # log-probabilities; its end costs as much as its start
 SHARED = 0.8  # the weight of the corpus and of a model, which tell partly the same
-BEST_FIT = 3.0  # Of two rows that say much the same, either translation will do.
+CLEAR_FIT, SURE_RUN = 5.0, 12.0  # Greater log-odds, of a row and of a run, count for no more.
 
 ForcedScores = Callable[[Sequence[str], Sequence[str]], Sequence[float]]
 """A model's log-probability of each target, given its source."""
+
+
+class Fits(NamedTuple):
+    """Log-likelihood ratios that a target translates a row's source."""
+
+    own: np.ndarray  # (rows): its own target, against one from anywhere
+    nearby: np.ndarray  # (rows, 2 * REACH + 1): each target around it, against any other of those
 
 
 def beads_of(sources: np.ndarray, targets: np.ndarray) -> BeadBlock:
     return BeadBlock(sources, sources + 1, targets, targets + 1)
 
 
-def measure_fits(
-    columns: Columns, bags: Sequence[Bags], lengths: LengthEvidence, forced: ForcedScores | None
-) -> np.ndarray:
-    """(rows, 2 * REACH + 1): the log-likelihood ratio that each source is translated in the rows around it."""
+def measure_fits(columns: Columns, bags: Sequence[Bags], lengths: LengthEvidence, forced: ForcedScores | None) -> Fits:
     rows = np.arange(len(columns[0]))
     distinct = np.array(sorted({pair: row for row, pair in enumerate(zip(*columns, strict=True))}.values()))
     beads = np.column_stack(beads_of(distinct, distinct))
-    kinds = ([endings([DocumentSentence(cell, 0)])[0] for cell in column] for column in columns)
-    signs = BoundaryEvidence(*kinds, joining=JOINING_PAST_ENDINGS)
+    kinds = [[endings([DocumentSentence(cell, 0)])[0] for cell in column] for column in columns]
+    signs = BoundaryEvidence(kinds[0], kinds[1], JOINING_PAST_ENDINGS)
     signs.learn(beads)
-    forecasts = learn_forecasts(*bags, beads)
+    forecasts = _held_out_forecasts(bags, beads)
 
     def features(partners: np.ndarray, forward: np.ndarray, backward: np.ndarray) -> np.ndarray:
         block = beads_of(rows[:, None], partners)
@@ -57,20 +63,45 @@ def measure_fits(
         for forecast, order in zip(forecasts, (shuffled, np.argsort(shuffled)), strict=True)
     )
     real, random = nearby[:, REACH], features(shuffled[:, None], forward, backward[shuffled])[:, 0]
-    fits = nearby @ _logistic_regression(real, random)
+    own = real @ _logistic_regression(real, random)
     if forced:
-        fits[:, REACH] = SHARED * (fits[:, REACH] + _model_fits(columns, shuffled, forced))
-    return np.asarray(fits)
+        own = SHARED * (own + _model_fits(columns, shuffled, forced))
+    # Neighbours often have one subject, so it takes more to tell a translation from them.
+    neighbours = nearby[rows, (REACH + 1 + rows % (2 * REACH)) % (2 * REACH + 1)]
+    return Fits(own, nearby @ _logistic_regression(real, neighbours))
 
 
-def check_fit(fits: np.ndarray) -> Iterator[Doubt]:
-    shifts = _likeliest_shifts(fits)
-    for row in np.flatnonzero(shifts):
-        shift = int(shifts[row])
-        where = f"{abs(shift)} row{'s' * (abs(shift) > 1)} {'down' if shift > 0 else 'up'}"
-        yield Doubt(row, 4 + max(-fits[row, REACH], 0), f"out of step: its translation seems to be {where}", True)
-    for row in np.flatnonzero((fits[:, REACH] < MISMATCHED) & (shifts == 0)):
-        yield Doubt(row, MISMATCHED - fits[row, REACH], "the sides do not seem to translate each other")
+def check_fit(fits: Fits) -> Iterator[Doubt]:
+    shifts, rows = _likeliest_shifts(fits.nearby), np.arange(len(fits.own))
+    mismatched = MISMATCHED - fits.own
+    # A row that is out of step has the evidence of its whole run.
+    runs = np.cumsum(shifts == 0)
+    gains = np.bincount(runs, (fits.nearby[rows, REACH + shifts].clip(max=CLEAR_FIT) + mismatched) * (shifts != 0))
+    out_of_step = np.minimum(gains[runs] + 2 * RUN_STARTS, SURE_RUN)
+    for row, shift in enumerate(shifts.tolist()):
+        if shift and (odds := max(out_of_step[row], mismatched[row])) > 0:
+            where = f"{abs(shift)} row{'s' * (abs(shift) > 1)} {'down' if shift > 0 else 'up'}"
+            yield Doubt(row, odds, f"out of step: its translation seems to be {where}")
+        elif mismatched[row] > 0:
+            yield Doubt(row, mismatched[row], "the sides do not seem to translate each other")
+
+
+def _held_out_forecasts(bags: Sequence[Bags], beads: np.ndarray) -> list[Forecast]:
+    """Each row's is learnt without that row and a share of the others.
+
+    Leaving one out is not enough to judge it: a wrong pair would still have lent weight to chance meetings elsewhere.
+    """
+    folds = [learn_forecasts(bags[0], bags[1], beads[beads[:, 0] % FOLDS != fold]) for fold in range(FOLDS)]
+    merged = []
+    for own in zip(*folds, strict=True):
+        kept = np.concatenate([forecast.sentences % FOLDS == fold for fold, forecast in enumerate(own)])
+        entries = [
+            np.concatenate(parts)[kept]
+            for parts in zip(*((it.sentences, it.words, it.chances) for it in own), strict=True)
+        ]
+        order = np.argsort(entries[0], kind="stable")
+        merged.append(Forecast(own[0].own, own[0].other, *(column[order] for column in entries)))
+    return merged
 
 
 def _model_fits(columns: Columns, shuffled: np.ndarray, forced: ForcedScores) -> np.ndarray:
@@ -110,15 +141,15 @@ def _logistic_regression(positive: np.ndarray, negative: np.ndarray) -> np.ndarr
 
 def _likeliest_shifts(fits: np.ndarray) -> np.ndarray:
     """For each row, how many rows down its translation stands, by the Viterbi algorithm."""
-    scores = np.logaddexp(fits.clip(max=BEST_FIT), -3) + RUN_GOES_ON * (np.arange(fits.shape[1]) != REACH)
-    totals = np.empty_like(scores)
-    best = np.where(np.arange(fits.shape[1]) == REACH, 0, RUN_STARTS)
+    is_shifted = np.arange(fits.shape[1]) != REACH
+    # Of two rows that say much the same, either translation will do. So a fair fit with its own is as good as any.
+    scores = np.where(is_shifted | (fits < 0), fits, 2 * fits).clip(-CLEAR_FIT, CLEAR_FIT) + RUN_GOES_ON * is_shifted
+    changes = np.where(is_shifted & is_shifted[:, None], RUN_CHANGES, RUN_STARTS) * (1 - np.eye(len(is_shifted)))
+    totals, best = np.empty_like(scores), changes[REACH]
     for row, own in enumerate(scores):
         totals[row] = best + own
-        best = np.maximum(totals[row], totals[row].max() + RUN_STARTS)
-    shifts, state = np.empty(len(fits), int), REACH
-    for row in reversed(range(len(fits))):
-        if totals[row, state] < totals[row].max() + RUN_STARTS:
-            state = totals[row].argmax()
-        shifts[row] = state - REACH
-    return shifts
+        best = (totals[row] + changes).max(1)
+    states = [REACH]
+    for total in totals[::-1]:
+        states.append((total + changes[states[-1]]).argmax())
+    return np.array(states[:0:-1]) - REACH

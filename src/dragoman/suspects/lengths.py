@@ -45,7 +45,7 @@ def _two_answers(cells: Sequence[str], others: Sequence[str], excess: np.ndarray
         sign for own, more in zip(partings, excess, strict=True) if more < LEAST_RATIO for sign in {it[0] for it in own}
     )
     as_it_is = log_density(excess, spreads)
-    for row in np.flatnonzero(excess > 0.1):
+    for row in np.flatnonzero(excess > 0.1).tolist():
         cell = cells[row]
         # Without a sign, only the likeness of its halves tells.
         places = [(found.start(), PARTED * len(cells) / (usual[found[0]] + 0.3)) for found in partings[row]]
@@ -69,5 +69,5 @@ def _cut_short(cells: Sequence[str], others: Sequence[str], excess: np.ndarray, 
     usual = (unfinished[excess > -LEAST_RATIO].sum() + 1) / (other_stopped.sum() + 2)
     signs = np.where(unfinished, np.log(0.7 / usual), np.log(0.3) * other_stopped)
     ratios = signs + log_density(np.maximum(excess, -0.8) + 0.8, np.hypot(spreads, 0.25)) - log_density(excess, spreads)
-    for row in np.flatnonzero(excess < -LEAST_RATIO):
+    for row in np.flatnonzero(excess < -LEAST_RATIO).tolist():
         yield row, ratios[row], "seems to be cut short" if unfinished[row] else "is much shorter than the other"

@@ -24,17 +24,19 @@ def check_letters(columns: Columns) -> Iterator[Doubt]:
     own, other = logs[[0, 1], [0, 1]], logs[[1, 0], [0, 1]]
     foreign = TEMPER * (other - own)
     swapped = SWAPPED + np.minimum(foreign.sum(0), 6 * foreign.min(0) + 2)
-    for row in np.flatnonzero(swapped > 0):
+    for row in np.flatnonzero(swapped > 0).tolist():
         yield Doubt(row, 3 + swapped[row], "the sides are swapped", True)
     for side in 0, 1:
-        for row in np.flatnonzero((foreign[side] + IN_OTHER_LANGUAGE > 0) & (swapped <= 0)):
+        for row in np.flatnonzero((foreign[side] + IN_OTHER_LANGUAGE > 0) & (swapped <= 0)).tolist():
             # Names and titles, which stand on both sides, do that to a part of a cell.
             share = (foreign[side] / sizes[side])[row] / -np.median(foreign[1 - side] / sizes[1 - side])
             odds = min(foreign[side, row] + IN_OTHER_LANGUAGE, 10 * (share - 0.4))
             yield Doubt(row, odds, f"the {{{side}}} side seems to be in {{{1 - side}}}")
         surprises = (np.median(own[side] / sizes[side]) * sizes[side] - own[side]) / (sizes[side] + 20) ** 0.75
         surprises /= 1.48 * np.median(np.abs(surprises)) + 0.1
-        for row in np.flatnonzero((surprises > ODD) & (foreign[side] + IN_OTHER_LANGUAGE <= 0) & (swapped <= 0)):
+        for row in np.flatnonzero(
+            (surprises > ODD) & (foreign[side] + IN_OTHER_LANGUAGE <= 0) & (swapped <= 0)
+        ).tolist():
             yield Doubt(
                 row, min(surprises[row] - ODD, 4) / 3, f"the {{{side}}} side has letters unlike the other rows'"
             )

@@ -13,13 +13,14 @@ from dragoman.corpus.cleaning import MAX_CHARACTERS, source_key
 from dragoman.corpus.translation_unit import TranslationUnit
 from dragoman.languages import closeness, name_of
 from dragoman.suspects.doubt import Columns, Doubt
-from dragoman.suspects.fit import REACH, ForcedScores, beads_of, check_fit, measure_fits
+from dragoman.suspects.fit import ForcedScores, beads_of, check_fit, measure_fits
 from dragoman.suspects.lengths import check_lengths
 from dragoman.suspects.letters import check_letters
 from dragoman.suspects.spelling import check_spelling
 
 BATCH_ROWS = 5_000  # are judged by one another
 LEAST_ROWS = 30  # Fewer do not show what is usual.
+STEM_LETTERS = 5
 MOST_DOUBTED = 0.025  # of the rows, beside those whose faults are clear: a speaker's time is scarce
 MOST_MISSPELT = 0.01  # of those, since a language with no fixed spelling would fill the list
 CLEAR_ODDS = 5.0
@@ -81,13 +82,13 @@ def _doubts(units: Sequence[TranslationUnit], are_two_languages: bool, forced: F
     if len(usable) < LEAST_ROWS:
         return
     columns: Columns = [units[row].source for row in usable], [units[row].target for row in usable]
-    bags, lengths, rows = Bags.of(*columns), LengthEvidence(*columns), np.arange(len(usable))
+    bags, lengths, rows = Bags.of(*columns, letters=STEM_LETTERS), LengthEvidence(*columns), np.arange(len(usable))
     lengths.learn(np.column_stack(beads_of(rows, rows)))
     fits = measure_fits(columns, bags, lengths, forced)
     misspelt = chain(check_spelling(columns[0], bags[1]), check_spelling(columns[1], bags[0]))
     doubts = chain(
         check_letters(columns) if are_two_languages else (),
-        check_lengths(columns, lengths, fits[:, REACH]),
+        check_lengths(columns, lengths, fits.own),
         check_fit(fits),
         _worst(misspelt, MOST_MISSPELT * len(units)),
     )
