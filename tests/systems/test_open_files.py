@@ -2,6 +2,7 @@
 
 import signal
 import tempfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -80,20 +81,23 @@ def test_a_published_model_is_converted_tuned_and_removed(tmp_path, monkeypatch)
     assert [path for path in (tmp_path / "cache" / "models").iterdir() if path.is_dir()] == []
 
 
-def test_a_failure_is_not_hidden_by_the_tidying(tmp_path, monkeypatch):
+def test_a_failure_is_not_hidden_by_the_tidying_and_the_run_can_be_tried_again(tmp_path, monkeypatch):
     def fail_while_reading(corpus, *_):
         pairs = corpus.parts[0].training_pairs()
         raise dragoman.DragomanError(f"the true cause, at {next(pairs)}")
 
-    monkeypatch.setattr(preparation, "new_model", fail_while_reading)
-    with pytest.raises(dragoman.DragomanError, match="the true cause"):
-        train_tiny(tmp_path / "m", 2, PAIRS)
+    class VanishingLock(folder.FileLock):
+        def release(self, force=False):
+            was_held = self.is_locked
+            super().release(force)
+            if was_held:
+                Path(self.lock_file).unlink(missing_ok=True)
 
-
-def test_a_run_that_was_stopped_while_distilling_is_known_without_its_lock(tmp_path):
-    (distilled := tmp_path / "m" / "training" / folder.DISTILLED).mkdir(parents=True)
-    (distilled / "chunk-0-0.json").write_text('{"outputs": [], "seconds": 1}')
-    assert (train_tiny(tmp_path / "m", 1, PAIRS, options={"resume": True}) / "ct2").is_dir()
+    monkeypatch.setattr(folder, "FileLock", VanishingLock)
+    with monkeypatch.context() as patch, pytest.raises(dragoman.DragomanError, match="the true cause"):
+        patch.setattr(preparation, "new_model", fail_while_reading)
+        train_tiny(tmp_path / "m", 1, PAIRS)
+    assert scratch_files(train_tiny(tmp_path / "m", 1, PAIRS)) == set()
 
 
 def test_workers_leave_no_shared_file(tmp_path, monkeypatch):

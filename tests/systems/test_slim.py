@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import json
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -10,6 +11,7 @@ import pytest
 from interop.random_models import save_marian
 from support import ROOT, TOY, TOY_PAIRS, cli, write_pairs
 
+from dragoman.api.catalogue import STARTER_FOLDER
 from dragoman.installation import LEFT_OUT
 
 FORMAT_3 = ROOT / "tests" / "release" / "format-3"
@@ -42,6 +44,7 @@ def working(folder):
         "published": ["translate", "-m", folder / "opus-mt-en-fr", "I see a cat."],
         "document": ["translate", "-m", "en-fr", "-i", ROOT / "examples" / "letter.md"],
         "evaluate": ["evaluate", "-m", "en-fr", pairs],
+        "calibrate": ["evaluate", "-m", folder / "starter", folder / "more.tsv", "--calibrate", "--beam", 1],
         "export": ["export", "-m", folder / "opus-mt-en-fr", "--format", "hf", "-o", folder / "exported"],
         "convert": ["convert", pairs, *LANGUAGES, "-o", folder / "pairs.xlsx"],
         "inspect": ["inspect", pairs, *LANGUAGES, "-m", "en-fr"],
@@ -72,6 +75,8 @@ def refused(folder):
 def results(tmp_path_factory):
     save_marian(folder := tmp_path_factory.mktemp("slim"))
     write_pairs(folder / "pairs.tsv", TOY_PAIRS[:12])
+    write_pairs(folder / "more.tsv", TOY_PAIRS[:120])
+    shutil.copytree(STARTER_FOLDER / "en-fr", folder / "starter")
     (folder / "pairs.parquet").write_bytes(b"PAR1")
     for code, side in zip(("en", "fr"), zip(*TOY_PAIRS[:12], strict=True), strict=True):
         (folder / f"text.{code}.txt").write_text("\n".join(side), encoding="utf-8")
@@ -89,9 +94,8 @@ def test_it_works(results, name):
 @pytest.mark.parametrize("name", refused(ROOT))
 def test_it_says_in_one_line_what_to_install(results, name):
     status, out, err = results[name]
-    *credits, line = err.splitlines()
-    assert (status, out, [credit for credit in credits if "licence" not in credit]) == (2, "", [])
-    assert "install the full package, dragoman" in line
+    assert (status, out, err.count("\n")) == (2, "", 1)
+    assert "install the full package, dragoman" in err
 
 
 def test_the_package_leaves_out_what_the_source_expects():

@@ -78,6 +78,12 @@ def test_a_project_may_be_written_to_another_drive(tmp_path, monkeypatch):
     assert layout.home / layout.name_of(tmp_path / "page.md") == tmp_path / "page.md"
 
 
+def test_the_lock_file_of_an_open_document_is_no_part_of_a_project(tmp_path):
+    for name in ("letter.docx", "~$letter.docx"):
+        (tmp_path / name).touch()
+    assert ProjectLayout(tmp_path, tmp_path / "{lang}").sources(["fr"], print) == [tmp_path / "letter.docx"]
+
+
 def test_a_closed_pipe_ends_the_command_quietly(monkeypatch):
     def write(*_):
         raise OSError(errno.EINVAL, "Invalid argument")

@@ -38,7 +38,7 @@ def claim(request: TrainingRequest) -> Iterator[Path]:
         if model and (is_inside(model.folder, out) or is_inside(out, model.folder)):
             raise DragomanError(f"--out {out} would change the {flag} model; choose another --out")
     created = [folder for folder in (training, out) if not folder.exists()]
-    was_begun = any((training / name).exists() for name in (LOCK, STAGING, DISTILLED))  # Windows keeps no lock file.
+    was_begun = (training / LOCK).exists()
     if out.exists() and not (out.is_dir() and (holds_model(out) or was_begun or not any(out.iterdir()))):
         raise DragomanError(f"{out} exists and is no model folder; choose another --out")
     training.mkdir(parents=True, exist_ok=True)
@@ -65,11 +65,10 @@ def claim(request: TrainingRequest) -> Iterator[Path]:
             with suppress(OSError):
                 path.chmod(mode)
         lock.release()
-        if (
-            created and not holds_model(out) and not any(training.glob(f"{DISTILLED}/*"))
-        ):  # A run that never began leaves nothing.
-            with suppress(OSError):
-                _remove(training, LOCK, DISTILLED)
+        with suppress(OSError):
+            (training / LOCK).touch()  # The next run knows the folder by it, and on Windows a released lock is gone.
+            if created and not holds_model(out) and not any(training.glob(f"{DISTILLED}/*")):
+                _remove(training, STAGING, LOCK, DISTILLED)  # A run that never began leaves nothing.
                 for folder in created:
                     folder.rmdir()
 
