@@ -19,6 +19,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import sacrebleu
 from common import arguments
@@ -78,14 +79,15 @@ def quality() -> None:
 
 def cases_of(source: str, target: str) -> Iterator[Case]:
     for old, sign, new in map(str.split, SWAPS.split(";")):
-        if len(re.findall(rf"\b{old}", source, re.IGNORECASE)) == len(re.findall(sign, target, re.IGNORECASE)) == 1:
-            if (text := re.sub(rf"\b{old}\b", new, source)) != source and not re.search(rf"\b{new}", source):
-                yield Case((source, target), text, "word", f"(?i){sign}")
+        text = re.sub(rf"\b{old}\b", new, source)
+        counts = [len(re.findall(f"(?i){word}", side)) for word, side in ((old, source), (sign, target), (new, source))]
+        if text != source and counts == [1, 1, 0]:
+            yield Case((source, target), text, "word", f"(?i){sign}")
     negations = len(re.findall(NEGATION, target))
     if negations == 1 and (text := re.sub(r"\b(is|are|was|am|must|should|can) ?(not|n't)\b", r"\1", source)) != source:
         yield Case((source, target), text, "not removed", NEGATION)
     if not negations and (text := re.sub(r"\b(is|are|was|am|should)\b(?= )", r"\1 not", source, count=1)) != source:
-        yield Case((source, target), text, "not added", f"^(?!.*{NEGATION.removeprefix('(?i)')})")
+        yield Case((source, target), text, "not added", f"(?i)^(?!.*{NEGATION.removeprefix('(?i)')})")
 
 
 def guard() -> None:
@@ -130,17 +132,19 @@ def corrections() -> None:
     print(f"BLEU {bleu(timed(load(), pairs)[0], pairs):.1f} with no learning, {bleu(translations, pairs):.1f} with it")
 
 
+def joined(first: str, second: str) -> str:
+    return first[: first.rfind(" ", 0, len(first) // 2) + 1] + second[second.find(" ", len(second) // 2) + 1 :]
+
+
 def scale() -> None:
     """Each pair joins the first half of one real pair to the second half of another."""
     real, chance = [*dragoman.read_corpus(args.data / "hansards/train", "en", "fr")], random.Random(0)
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["DRAGOMAN_CACHE"], path, queries = str(Path(folder, "cache")), Path(folder, "million.tsv"), []
+    alone = dragoman.load(args.model, source="en", target="fr", threads=1)
+    with tempfile.TemporaryDirectory() as folder, patch.dict(os.environ, DRAGOMAN_CACHE=f"{folder}/cache"):
+        path, queries = Path(folder, "million.tsv"), []
         with path.open("w", encoding="utf-8") as file:
             for number in range(1_000_000):
-                halves = zip(chance.choice(real), chance.choice(real), strict=True)
-                source, target = (
-                    a[: a.rfind(" ", 0, len(a) // 2) + 1] + b[b.find(" ", len(b) // 2) + 1 :] for a, b in halves
-                )
+                source, target = map(joined, chance.choice(real), chance.choice(real))
                 file.write(f"{source}\t{target}\n")
                 queries += [(f"{source} today", source)] * (number % 5000 == 0)
         opening = f"from dragoman.memory import Memory; Memory.read([{str(path)!r}], ('en', 'fr'))"
@@ -158,12 +162,7 @@ def scale() -> None:
         print(
             f"a lookup: {1000 * (time.process_time() - began) / len(queries):.2f} ms; found {found} of {len(queries)}"
         )
-        del os.environ["DRAGOMAN_CACHE"]
-        news = read("news/valid")[::50]
-        for name, own in ("no memory", None), ("the million", path):
-            translator = dragoman.load(args.model, source="en", target="fr", threads=1)
-            translator._fast.models[0].memory = memory if own else Memory()
-            print(f"news with {name}: {timed(translator, news)[1]:.1f} ms a sentence")
+        print(f"a translation: {timed(alone, queries[:60])[1]:.1f} ms")
 
 
 PARTS = {run.__name__: run for run in (quality, guard, unrelated, corrections, scale)}

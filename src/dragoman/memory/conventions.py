@@ -14,6 +14,9 @@ def as_inside(pairs: Sequence[tuple[Tokens, Tokens]], orthography: Orthography) 
     inside = {token.key: token.text for _, target in pairs[::-1] for token in target[1:] if not token.text.isupper()}
     done = []
     for source, target in pairs:
+        if is_in_capitals(target):
+            cased = (inside.get(token.key) or orthography.usual(token.text.lower()) for token in target)
+            target = [t._replace(text=own) if t.kind == "word" else t for t, own in zip(target, cased, strict=True)]
         if (at := _first_word(target)) is not None and target[at].text.istitle() and source[0].text[0].isupper():
             word = target[at]
             stays = orthography.capital_nouns or any(token.text == word.text for token in source)
@@ -23,9 +26,13 @@ def as_inside(pairs: Sequence[tuple[Tokens, Tokens]], orthography: Orthography) 
     return done
 
 
+def is_in_capitals(tokens: Tokens) -> bool:
+    return "".join(token.text for token in tokens if token.kind == "word").isupper()
+
+
 def with_capitals(tokens: Tokens, source: Tokens, own: Tokens) -> Tokens:
     """As the source has them. If that opens with a code or a word in capitals, as the model's translation does."""
-    if "".join(token.text for token in source if token.kind == "word").isupper():
+    if is_in_capitals(source):
         return [token._replace(text=token.text.upper()) if token.kind == "word" else token for token in tokens]
     first, at = _first_word(source), _first_word(tokens)
     guide = source[first] if first is not None and not source[first].text[1:].isupper() else own[0]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Indel
 
-from dragoman.memory.conventions import as_inside, with_capitals, with_elisions, with_quotes
+from dragoman.memory.conventions import as_inside, is_in_capitals, with_capitals, with_elisions, with_quotes
 from dragoman.memory.guard import Guard, words
 from dragoman.memory.index import StoredUnit
 from dragoman.memory.links import LinkedPair, link
@@ -31,7 +31,7 @@ class Repair:
         self, source: str, own: str, matches: Sequence[StoredUnit], terms: Mapping[str, str], names: Sequence[str]
     ) -> None:
         """`own` is the model's translation. `terms` are the glossary's, as the source and that have them."""
-        self.sentence, self._own = _source_tokens(source), tokenize(own)
+        self.sentence, self._written, self._own = _source_tokens(source), tokenize(source), tokenize(own)
         self.pairs = [(self.sentence, self._own), *_tokenized(matches)]  # the model's, and then the matches
         self.is_possible = len(self.pairs) > 1 and _fits(self.pairs[0])
         self._terms = [(tokenize(term), tokenize(fill)) for term, fill in terms.items()]
@@ -67,7 +67,7 @@ class Repair:
         recombiner, guard = Recombiner(self.sentence, examples, phrases), Guard(*self.pairs[:2], self._kept, languages)
         targets, sound = [target for _, target in self.pairs[1:]], dict[str, Proposal]()
         for found in recombiner.search(phrases):
-            tokens = with_capitals(with_quotes(with_elisions(found, languages[1]), targets), self.sentence, self._own)
+            tokens = with_capitals(with_quotes(with_elisions(found, languages[1]), targets), self._written, self._own)
             if keys(tokens) != keys(self._own) and guard.passes(tokens):
                 sound.setdefault(join(tokens), Proposal(tokens, found.score, False))
             if len(sound) == PROPOSALS:
@@ -112,8 +112,10 @@ def _tokenized(units: Sequence[StoredUnit]) -> list[tuple[Tokens, Tokens]]:
 
 
 def _source_tokens(text: str) -> Tokens:
-    """A phrase is one run, and in many a language the translation of "cannot" is two, far apart."""
+    """Not all in capitals. A phrase is one run, and in many a language the translation of "cannot" is two, far apart."""
     tokens = list(tokenize(text))
+    if is_in_capitals(tokens):
+        tokens = [token._replace(text=token.text.lower()) if token.kind == "word" else token for token in tokens]
     for at in reversed([at for at, token in enumerate(tokens) if token.key == "cannot"]):
         written, _, kind, space = tokens[at]
         tokens[at : at + 1] = Token(written[:3], "can", kind, space), Token(written[3:], "not", kind, "")

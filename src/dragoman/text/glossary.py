@@ -14,8 +14,8 @@ _Entries = dict[tuple[str, ...], dict[str, tuple[str, str]]]  # by folded words 
 
 # An English word in -s may as well be a verb. These lists are model-written.
 _NO_PLURALS = {"news", "goods", "means", "thanks", "does", "series", "besides", "towards", "sometimes"}
-_BEFORE_VERBS = set(["he", "she", "it", "who", "which", "also", "always", "never", "often", "usually"])
-_AFTER_VERBS = set(["the", "a", "an", "my", "your", "his", "her", "its", "our", "their", "me", "you", "him", "it", "us", "them"])
+_BEFORE_VERBS = regex.compile("he|she|it|who|which|also|always|never|often|usually")
+_AFTER_VERBS = regex.compile("the|an?|my|your|his|her|its|our|their|me|you|him|it|us|them")
 _BEFORE_NOUNS = regex.compile(
     r"the|these|those|my|your|his|her|its|our|their|s|some|any|all|no|many|both|several|other|new|old|two|three|\d+"
     r"|of|for|with|in|on|to|from|"
@@ -92,9 +92,9 @@ def _is_plural(translation: str, languages: tuple[str, str], before: str, last: 
         return False
     if primary(languages[0]) != "en":
         return True
-    if last in _NO_PLURALS or before in _BEFORE_VERBS:
+    if last in _NO_PLURALS or _BEFORE_VERBS.fullmatch(before):
         return False
-    is_doubtful = after in _AFTER_VERBS or (translation[0].islower() and _LIKE_AN_INFINITIVE.match(translation))
+    is_doubtful = _AFTER_VERBS.fullmatch(after) or (translation[0].islower() and _LIKE_AN_INFINITIVE.match(translation))
     return not is_doubtful or bool(_BEFORE_NOUNS.fullmatch(before) or _AFTER_NOUNS.fullmatch(after))
 
 

@@ -13,7 +13,9 @@ _PLURALS = {
         "(?<=child)=ren (?<=(?:\\b|wo|sales|chair)m)an=en (?<=\\bm)ouse=ice (?<=\\bf)oot=eet (?<=\\bt)ooth=eeth "
         "(?<=s)is=es (?<=[sxz]|[cs]h)=es (?<=[^aeiou])y=ies (?<=l|ea)f=ves (?<=kni|li|wi)fe=ves (?<=o)=s,es =s"
     ),
-    "fr": "(?<=[sxz])= (?<=au|(?<!pn|bl)eu|bijou|caillou|chou|genou)=x (?<!festiv|carnav|\\bb)al=aux (?<=trav)ail=aux =s",
+    "fr": (
+        "(?<=[sxz])= (?<=au|(?<!pn|bl)eu|bijou|caillou|chou|genou)=x (?<!festiv|carnav|\\bb)al=aux (?<=trav)ail=aux =s"
+    ),
     "de": (
         "(?<=ung|heit|keit|schaft|ion|tät|ur|ik|enz|anz|ei|tor|ent|ist|ant)=en (?<=erin)=nen (?<=nis)=se (?<=i|e)um=en "
         "(?<=chen|lein|^Ge.*e)= (?<=e)=n, (?<=e[lr])=,n,¨ (?<=en)=,¨ (?<=[aiouy])=s =e,¨e,en,er,¨er,s"

@@ -222,6 +222,7 @@ def _scale_words(power: int, language: str) -> tuple[str, ...]:
     return (*stems, *(word for word in LETTERS.findall(short.lower()) if len(word) > 1))
 
 
+@cache
 def locale_of(language: str) -> "Locale | None":
     from babel import Locale, localedata
 

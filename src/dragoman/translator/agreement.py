@@ -26,8 +26,9 @@ MOST_FORMS = 12  # that are tried for one translation
 
 # After an English term that is an adjective, or the first half of a compound: red car, wheel nut
 _NOUN = regex.compile(
-    rf" (?:[{SLOTS}]|(?!\w+(?:s|ed|ing|ly)\b|(?:are|were|ha[dv]e?|do|did|can|cannot|could|will|would|must|may|might|should"
-    r"|and|or|but|that|which|who|when|if|until|while|because|the|an?|i|you|we|he|she|it|they|not|now|again|here|there"
+    rf" (?:[{SLOTS}]|(?!\w+(?:s|ed|ing|ly)\b|(?:are|were|ha[dv]e?|do|did|can|cannot|could|will|would|must|may"
+    r"|might|should|and|or|but|that|which|who|when|if|until|while|because|the|an?|i|you|we|he|she|it|they|not|now"
+    r"|again|here|there"
     r"|of|in|into|on|onto|off|out|up|down|to|at|by|for|from|with|without|before|after|under|over|behind|near)\b)\p{L})",
     regex.IGNORECASE,
 )

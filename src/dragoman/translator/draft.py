@@ -296,7 +296,7 @@ def _less_footnote(span: Span, tags_at: set[int]) -> Span:
 
 
 def _in_known_form(span: Span, bundle: Bundle) -> Span:
-    """Of a term's possible plurals, one that the model's vocabulary has. The model will judge, if it gets to read it."""
+    """Of a term's possible plurals, one that the model's vocabulary has. The model judges, if it gets to read it."""
     known = (form for form in span.variants if form.lower() in bundle.target_orthography.forms)
     return span._replace(fill=next(known, span.fill)) if span.variants else span
 

@@ -2,18 +2,19 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import regex
 
 from dragoman.bundle import Bundle
 from dragoman.memory import Match, MatchKind, Memory
-from dragoman.memory.adaptation import Adapter
 from dragoman.memory.index import StoredUnit
 from dragoman.memory.tokens import similarity, tokenize
 from dragoman.text.spans import SLOTS, TAG, Span, mask
 from dragoman.text.words import Range
 
 _PRIVATE = regex.compile(rf"[{TAG}\p{{Co}}]")
+_SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}")
 _LIKE_A_SLOT = regex.compile(f"[{TAG}{SLOTS}]")
 
 
@@ -22,9 +23,7 @@ class Lookup:
         self, text: str, spans: Sequence[Span], bundle: Bundle, memory: Memory, context: str, local_numbers: bool
     ) -> None:
         self.text, self.memory, self._spans, self._context = text, memory, spans, context
-        self._adapter = Adapter(
-            (bundle.direction.source, bundle.direction.target), bundle.target_orthography, local_numbers
-        )
+        self._bundle, self._local_numbers = bundle, local_numbers
         self.matches: dict[int, Match] = {}  # of the answers, by their starts
         self.nearest: dict[Range, list[StoredUnit]] = {}  # for the stretches that have no answer
 
@@ -55,9 +54,12 @@ class Lookup:
 
     def adapted(self, start: int, end: int, is_name: Callable[[str], bool]) -> tuple[str, Match] | None:
         """It has slots for the stretch's `tag_spans`."""
+        from dragoman.memory.adaptation import Adapter
+
+        adapter = Adapter(self._bundle.direction[:2], self._bundle.target_orthography, self._local_numbers)
         source = self.source(start, end)
         for unit in self.nearest[start, end]:
-            text = self._adapter.adapt(source, unit.source, unit.target, is_name)
+            text = adapter.adapt(source, unit.source, unit.target, is_name)
             if text and has_same_slots(source, text):
                 return text, self.match(start, end, "adapted", unit)
         return None
@@ -65,21 +67,17 @@ class Lookup:
     def concordance(self, start: int, end: int) -> list[StoredUnit]:
         return self.memory.concordance(self.text[start:end], self.nearest[start, end], self._context)
 
-    def best_places(self, line: Range, sentences: Sequence[Range]) -> list[Range]:
-        """The line, if its matches are as near as its sentences' are; or else those of the sentences that have any."""
+    def best_places(self, line: Range, parts: Sequence[Range]) -> list[Range]:
+        """The line, if it is one sentence or its match is nearer than any of its parts'; or else those that have one."""
 
-        def covered(place: Range) -> float:
-            units = self.nearest.get(place)
-            return (place[1] - place[0]) * self.match(*place, "offered").percentage if units else 0.0
+        def percentage(place: Range) -> int:
+            return self.match(*place, "offered").percentage if self.nearest.get(place) else 0
 
-        has_bullet = bool(sentences) and self.text[line[0] : sentences[0][0]].endswith(" ")
-        if (
-            self.nearest.get(line)
-            and not has_bullet
-            and (len(sentences) == 1 or covered(line) >= sum(map(covered, sentences)))
-        ):
+        has_bullet = bool(parts) and self.text[line[0] : parts[0][0]].endswith(" ")
+        is_one = not any(_SENTENCE_END.search(self.text, end - 1, start) for (_, end), (start, _) in pairwise(parts))
+        if self.nearest.get(line) and not has_bullet and (is_one or percentage(line) > max(map(percentage, parts))):
             return [line]
-        return [place for place in sentences if self.nearest.get(place)]
+        return [place for place in parts if self.nearest.get(place)]
 
     def match(self, start: int, end: int, kind: MatchKind, unit: StoredUnit | None = None) -> Match:
         """The nearest, unless another is named."""
