@@ -29,7 +29,7 @@ def is_still_learning(records: Sequence[Mapping[str, Any]]) -> bool:
         return False
     *before, last = validations
     lowest = min((record["valid_loss"] for record in before), default=math.inf)
-    return bool(last["epoch"] < 10 and last["valid_loss"] < 0.98 * lowest)
+    return bool(last["epoch"] < 10 and last["valid_loss"] < lowest)
 
 
 def _validations(records: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:

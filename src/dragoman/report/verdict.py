@@ -68,8 +68,9 @@ def as_lines(verdict: Verdict) -> list[str]:
 
 def _scores(validation: Validation, chrf: Estimate, bleu: Estimate) -> str:
     count = len(validation.examples)
-    part = f" of the {validation.pairs:,}" * (count < validation.pairs)
-    rough = " So few give only a rough idea." * (count < FEWEST_TO_TRUST)
+    part, rough = f" of the {validation.pairs:,}" * (count < validation.pairs), ""
+    if count < FEWEST_TO_TRUST:
+        rough = f" So few give only a rough idea{'; `dragoman report` scores more' * bool(part)}."
     return f"chrF {chrf}, BLEU {bleu} (95% confidence intervals), on {count:,}{part} validation sentences.{rough}"
 
 

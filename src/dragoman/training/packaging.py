@@ -20,7 +20,7 @@ CLOSING_SECONDS = 0.8  # to convert the weights, write the report's page and exi
 SECONDS_A_WEIGHT = 1e-7  # more, for a large model
 EXIT_SECONDS = 1.2  # from the report's last translation to the end of the process
 LEAST_SHORTLISTED = 2000  # pieces; a smaller output layer costs too little to be worth cutting
-REPORT_SHARE, REPORT_SECONDS = 0.015, 8  # of --time, and at most, for translating and judging validation sentences
+REPORT_SHARE, REPORT_SECONDS = 0.02, 8  # of --time, and at most, for translating and judging validation sentences
 CALIBRATING_SHARE = 0.3  # of that
 
 
