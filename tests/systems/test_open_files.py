@@ -1,6 +1,7 @@
 """Windows lets nobody delete or replace a file that is open or mapped."""
 
 import signal
+import sys
 import tempfile
 from pathlib import Path
 
@@ -34,6 +35,7 @@ def scratch_files(model):
     return names & {*EncodedPairs.FILES, "base", "stage", "waiting", "initial.safetensors"}
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the stand-in")
 def test_the_stand_in_refuses_what_windows_does(tmp_path):
     (file := tmp_path / "file").write_bytes(b"1234")
     with file.open("rb"), pytest.raises(PermissionError):
