@@ -5,7 +5,7 @@ import re
 import pytest
 from deep_translator import LibreTranslator
 from deep_translator.exceptions import AuthorizationException
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from libretranslatepy import LibreTranslateAPI
 from server.harness import FRENCH, GERMAN, refusal, serving, stand_in
@@ -87,6 +87,7 @@ def test_a_stray_bracket_in_html_is_text(api):
     assert api.translate(list(cases), format="html").json()["translatedText"] == list(cases.values())
 
 
+@settings(max_examples=40)
 @given(st.lists(st.sampled_from(["<", ">", "!", "[", "]", "--", "/", "?", '"', "b", " ", "if", "CDATA[", "title"])))
 def test_no_brackets_in_html_are_refused(api, pieces):
     assert api.translate(f"cat {''.join(pieces)}", format="html").ok

@@ -126,6 +126,9 @@ def test_the_users_own_memory_is_written_to_only_if_they_say_so(unstarted, model
     monkeypatch.setattr(running, "is_loopback", lambda _: False)
     assert "set --api-key" in unstarted("-m", model, "--memory", tmp_path / "new.tmx").err
     assert not (tmp_path / "new.tmx").exists()
+    Corrections(tmp_path / "new.tmx", [("en", "fr")])
+    status, _, said = unstarted("-m", model, "--memory", tmp_path / "new.tmx")
+    assert (status, "no corrections are saved: anyone could write" in said) == (0, True)
 
 
 def test_of_several_glossaries_and_memories_the_first_wins(model, tmp_path):

@@ -39,7 +39,8 @@ def test_concurrent_requests_share_a_batch_and_each_gets_its_own_answer(api, poo
         asked = [pool.submit(api.translate, f"The cat sees {n}.", glossary={"cat": f"chat{n}"}) for n in range(20)]
         until(lambda: waiting(api) == 20)
     assert [a.result().json()["translatedText"] for a in asked] == [f"Le chat{n} voit {n}." for n in range(20)]
-    assert [len(batch) for batch in api.engine.batches] == [1, 20]
+    first, *later = map(len, api.engine.batches)
+    assert (first, set(later)) == (1, {20})  # A term may take a second search, which they share too.
 
 
 def test_one_requests_failure_spares_the_rest_of_its_batch(api, pool):

@@ -70,38 +70,38 @@ def open_corrections(
         raise DragomanError("--suggestions needs a memory to write to; add --memory corrections.tmx")
     if not memories or wanted is False:
         return None
-    if not (wanted or _is_for_corrections(memories[0])):
-        tell(
-            f"{memories[0]} is only read; to save corrections, give a new file as the first --memory, or --suggestions"
-        )
+    name = memories[0]
+    path = Path(name).expanduser() if name.startswith("~/") else Path(name)
+    if not (wanted or _is_for_corrections(path)):
+        tell(f"{name} is only read; to save corrections, give a new file as the first --memory, or --suggestions")
         return None
-    is_new = not Path(memories[0]).exists()
-    # Off loopback the name of the host cannot be checked, so any web site could pass for the server's own page.
-    if access.key is None and not access.loopback:
+    is_new = not path.exists()
+    try:
+        # Off loopback the name of the host cannot be checked, so any web site could pass for the server's own page.
+        if access.key is None and not access.loopback:
+            raise DragomanError(f"anyone could write to {name}, since other machines are let in; set --api-key")
+        corrections = Corrections(path, directions)
+    except DragomanError as error:
         if wanted or is_new:
-            raise DragomanError(f"anyone could write to {memories[0]}, since other machines are let in; set --api-key")
-        tell(f"{memories[0]} is only read, since other machines are let in; to save corrections, set --api-key")
+            raise
+        tell(f"no corrections are saved: {error}")
         return None
-    corrections = Corrections(Path(memories[0]), directions)
-    tell(f"corrections are saved to {memories[0]}{', which is new' if is_new else ''}")
+    tell(f"corrections are saved to {name}{', which is new' if is_new else ''}")
     return corrections
 
 
-def _is_for_corrections(name: str) -> bool:
+def _is_for_corrections(path: Path) -> bool:
     """Whether a memory is yet to be made, or was made for corrections. Any other is the user's, and is only read."""
-    path = Path(name)
     try:
-        if not path.exists():  # It may still name a corpus: a published one, or the prefix of two aligned files.
-            return (
-                bool(path.suffix) and not re.search("[:*?]", path.name) and not any(path.parent.glob(f"{path.name}.*"))
-            )
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            opening = file.read(1000)
+        if path.is_file():
+            with path.open("rb") as file:
+                opening = file.read(1000)
+            return not opening or is_own_store(opening) or bool(_OWN_HEADER.match(opening))
+        # What is no file may still be a corpus: a published one, a member of an archive, or the prefix of two files.
+        is_corpus = re.search("[:*?]", path.name) or path.exists() or any(path.parent.glob(f"{path.name}.*"))
+        return bool(path.suffix) and path.parent.is_dir() and not is_corpus
     except OSError:
         return False
-    return not opening or is_own_store(opening) or bool(_OWN_HEADER.match(opening))
 
 
 def units_of_text(text: str, corrected: str, chain: Chain) -> list[TranslationUnit]:
