@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import BinaryIO, Literal, overload
+from typing import Any, BinaryIO, Literal, overload
 
 from dragoman.api.finding import Route, find_route
 from dragoman.engines import open_engine
@@ -187,21 +187,13 @@ def load_route(
 def _each(tables: Tables | None) -> list[Table]:
     if isinstance(tables, str | os.PathLike | Mapping):
         return [tables]
-    tables = list(tables or ())
-    return [dict(tables)] if tables and isinstance(tables[0], tuple | list) else tables  # the pairs of one mapping
+    given: list[Any] = list(tables or ())
+    return [dict(given)] if given and isinstance(given[0], tuple | list) else given  # the pairs of one mapping
 
 
-def read_table(table: Table | None, pair: tuple[str, str], files: list[Path] | None = None) -> list[tuple[str, str]]:
+def read_glossary(table: Table, pair: tuple[str, str], files: list[Path] | None = None) -> list[tuple[str, str]]:
     if not isinstance(table, str | os.PathLike):
-        return list(dict(table or {}).items())
-    from dragoman.corpus import read_pairs
-
-    return list(read_pairs(as_list(table), *pair, files=files))
-
-
-def read_glossary(table: Table | None, pair: tuple[str, str], files: list[Path] | None = None) -> list[tuple[str, str]]:
-    if not isinstance(table, str | os.PathLike):
-        return read_table(table, pair)
+        return list(dict(table).items())
     from dragoman.corpus.terms import read_terms
 
     return list(read_terms(os.fspath(table), *pair, files))

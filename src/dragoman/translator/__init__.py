@@ -16,8 +16,8 @@ from dragoman.text.inline_tags import Placed
 from dragoman.text.markup import Passage
 from dragoman.text.spans import Span
 from dragoman.text.tags import same_structure
-from dragoman.translator.confidence import at_rank
 from dragoman.translator.agreement import translate_with_terms
+from dragoman.translator.confidence import at_rank
 from dragoman.translator.draft import Draft
 from dragoman.translator.explanation import explain_sentences
 from dragoman.translator.rendition import Assignment, Rendition

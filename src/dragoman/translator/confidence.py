@@ -107,7 +107,7 @@ def _without_the_model(clause: Clause) -> Assessment:
             return Assessment(1.0, [], match, "memory")
         if match.kind == "adapted":
             return Assessment(ADAPTED, [], match, "near match")
-        reason = f"the words that differ from a {match.percentage}% match were translated anew"
+        reason = f"the words that differ from a match of {match.percentage}% were translated anew"
         return Assessment(ADAPTED * match.percentage / 100, [reason], match, "near match")
     span = clause.content
     assert isinstance(span, Span)

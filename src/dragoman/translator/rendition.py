@@ -1,6 +1,6 @@
 """One passage on its way through one model: its tags are set aside, its text is drafted, and the tags are put back."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -49,16 +49,21 @@ class Rendition:
         self._in_pieces = False
         bare, self._written = lift_tags(self.source)
         text, self.tags = flatten(bare)
-        self._marks = {offset for offset, tag in self.tags if tag.kind == "mark"}
+        self._free_tags, self._output_spellings = self.tags, self._written
+        self._corrections: Sequence[Correction] = ()
+        self._corrected: Collection[Tag] = ()  # the written tags that a correction spells itself
+        if not (self.has_memory or assignment.kept):
+            self.draft = make_draft(text, self.tags, memory, ())
+            return
 
         found = [unchanged(*flatten(self.source), place) for place in assignment.kept]
         if memory:
             # A draft without the memory finds the sentences, so that no near match of a line hides one.
-            found = self._find_corrections(memory, lambda: make_draft(text, self.tags, Memory(), ()))
+            found = self._find_corrections(found, memory, lambda: make_draft(text, self.tags, Memory(), ()))
         self._corrections = [own for one in found if (own := lifted(one, self.tags, self._written))]
         placed = {tag for correction in self._corrections for _, tag in correction.tags}
         self._free_tags = [(offset, tag) for offset, tag in self.tags if tag not in placed]
-        self._corrected = placed.intersection(self._written)  # The correction spells these itself.
+        self._corrected = placed.intersection(self._written)
         self._output_spellings = self._written | dict.fromkeys(self._corrected, "")
         self.draft = make_draft(text, self._free_tags, memory, [span for span, *_ in self._corrections])
 
@@ -66,6 +71,10 @@ class Rendition:
     def warnings(self) -> list[str]:
         own = [warning for sentence in self.draft.sentences for warning in sentence.warnings]
         return self._warnings + self.draft.warnings + own + self.draft.doubtful_names()
+
+    @cached_property
+    def _marks(self) -> set[int]:
+        return {offset for offset, tag in self.tags if tag.kind == "mark"}
 
     @cached_property
     def segments(self) -> list[Segment]:
@@ -83,8 +92,8 @@ class Rendition:
         """The next best translation, once the sentences have their candidates."""
         alignment = self.draft.assemble(len(self.outputs), links)
         tags = self._place_tags(alignment) if self.tags else []
-        passage = unflatten(alignment.text, tags)
-        self.outputs.append(Output(write_tags(passage, self._output_spellings) if tags else passage, tags, alignment))
+        passage = write_tags(unflatten(alignment.text, tags), self._output_spellings) if tags else [alignment.text]
+        self.outputs.append(Output(passage, tags, alignment))
 
     def take_pieces(self, pieces: Sequence["Rendition"]) -> None:
         """The repair that cannot fail: a translation of each string of the source, between the tags as they stand."""
@@ -126,20 +135,25 @@ class Rendition:
         own = [Segment(clause.source, [clause]) for clause in clauses if clause.is_remembered and not self._in_pieces]
         return [_with_tags(place, tags, self._output_spellings) for place in output_ranges(own, alignment)]
 
-    def _find_corrections(self, memory: Memory, plain_draft: Callable[[], Draft]) -> list[Correction]:
-        """Of lines, and then of the sentences of the other lines."""
+    def _find_corrections(
+        self, found: list[Correction], memory: Memory, plain_draft: Callable[[], Draft]
+    ) -> list[Correction]:
+        """Beside those `found` already: of lines, and then of the sentences of the other lines."""
         text, tags = flatten(self.source)
         spellings, context, lines = spellings_of(self.source), context_of(self.source), _lines(text)
-        found, self._warnings = find_corrections(text, tags, spellings, lines, memory, context)
-        if len(found) == len(lines):
+
+        def look_up(places: Iterable[Range]) -> list[Correction]:
+            taken = {at for span, *_ in found for at in range(span.start, span.end)}
+            free = (place for place in sorted(places) if taken.isdisjoint(range(*place)))
+            more, warnings = find_corrections(text, tags, spellings, free, memory, context)
+            self._warnings += warnings
+            return sorted(found + more)
+
+        found = look_up(lines)
+        if [span[:2] for span, *_ in found] == lines:
             return found
-        taken = {at for span, *_ in found for at in range(span.start, span.end)}
         segments = find_segments(plain_draft(), {}, self._marks)
-        places = {_with_tags(segment.source, self.tags, self._written) for segment in segments}.difference(lines)
-        free = sorted(place for place in places if taken.isdisjoint(range(*place)))
-        more, warnings = find_corrections(text, tags, spellings, free, memory, context)
-        self._warnings += warnings
-        return sorted(found + more)
+        return look_up({_with_tags(own.source, self.tags, self._written) for own in segments}.difference(lines))
 
     def _place_tags(self, alignment: Alignment) -> list[Placed]:
         placed = place_tags([(offset, tag) for offset, tag in self.tags if tag.kind != "word"], alignment)

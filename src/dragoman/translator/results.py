@@ -35,7 +35,7 @@ class Step:
         assessments = iter(assess_segments(segments, rank, self._bundle, self._engine))
         for index, rendition in chosen.items():
             self._sentences[index, rank] = [
-                TranslatedSentence("", "", *output, *source, *next(assessments))
+                TranslatedSentence("", "", *output, *source, **next(assessments)._asdict())
                 for source, output in rendition.places(rank)
             ]
 
@@ -59,8 +59,9 @@ def to_passages(steps: Sequence[Step], warn: Callable[[str], None] | None, asses
     passages: list[Passage] = []
     for index, first in enumerate(steps[0].renditions):
         renditions = [step.renditions[index] for step in steps]
-        for warning in (warning for rendition in renditions for warning in rendition.warnings) if warn else ():
-            warn(f"{first.draft.text.replace(TAG, '…').strip()[:40]!r}: {warning}")  # type: ignore[misc]
+        if warn is not None:
+            for warning in (warning for rendition in renditions for warning in rendition.warnings):
+                warn(f"{first.draft.text.replace(TAG, '…').strip()[:40]!r}: {warning}")
         matches = [segment.match for segment in first.segments] if first.has_memory else []
         sentences = _sentences(steps, index, 0) if assess else []
         passages.append(TranslatedPassage(renditions[-1].outputs[0].passage, matches, sentences))
@@ -74,8 +75,9 @@ def _result(order: Order, steps: Sequence[Step], index: int) -> Result:
         scores = [s.candidates[min(rank, len(s.candidates) - 1)].score for s in last.draft.sentences]
         ranked.append(Translation("".join(map(str, output.passage)), fmean(scores or [0.0])))
         ranked[-1]._assess = partial(_sentences, steps, index, rank)
-        own = [*(rendition.origins(0) for rendition in earlier), last.origins(rank)] if order.align else [[]]
-        origins.append(reduce(chain_origins, own))
+        origins.append(
+            reduce(chain_origins, [*(r.origins(0) for r in earlier), last.origins(rank)]) if order.align else []
+        )
     best, *best.alternatives = ranked
     for step, rendition in zip(steps, renditions, strict=True):
         best.warnings += rendition.warnings
@@ -118,11 +120,10 @@ def _chained(first: Sequence[TranslatedSentence], second: Sequence[TranslatedSen
             continue
         one, other = (min(some, key=lambda own: own.confidence) for some in (before, after))
         yield replace(
-            other if one.origin == "model" and other.origin != "copied" else one,
+            one,
             confidence=one.confidence if one.origin == other.origin == "copied" else one.confidence * other.confidence,
             reasons=list(dict.fromkeys(reason for own in (*before, *after) for reason in own.reasons)),
-            match=one.match,
-            origin=one.origin,
+            features={},
             start=after[0].start,
             end=after[-1].end,
             source_start=before[0].source_start,
