@@ -10,11 +10,11 @@ import pytest
 from support import TOY_PAIRS, cli, write_pairs
 
 import dragoman
-from dragoman import DragomanError
-from dragoman.api.scoring import read_ratings
+from dragoman import DragomanError, read_ratings
 from dragoman.bundle import Bundle
 from dragoman.evaluation.overlap import trained_on
 from dragoman.evaluation.ratings import write_sample
+from dragoman.evaluation.scores import Comparison
 
 ROWS = [(f"=Sentence {n}.", f"good {n}", f"poor {n}") for n in range(30)]
 
@@ -71,6 +71,11 @@ def test_overlap_counts_either_direction_but_not_a_stray_reference(toy):
     assert trained_on([(learnt[1].upper(), "Other."), *new], [toy]).sum() == 1
     assert trained_on([("Other.", learnt[1]), *new], [toy]).sum() == 0
     assert trained_on([("Other.", learnt[1]), *new[:3]], [toy]).sum() == 1
+
+
+def test_weak_models_are_compared_by_chrf():
+    assert Comparison(bleu=2, chrf=10, bleu_p=0.3, chrf_p=0.001).differs
+    assert not Comparison(bleu=20, chrf=40, bleu_p=0.3, chrf_p=0.001).differs
 
 
 def test_calibration_takes_only_unseen_pairs(toy, mixed, tmp_path):

@@ -8,7 +8,6 @@ import pytest
 from support import TOY_PAIRS, cli
 
 import dragoman
-from dragoman.api.picking import pick
 from dragoman.bundle import Bundle
 from dragoman.picking import new_sentences, pick_sentences
 
@@ -47,7 +46,7 @@ def test_paragraphs_are_split_also_when_their_lines_are_wrapped(toy, tmp_path, w
 
 @pytest.mark.parametrize("name", ["next.xlsx", "next.csv", "next.tsv"])
 def test_no_draft_is_a_training_pair(toy, tmp_path, name):
-    picked = pick(toy, write(tmp_path / "text.txt", ["=1+1 is the cat", *ZEBRAS]), output=tmp_path / name)
+    picked = dragoman.pick(toy, write(tmp_path / "text.txt", ["=1+1 is the cat", *ZEBRAS]), output=tmp_path / name)
     assert all(draft for _, draft in picked)
     assert list(dragoman.read_corpus(tmp_path / name, "en", "fr")) == [(source, "") for source, _ in picked]
 

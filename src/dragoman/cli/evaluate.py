@@ -99,6 +99,8 @@ def _as_json(scores: "Scores") -> dict[str, Any]:
 
 
 def _show_scores(scores: "Scores", model: str, other: str | None) -> None:
+    from dragoman.evaluation.scores import LEAST_BLEU
+
     print(f"BLEU {scores.bleu:5.1f}  {scores.signature}\nchrF {scores.chrf:5.1f}  {scores.chrf_signature}")
     print(f"{scores.sentences:,} sentences")
     if scores.overlap and scores.overlap.rest:  # Two models, too, are compared on what neither has learnt.
@@ -108,7 +110,10 @@ def _show_scores(scores: "Scores", model: str, other: str | None) -> None:
         print(
             f"{other}: BLEU {rival.bleu:.1f} (p = {rival.bleu_p:.3f}), chrF {rival.chrf:.1f} (p = {rival.chrf_p:.3f})"
         )
-        print(f"By paired bootstrap on BLEU, {_outcome(rival.differs, model if scores.bleu > rival.bleu else other)}.")
+        measure, gap = (
+            ("BLEU", scores.bleu - rival.bleu) if rival.bleu >= LEAST_BLEU else ("chrF", scores.chrf - rival.chrf)
+        )
+        print(f"By paired bootstrap on {measure}, {_outcome(rival.differs, model if gap > 0 else other)}.")
 
 
 def _show_ratings(ratings: "Ratings", as_json: bool) -> None:

@@ -11,6 +11,7 @@ from dragoman.languages import parse, primary
 
 RESAMPLES, INTERVAL_RESAMPLES = 1000, 300
 SIGNIFICANT = 0.05
+LEAST_BLEU = 5  # Below this a few lucky phrases decide it, and chrF is the judge.
 
 # Scripts without spaces need their own idea of a word. Characters need no dictionary to be installed.
 _TOKENIZERS = {"zh": "zh", "yue": "zh"} | dict.fromkeys(["ja", "th", "lo", "km", "my"], "char")
@@ -27,7 +28,8 @@ class Comparison:
 
     @property
     def differs(self) -> bool:
-        return self.bleu_p < SIGNIFICANT
+        """By BLEU or, where the other model has hardly any, by chrF."""
+        return (self.bleu_p if self.bleu >= LEAST_BLEU else self.chrf_p) < SIGNIFICANT
 
 
 @dataclass(frozen=True)

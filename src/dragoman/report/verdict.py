@@ -11,6 +11,7 @@ from dragoman.report.validation import Example, Validation
 
 FEWEST_TO_SCORE, FEWEST_TO_TRUST = 10, 50  # sentences
 ABOVE_CHANCE = 5  # chrF; less, and the translations have little to do with their sources
+SMALL_GAIN = 1  # chrF
 LARGE_CORPUS = 100_000  # pairs; a laptop runs out of time before it runs out of these
 SHOWN_CHARACTERS = 160
 
@@ -91,7 +92,7 @@ def _twice_the_data(record: Mapping[str, Any]) -> str:
     gain = Estimate(record["gain_over_half"], record["gain_margin"])
     measured = f"On half of the pairs ({record['half_pairs']:,}), in half the time, chrF was {record['half_chrf']:.1f}."
     if gain.score <= gain.margin:
-        return f"{measured} The gap, {gain}, shows no clear gain, so twice the data may bring little."
+        return f"{measured} The gap, {gain}, is no clear gain: this run does not show that twice the data would help."
     return f"{measured} So twice the data, trained for twice as long, should bring about {gain} more."
 
 
@@ -114,7 +115,7 @@ def _advice(validation: Validation, records: Sequence[Mapping[str, Any]]) -> str
     if validation.pairs >= FEWEST_TO_SCORE:
         if is_still_learning(records) or pairs >= LARGE_CORPUS:
             return "a longer --time, since it had more to learn from these pairs."
-        if records and records[-1].get("gain_over_half", 1) <= 0:
+        if records and records[-1].get("gain_over_half", SMALL_GAIN) + records[-1].get("gain_margin", 0) < SMALL_GAIN:
             return "better pairs, since more did not help. `dragoman inspect` names the suspect ones."
     return f"more pairs. `dragoman pick -m {model.folder}{which} TEXT_FILE -o next.xlsx` chooses what to translate."
 

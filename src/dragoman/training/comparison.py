@@ -9,7 +9,7 @@ from dataclasses import replace
 from dragoman.bundle import CT2, WEIGHTS, Bundle, read_metrics, write_metrics
 from dragoman.engines import open_engine
 from dragoman.evaluation.sampling import MOST_SENTENCES, translate_sample
-from dragoman.evaluation.scores import score
+from dragoman.evaluation.scores import LEAST_BLEU, score
 from dragoman.files import atomic_path, move, remove
 from dragoman.training.packaging import add_fast_engine
 from dragoman.training.request import Hardware
@@ -19,7 +19,6 @@ from dragoman.translator import TextPipeline
 
 SCORING_SHARE = 0.03  # of --time, for scoring a base; and as much again for the result
 SCORED_AT_ONCE = 100  # validation sentences
-LEAST_BLEU = 5  # Below this a few lucky phrases decide it, and chrF is the judge.
 
 
 def score_base(base: Bundle, model: Bundle, seconds: float | None, context: Context) -> dict[str, float]:
