@@ -12,6 +12,7 @@ RARE = 8, 60  # sentences, in a short text and in a long one; a commoner word sa
 STRETCH = 16  # So many source sentences vote together for one diagonal,
 DIAGONAL = 8  # which is so many sentences wide.
 LEAST_VOTES = 3
+LEAD = 2.5
 MOST_CELLS = 4_000_000  # in a corridor that has no anchors, unless that would be narrower than
 LEAST_REACH = 100  # so many sentences to each side
 
@@ -29,8 +30,13 @@ def find_anchors(forecast: Forecast) -> np.ndarray:
     _, firsts, boxes = np.unique(i // STRETCH * (diagonals.max(initial=0) + 1) + diagonals, True, True)
     voters = np.bincount(np.unique(boxes * STRETCH + i % STRETCH) // STRETCH)
     votes = np.bincount(boxes, 1 / target.counts[words[owners]]) * voters
-    best = {i[firsts[box]] // STRETCH: firsts[box] for box in np.argsort(votes) if voters[box] >= LEAST_VOTES}
-    chain = _rising(np.column_stack([i, j])[list(best.values())])
+    # A stretch's best box must stand out from its third best. The second may hold the rest of the same diagonal.
+    order = np.lexsort([-votes, i[firsts] // STRETCH])
+    stretches = np.append(i[firsts[order]] // STRETCH, [-1, -1])
+    tops = np.flatnonzero(np.diff(stretches[:-2], prepend=-1))
+    rivals = np.append(votes[order], [0, 0])[tops + 2] * (stretches[tops + 2] == stretches[tops])
+    best = order[tops][(voters[order[tops]] >= LEAST_VOTES) & (votes[order[tops]] > LEAD * rivals)]
+    chain = _rising(np.column_stack([i, j])[firsts[best]])
     # A chance meeting may lie in order, too, but seldom on the diagonal of its neighbour.
     steady = np.abs(np.diff(chain[:, 1] - chain[:, 0])) <= 2 * DIAGONAL
     return chain[np.append(steady, False) | np.append(False, steady)] if len(chain) else chain

@@ -21,7 +21,7 @@ MERGING = 0.2  # Each sentence more makes a bead so much rarer.
 FIRST_MARGIN, MARGIN = 24, 8  # sentences
 SURE = 0.85  # the probability of a bead that is learnt from, and that the next corridor passes through
 OPENING = 1_400  # sentences
-MOST_PASSES = 6
+MOST_PASSES = 8
 SETTLED = 0.97  # the share of the beads that a pass leaves as they were
 DRAFT_SHARE = 0.35  # of the words' evidence, for a model's translation. It has the same names, which must count once.
 
@@ -49,14 +49,17 @@ def _align(source: Sentences, target: Sentences, corners: np.ndarray) -> BeadPat
     words, others = _evidence(source, target)
     path = BeadPath(np.empty((0, 4), int), np.empty(0), np.empty(0))
     sure = path.beads
-    if min(len(source), len(target)) > 2 * OPENING and _lacks_anchors(words[0]):
+    shorter = min(len(source), len(target))
+    if shorter > 2 * OPENING and _lacks_anchors(words[0]):
         # The straight line may miss the whole path. The openings can be searched in full, and they teach some words.
         opening = _align(source[:OPENING], target[:OPENING], np.array([(0, 0), (OPENING, OPENING)]))
         sure = opening.beads[opening.probabilities > SURE]
     for number in range(MOST_PASSES):
         for kind in [*words, *others]:
             kind.learn(sure)
-        anchors = np.concatenate([*(find_anchors(kind.forward) for kind in words), sure[:, ::2]])
+        # While few beads are sure, a wrong one might shut the right path out. A short text needs no such risk.
+        guides = sure[:0] if len(source) * len(target) < WIDE_CELLS and 2 * len(sure) < shorter else sure
+        anchors = np.concatenate([*(find_anchors(kind.forward) for kind in words), guides[:, ::2]])
         corridor = corridor_through(anchors, corners, MARGIN if number else FIRST_MARGIN)
         is_rough = number == 0 or corridor.starts[-1] > max(WIDE_CELLS, WIDE * (len(source) + len(target)))
         score = partial(_score, [*words, *others], _shape_priors(path.beads), corners)
