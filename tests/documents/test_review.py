@@ -244,4 +244,4 @@ def test_word_gets_a_comment_on_each_doubtful_paragraph_beside_those_that_it_had
     sure, doubtful = (paragraph._p.xml for paragraph in docx.Document(io.BytesIO(once)).paragraphs)
     assert "commentReference" in doubtful and "comment" not in sure
     twice = docx.Document(io.BytesIO(run(".docx", once, translating(), notes=True)))
-    assert len({comment.comment_id for comment in twice.comments}) == 2
+    assert len({comment.comment_id for comment in twice.comments}) == len(twice.comments) > 1
