@@ -154,9 +154,8 @@ def scale() -> None:
             after = resource.getrusage(resource.RUSAGE_CHILDREN)
             print(f"{name}: {sum(after[:2]) - sum(before[:2]):.1f} s of CPU")
         index = next(Path(folder, "cache").rglob("*.index")).stat().st_size
-        print(
-            f"{path.stat().st_size / 1e6:.0f} MB of text, {index / 1e6:.0f} of index; peak {after.ru_maxrss / 1e3:.0f} MB"
-        )
+        text, peak = path.stat().st_size / 1e6, after.ru_maxrss / 1e3
+        print(f"{text:.0f} MB of text, {index / 1e6:.0f} MB of index, {peak:.0f} MB of memory at most")
         memory, began = Memory.read([path], ("en", "fr")), time.process_time()
         found = sum(any(unit.source == source for unit in memory.nearest(text)) for text, source in queries)
         print(

@@ -11,6 +11,8 @@ from dragoman.text.negation import is_negated
 
 Pair = tuple[Tokens, Tokens]
 
+STEM = 5  # letters
+
 _STOP = regex.compile(r"[\p{Terminal_Punctuation}\p{Pd}…]")
 
 
@@ -22,6 +24,7 @@ class Guard:
         # The match may say "not valid" where the model says "invalid", but only if the sources agree in that.
         is_alike = len({is_negated(join(pair[0]), languages[0]) for pair in (own, match)}) == 1
         self._negations = {is_negated(join(pair[1]), languages[1]) for pair in ([own, match] if is_alike else [own])}
+        self._stems = _stems(own[1]) | _stems(match[1])
         self._doubled = {a for side in (*own, match[1]) for a, b in pairwise(keys(side)) if a == b}
 
     def passes(self, tokens: Tokens) -> bool:
@@ -31,6 +34,7 @@ class Guard:
             and is_negated(join(tokens), self._language) in self._negations
             and all(self._is_as_before(measure, tokens) for measure in (_codes, _enclosures, _ending))
             and all(len(places_of(run, tokens)) >= len(places_of(run, self._own[1])) for run in self._kept)
+            and all(count <= max(self._stems[stem], 1) for stem, count in _stems(tokens).items())
             and all(a != b or a in self._doubled for a, b in pairwise(keys(tokens)))
         )
 
@@ -41,6 +45,11 @@ class Guard:
 
 def words(tokens: Tokens) -> list[str]:
     return [token.key for token in tokens if token.kind == "word"]
+
+
+def _stems(tokens: Tokens) -> Counter[str]:
+    """A word that comes twice was taken from both the match and the model's translation."""
+    return Counter(word[:STEM] for word in words(tokens) if len(word) >= STEM)
 
 
 def _codes(tokens: Tokens) -> Counter[str]:

@@ -17,7 +17,7 @@ TENSION = 2.0  # how sharply the prior falls with the distance from the diagonal
 UNLINKED = 0.1  # the prior for a word that translates nothing
 SMOOTHING = 0.5
 SAME, COGNATE, UNLIKE = 20.0, 5.0, 0.02  # factors of the prior, for two tokens' spellings and kinds
-NEIGHBOUR, ATTENTION = 4.0, 12.0
+NEIGHBOUR, ATTENTION = 4.0, 25.0
 LINKED = 0.4  # of the two directions' mean
 
 

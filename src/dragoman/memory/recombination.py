@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from operator import itemgetter, mul
 from typing import NamedTuple
 
-from dragoman.memory.phrases import Example, Phrase, PhraseFeatures, generic
+from dragoman.memory.phrases import Example, Phrase, PhraseFeatures, embeddings, generic
 from dragoman.memory.tokens import Token, Tokens
 from dragoman.memory.word_order import guides
 
@@ -19,6 +19,7 @@ BEAM = 10
 EXTENSIONS = 14  # of each hypothesis
 RIVALS = 4  # phrases for the same words
 ORDER = 4  # tokens in the longest run that is rewarded
+SHORT = 4  # letters; such a word is more often grammar than wording
 EDGE = "\n"
 
 Keys = tuple[str, ...]
@@ -33,7 +34,7 @@ class RunFeatures(NamedTuple):
     frequency: float  # the logarithm of one more than the number of examples that have it
     similarity: float  # of the nearest of those, squared
     own: float  # whether the model wrote it
-    wording: float = 0  # for one long word: that similarity, squared again
+    wording: float = 0  # for one long word of the nearest match: its similarity, squared
 
 
 # These were fitted to BLEU on the validation parts of software messages, image captions and everyday sentences.
@@ -53,9 +54,9 @@ PHRASE_WEIGHTS = PhraseFeatures(
     copied=-1.8,
 )
 # But `wording` is there so that a single correction's words are not given up for the model's.
-RUN_WEIGHTS = RunFeatures(word=-0.3, pair=0.75, longer=0.35, frequency=0.13, similarity=1.0, own=0.45, wording=2.5)
+RUN_WEIGHTS = RunFeatures(word=-0.3, pair=0.75, longer=0.35, frequency=0.13, similarity=1.0, own=0.45, wording=7.0)
 LENGTH = -2.1
-DISORDER = -0.25, -0.6, -0.3, -1.0  # for each two words that change places, against each guide
+DISORDER = -0.25, -0.9, -1.2, -0.5  # for each two words that change places, against each guide
 # BLEU asks for no such cost, but grammar goes wrong between two words that no example has side by side.
 SEAM = 2.0
 
@@ -90,7 +91,7 @@ class _Option(NamedTuple):
 class Recombiner:
     def __init__(self, sentence: Tokens, examples: Sequence[Example], phrases: Sequence[Phrase]) -> None:
         self._size, self._guides = len(sentence), guides(sentence, examples)
-        runs = _runs(examples, {key for phrase in phrases for key in generic(phrase.target)})
+        runs = _runs(sentence, examples, {key for phrase in phrases for key in generic(phrase.target)})
         # Every token pays for a seam, and gets that back if an example has it after the same token.
         self._rewards = {run: _dot(RUN_WEIGHTS, features) + SEAM * (len(run) == 2) for run, features in runs.items()}
 
@@ -176,7 +177,7 @@ def _pruned(stack: _Stack) -> list[tuple[tuple[int, Keys], Recombined]]:
     return kept
 
 
-def _runs(examples: Sequence[Example], usable: set[str]) -> dict[Keys, RunFeatures]:
+def _runs(sentence: Tokens, examples: Sequence[Example], usable: set[str]) -> dict[Keys, RunFeatures]:
     """Those that can be written with the usable tokens."""
     seen: dict[Keys, list[float]] = defaultdict(list)
     own: set[Keys] = set()
@@ -191,12 +192,18 @@ def _runs(examples: Sequence[Example], usable: set[str]) -> dict[Keys, RunFeatur
         for run in () if example.is_own else runs:
             seen[run].append(example.similarity)
     features = dict.fromkeys(own, RunFeatures(0, 0, 0, 0, 0, 1))
+    wording = _wording(sentence, next(example for example in examples if example.is_match))
     for run, near in seen.items():
-        sizes, is_wording = (len(run) == 1, len(run) == 2, len(run) > 2), len(run) == 1 and len(run[0]) > 4
-        features[run] = RunFeatures(
-            *sizes, math.log1p(len(near)), max(near) ** 2, run in own, is_wording * max(near) ** 4
-        )
+        sizes = len(run) == 1, len(run) == 2, len(run) > 2
+        features[run] = RunFeatures(*sizes, math.log1p(len(near)), max(near) ** 2, run in own, wording.get(run, 0))
     return features
+
+
+def _wording(sentence: Tokens, match: Example) -> dict[Keys, float]:
+    """The long words by which the match translates what it shares with the sentence."""
+    shared, (_, target, links, _, _) = next(embeddings(sentence, match)).keys(), match.pair
+    words = (key for key, own in zip(generic(target), links, strict=True) if own and shared >= set(own))
+    return {(word,): match.similarity**2 for word in words if len(word) > SHORT}
 
 
 def _dot(weights: Sequence[float], features: Sequence[float]) -> float:

@@ -16,7 +16,8 @@ from dragoman.memory.tokens import Token, Tokens, differences, join, keys, place
 from dragoman.text.orthography import Orthography
 
 MAX_TOKENS = 80  # of a sentence that is repaired, or learnt from
-PROPOSALS = 4  # besides the model's own
+PROPOSALS = 6  # besides the model's own
+SUSPECT = 0.3, 0.45  # of the attention of a word that is unlinked, and of one that is linked
 UNREACHED = 6.0  # what the model's translation scores below the last proposal, if the search cannot write it
 
 
@@ -81,6 +82,8 @@ class Repair:
     ) -> list[Example]:
         own, *others = link(as_inside([*self.pairs, *_tokenized(concordance)], orthography), dict(enumerate(attention)))
         self._link_new_words(own, attention[0])
+        for match, shares in zip(others, attention[1:], strict=False):
+            self._link_old_words(match, shares)
         return [Example(own, 0.0, is_own=True)] + [
             Example(pair, _similarity(self.sentence, pair.source), is_match=at < len(self.pairs))
             for at, pair in enumerate(others, 1)
@@ -95,6 +98,16 @@ class Repair:
         for place, token in enumerate(own.source):
             if free and token.kind == "word" and token.key not in old_source and place not in linked:
                 own.links[free[attention[free, place].argmax()]].append(place)
+
+    def _link_old_words(self, match: LinkedPair, attention: np.ndarray) -> None:
+        """If the model looks at a word that the sentence lacks, what it writes then goes with that, to be safe."""
+        new_source, new_target = (set(keys(side)) for side in self.pairs[0])
+        old = [
+            place for place, token in enumerate(match.source) if token.kind == "word" and token.key not in new_source
+        ]
+        for token, links, shares in zip(match.target, match.links, attention[:, old], strict=True):
+            if token.key not in new_target and shares.sum() > SUSPECT[bool(links)] and not set(links) & set(old):
+                links.append(old[shares.argmax()])
 
     def _phrases(self, examples: Sequence[Example]) -> list[Phrase]:
         """The glossary comes before the memory."""
@@ -112,7 +125,7 @@ def _tokenized(units: Sequence[StoredUnit]) -> list[tuple[Tokens, Tokens]]:
 
 
 def _source_tokens(text: str) -> Tokens:
-    """Not all in capitals. A phrase is one run, and in many a language the translation of "cannot" is two, far apart."""
+    """Not all in capitals. And "cannot" is two, since many a language puts the halves far apart."""
     tokens = list(tokenize(text))
     if is_in_capitals(tokens):
         tokens = [token._replace(text=token.text.lower()) if token.kind == "word" else token for token in tokens]

@@ -68,7 +68,7 @@ class Lookup:
         return self.memory.concordance(self.text[start:end], self.nearest[start, end], self._context)
 
     def best_places(self, line: Range, parts: Sequence[Range]) -> list[Range]:
-        """The line, if it is one sentence or its match is nearer than any of its parts'; or else those that have one."""
+        """The line, if it is one sentence or has a nearer match than any of its parts; or else those with one."""
 
         def percentage(place: Range) -> int:
             return self.match(*place, "offered").percentage if self.nearest.get(place) else 0
