@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, overload
 
+from dragoman.allocator import collecting_seldom
 from dragoman.api.finding import Route, find_route
 from dragoman.engines import open_engine
 from dragoman.errors import DragomanError
@@ -58,7 +59,8 @@ class Translator:
     ) -> Translation | list[Translation]:
         """A translation for each text, or one for one. A text may hold many sentences and lines."""
         orders = [Order(text) for text in ([texts] if isinstance(texts, str) else texts)]
-        results = (self._torch if explain else self._fast).translate_orders(orders, n_best, beam, explain)
+        with collecting_seldom():
+            results = (self._torch if explain else self._fast).translate_orders(orders, n_best, beam, explain)
         return results[0][0] if isinstance(texts, str) else [translation for translation, _ in results]
 
     def translate_file(

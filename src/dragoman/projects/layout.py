@@ -119,7 +119,8 @@ class ProjectLayout:
 
     def _walk(self, folder: Path, outputs: set[Path], warn: Callable[[str], None]) -> Iterator[Path]:
         for path in sorted(folder.iterdir()):
-            if path.name.startswith(".") or path.name in ("node_modules", "__pycache__"):
+            # Office's lock files open with ~$.
+            if path.name.startswith((".", "~$")) or path.name in ("node_modules", "__pycache__"):
                 continue
             if path.is_symlink() and not (path.is_file() and real(path).is_relative_to(real(self.source))):
                 warn(f"{path} is skipped, as it does not link to a file in {self.source}; put a copy in its place")

@@ -92,7 +92,9 @@ class Rendition:
         """The next best translation, once the sentences have their candidates."""
         alignment = self.draft.assemble(len(self.outputs), links)
         tags = self._place_tags(alignment) if self.tags else []
-        passage = write_tags(unflatten(alignment.text, tags), self._output_spellings) if tags else [alignment.text]
+        passage: Passage = [alignment.text]
+        if tags:
+            passage = write_tags(unflatten(alignment.text, tags), self._output_spellings)
         self.outputs.append(Output(passage, tags, alignment))
 
     def take_pieces(self, pieces: Sequence["Rendition"]) -> None:
