@@ -80,15 +80,15 @@ def correct(sheet, corrections):
 
 @pytest.mark.parametrize("suffix", SUFFIXES.values())
 def test_in_every_format_a_correction_reaches_each_sentence_and_moves_nothing_else(suffix):
-    review, again = Review("en", "fr"), Review("en", "fr")
-    first = run(suffix, sample(suffix), review.recording(translating()))
+    document, review, again = sample(suffix), Review("en", "fr"), Review("en", "fr")
+    first = run(suffix, document, review.recording(translating()))
     review.write(sheet := io.BytesIO(), ".xlsx")
     pairs = [(row["en"], row["fr"]) for row in rows_of(sheet)]
     if suffix != ".xlf":  # Its states change.
-        assert run(suffix, sample(suffix), translating(pairs)) == first
+        assert run(suffix, document, translating(pairs)) == first
 
     corrected = {source: re.sub(r"^([^\w<%{`$]*)(?=\w)", r"\1Zz", text) for source, text in pairs}
-    run(suffix, sample(suffix), again.recording(translating(list(corrected.items()))))
+    run(suffix, document, again.recording(translating(list(corrected.items()))))
     again.write(sheet := io.BytesIO(), ".xlsx")
     assert {row["en"]: row["fr"] for row in rows_of(sheet)} == corrected
     assert {row["origin"] for row in rows_of(sheet)} == {"memory"}
