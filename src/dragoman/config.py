@@ -81,6 +81,9 @@ class Settings(BaseModel):
     teacher_forcing: Share = 1.0
     label_smoothing: BelowOne = 0.1
     word_dropout: BelowOne = 0.0
+    word_substitution: BelowOne = 0.0
+    concatenation: BelowOne = 0.0
+    reverse_share: BelowOne = 0.0
     guided_alignment: Annotated[float, Field(ge=0)] = 0.0
     shortlist: Count | None = None
     rank: Count | None = None
@@ -125,6 +128,8 @@ class Settings(BaseModel):
                 raise ValueError("position_distance must be more than half of position_buckets")
         if self.teach and self.tokenizer == "words":
             raise ValueError("teach needs subwords; set teach=false or tokenizer=bpe")
+        if self.reverse_share and self.tokenizer == "words":
+            raise ValueError("reverse_share needs one vocabulary for both sides; set it to 0, or tokenizer=bpe")
         return self
 
     @property

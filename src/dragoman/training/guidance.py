@@ -15,7 +15,7 @@ def links_for(steps: float) -> int:
     return int(min(MOST_LINKS, LINKS_A_STEP * steps))
 
 
-def learn_lexicon(pairs: EncodedPairs, vocabulary_size: int, most_links: int) -> Lexicon:
+def learn_lexicon(pairs: EncodedPairs, vocabulary_size: int, most_links: int, is_reversed: bool = False) -> Lexicon:
     """From a sample of the pairs, which is the same whenever the run is resumed."""
     links = (pairs.lengths.astype(np.int64) + 1).prod(1)
     order = np.random.default_rng(0).permutation(len(pairs))
@@ -23,11 +23,16 @@ def learn_lexicon(pairs: EncodedPairs, vocabulary_size: int, most_links: int) ->
     batches = (
         pairs.batch(rows[own], torch.device("cpu")) for own in plan_batches(pairs.lengths[rows], 4096, None, [0])
     )
-    return Lexicon.learn([(batch.source.numpy(), batch.target[:, 1:].numpy()) for batch in batches], vocabulary_size)
+    sides = [(batch.source.numpy(), batch.target[:, 1:].numpy()) for batch in batches]
+    return Lexicon.learn([own[::-1] if is_reversed else own for own in sides], vocabulary_size)
 
 
-def alignment_loss(attention: Tensor, batch: Batch, lexicon: Lexicon) -> Tensor:
-    """The cross-entropy of the attention, (B, H, T, S), with the lexicon's alignment. Half of the heads stay free."""
-    links = lexicon.align(batch.source.cpu().numpy(), batch.target[:, 1:].cpu().numpy())
+def align(batch: Batch, lexicon: Lexicon) -> np.ndarray:
+    """(B, T, S): how likely each target token is to translate each source token."""
+    return lexicon.align(batch.source.cpu().numpy(), batch.target[:, 1:].cpu().numpy())
+
+
+def alignment_loss(attention: Tensor, links: np.ndarray) -> Tensor:
+    """The cross-entropy of the attention, (B, H, T, S), with that alignment. Half of the heads stay free."""
     guided = attention[:, : max(1, attention.size(1) // 2)].float().mean(1)
     return -(torch.from_numpy(links).to(guided) * (guided + 1e-6).log()).sum()

@@ -1,5 +1,6 @@
 """What a step minimises."""
 
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -9,13 +10,15 @@ from torch import Tensor, nn
 from dragoman.config import Settings
 from dragoman.models.layers import Network
 from dragoman.text.word_alignment import Lexicon
-from dragoman.tokenizers import END, PAD, UNKNOWN
+from dragoman.tokenizers import PAD
+from dragoman.training import variation
 from dragoman.training.data import Batch, EncodedPairs
-from dragoman.training.guidance import alignment_loss, learn_lexicon, links_for
+from dragoman.training.guidance import align, alignment_loss, learn_lexicon, links_for
 from dragoman.training.loss import shortlist_chances, smoothed_loss
 from dragoman.training.shapes import compiles_kernels
 
 SHORTLIST_UNTIL = 0.85  # of the run. It lets rare tokens grow too likely, which the whole softmax then corrects.
+VARIED_UNTIL = 0.75  # of the run. Then reversing ends and substitution fades, so that it closes on its real task.
 
 
 class CorpusStatistics(NamedTuple):
@@ -23,13 +26,16 @@ class CorpusStatistics(NamedTuple):
 
     chances: np.ndarray | None = None  # of the shortlist; see `smoothed_loss`
     lexicon: Lexicon | None = None
+    reverse_lexicon: Lexicon | None = None
 
     @classmethod
     def of(cls, pairs: EncodedPairs, settings: Settings, target_size: int, steps: float) -> Self:
-        size = settings.shortlist
+        size, aligns = settings.shortlist, settings.guided_alignment or settings.word_substitution
+        learn = partial(learn_lexicon, pairs, target_size, links_for(steps))
         return cls(
             shortlist_chances(pairs.target_counts(target_size), size).numpy() if size else None,
-            learn_lexicon(pairs, target_size, links_for(steps)) if settings.guided_alignment else None,
+            learn() if aligns else None,
+            learn(is_reversed=True) if aligns and settings.reverse_share else None,
         )
 
 
@@ -42,9 +48,10 @@ class Objective(nn.Module):
 
     def forward(self, batch: Batch, progress: float = 1.0) -> tuple[Tensor, Tensor]:
         """`progress` is the share of the run that has passed."""
-        batch = batch.in_few_shapes() if compiles_kernels() else batch
-        settings, (chances, lexicon) = self.settings, self.statistics
-        source, target = (self.drop_words(tokens) for tokens in (batch.source, self.decoder_input(batch)))
+        settings, chances = self.settings, self.statistics.chances
+        batch, links = self.varied(batch, progress)
+        inputs = batch.source, self.decoder_input(batch)
+        source, target = (variation.drop_words(tokens, settings.word_dropout) for tokens in inputs)
         hidden, attention = self.network.forward_with_attention(source, target)
         labels = batch.target[:, 1:]
         real = labels != PAD
@@ -54,17 +61,24 @@ class Objective(nn.Module):
         loss, likelihood = smoothed_loss(
             hidden[real], self.network.output, labels[real], settings.label_smoothing, drawn
         )
-        if lexicon and attention is not None:  # The model soon knows better than its guide, which then fades.
-            loss = loss + settings.guided_alignment * (1 - progress) * alignment_loss(attention, batch, lexicon)
+        if links is not None and attention is not None:  # The model soon knows better than its guide, which then fades.
+            loss = loss + settings.guided_alignment * (1 - progress) * alignment_loss(attention, links)
         return loss, likelihood
 
-    def drop_words(self, tokens: Tensor) -> Tensor:
-        """With some of them unknown, the model cannot recite a sentence that it has seen before."""
-        if not self.settings.word_dropout:
-            return tokens
-        dropped = torch.rand(tokens.shape, device=tokens.device) < self.settings.word_dropout
-        dropped[:, 0] = False  # It may be the tag that names the target language.
-        return tokens.masked_fill(dropped & (tokens > END), UNKNOWN)
+    def varied(self, batch: Batch, progress: float) -> tuple[Batch, np.ndarray | None]:
+        """The batch as this step learns it, and its word alignment if there is a lexicon."""
+        settings, lexicon = self.settings, self.statistics.lexicon
+        if progress < VARIED_UNTIL and variation.happens(settings.reverse_share):
+            batch, lexicon = variation.reverse(batch), self.statistics.reverse_lexicon
+        if variation.happens(settings.concatenation):
+            batch = variation.concatenate(batch)
+        batch = batch.in_few_shapes() if compiles_kernels() else batch
+        if lexicon is None:
+            return batch, None
+        links = align(batch, lexicon)
+        if rate := settings.word_substitution * min(1, (1 - progress) / (1 - VARIED_UNTIL)):
+            batch = variation.substitute(batch, links, lexicon, rate)
+        return batch, links
 
     @torch.no_grad()
     def decoder_input(self, batch: Batch) -> Tensor:

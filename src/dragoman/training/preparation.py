@@ -136,7 +136,10 @@ def _choose_recipe(
         raise DragomanError("the setting rank has no effect without --base")
     if corpus.both_ways:  # Turning the pairs round brings no new word.
         choices = {"vocab_size": recipe.vocabulary_size(pairs // 2, text_bytes // 2), **choices}
-    return recipe.choose(choices, options.seconds, pairs, text_bytes, machine, share, limit)
+    is_plain = len(corpus.directions) == 1 and not text and not (base and any(base.direction[2:]))
+    for key in () if is_plain else filter(choices.get, recipe.VARIATIONS):
+        raise DragomanError(f"the setting {key} needs a model of one direction, and no --back-translate; leave it out")
+    return recipe.choose(choices, options.seconds, pairs, text_bytes, machine, share, limit, is_plain)
 
 
 def _with_examples(model: Bundle, corpus: TrainingCorpus, reuse: Reuse, dropped: Counter[str]) -> Bundle:

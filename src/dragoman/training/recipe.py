@@ -20,7 +20,9 @@ GPU_FLOPS = 3e12  # small models cannot keep a GPU busy, whatever its peak
 EMBEDDING_RATE = 2.0  # as a multiple of the layers', where a language is new to the model
 
 LONG_SENTENCES = 17, 24  # tokens, on average: captions have the first, and talks and news more than the second
-LEAST_FOR_STATISTICS = 1e5  # tokens; fewer say little of which word translates which, and have none to spare
+LEAST_FOR_STATISTICS = 5000  # tokens; fewer say little of which word translates which
+SMALL_CORPUS = 1.5e5, 4e5  # tokens: fully so up to the first, and not at all from the second
+VARIATIONS = "word_substitution", "concatenation", "reverse_share"
 
 LONGEST_DEFAULT = 600  # seconds
 
@@ -72,10 +74,12 @@ def choose(
     machine: Machine,
     share: float = 1.0,
     fine_tuning: FineTuningRate | None = None,
+    is_plain: bool = True,
 ) -> tuple[Settings, float | None]:
     """The settings and, unless they give a number of steps or epochs, the seconds to train for.
 
     `share` is the part of those seconds that this model gets, when others must first write pairs for it.
+    The pairs are `is_plain` unless a tag tells their direction, or that they were back-translated.
     """
     tokens = _tokens(pairs, text_bytes)
     speed = share * machine.processes * (GPU_FLOPS if machine.accelerated else EFFICIENCY * machine.flops)
@@ -84,7 +88,8 @@ def choose(
     pieces = min(chosen["vocab_size"], 20 * tokens**0.5)
     cost = partial(_cost, chosen, min(pieces, 1500 + 0.2 * pieces))  # Most steps score only a shortlist.
     if not (seconds or chosen.get("steps") or chosen.get("epochs")):
-        seconds = _round(15 * tokens * cost(chosen.get("width", 128)) / speed, 10, 20, LONGEST_DEFAULT)
+        passes = 15 * min(4, max(1, SMALL_CORPUS[1] / tokens) ** 0.5)
+        seconds = _round(passes * tokens * cost(chosen.get("width", 128)) / speed, 10, 20, LONGEST_DEFAULT)
 
     shares = machine.processes * chosen.get("accumulate", 1)
     given_batch = (chosen.get("batch_sentences") or 0) * tokens / pairs or chosen.get("batch_tokens")
@@ -97,9 +102,8 @@ def choose(
         work = seen * cost(chosen.get("width", 128))
     scale = work / REFERENCE_WORK
     unit = math.lcm(32, 2 * chosen["heads"]) if "heads" in chosen else 32
-    width = chosen.setdefault(
-        "width", unit * math.ceil(_round(128 * min(scale**0.27, (tokens / 4e5) ** 0.25), 32, 64, 512) / unit)
-    )
+    breadth = min(scale**0.27, max(0.75, (tokens / 4e5) ** 0.25))
+    width = chosen.setdefault("width", unit * math.ceil(_round(128 * breadth, 32, 64, 512) / unit))
     if seconds:
         seen = work / cost(width)
     # Only a timed run has its batch fitted to the cores, so that --steps gives one recipe on every machine.
@@ -108,7 +112,7 @@ def choose(
     epochs, steps = seen / tokens, chosen.get("steps") or seen / (shares * (given_batch or batch))
 
     subwords = chosen.get("tokenizer") != "words"
-    long = _ramp(tokens / pairs, *LONG_SENTENCES)
+    long, small = _ramp(tokens / pairs, *LONG_SENTENCES), 1 - _ramp(tokens, *SMALL_CORPUS)
     automatic: dict[str, Any] = {
         "batch_tokens": batch,
         "teach": subwords,
@@ -128,6 +132,8 @@ def choose(
         "valid_pairs": _round(seen / tokens * pairs / 300, 50, 100, 2000),  # so that validating takes about 3%
         # The loss also rises when a model merely grows sure of itself, as it does after many epochs.
         "keep_by": "accuracy" if epochs > 15 else "loss",
+        # A weak model finds a long sentence likeliest with its hard parts left out.
+        "length_penalty": round(1 + 0.5 * long * small * (not fine_tuning), 2),
     }
     if seconds and epochs < 0.5:  # Tokenising pairs that will never be seen would take the time to learn from any.
         automatic["max_pairs"] = _round(2 * epochs * pairs, 1000, 20_000, 10**9)
@@ -138,6 +144,8 @@ def choose(
     if subwords and chosen.get("architecture") != "recurrent" and not fine_tuning and tokens >= LEAST_FOR_STATISTICS:
         automatic["word_dropout"] = round(0.1 * _ramp(epochs, 2, 4), 2)
         automatic["guided_alignment"] = 0.0 if machine.accelerated else 0.5  # A GPU would wait for the alignments.
+        if is_plain and (small or not machine.accelerated):
+            automatic |= _variations(epochs, automatic["dropout"])
     if chosen.get("architecture") == "recurrent":
         automatic |= {"encoder_layers": 1, "decoder_layers": 1, "bidirectional": True, "clip": 1.0}
     if chosen.get("optimizer") == "adam":
@@ -148,6 +156,18 @@ def choose(
         if epochs > 1:  # It is sure of itself from the first epoch, and may be at its best early.
             automatic |= {"keep_by": "accuracy", "validations": max(6, automatic["validations"])}
     return make_settings(automatic | chosen), seconds
+
+
+def _variations(epochs: float, dropout: float) -> dict[str, float]:
+    """Varying the pairs teaches more than dropout does, and takes most of its place."""
+    spare = _ramp(epochs, 8, 16)
+    return {
+        "word_substitution": round(0.12 * _ramp(epochs, 2, 4) + 0.08 * spare, 2),
+        "concatenation": round(0.3 * spare, 2),
+        "reverse_share": round(0.3 * _ramp(epochs, 16, 48), 2),
+        "dropout": round(dropout * (1 - spare / 2), 2),
+        "word_dropout": 0.0,
+    }
 
 
 def threads_for(settings: Settings, cores: int) -> int:
