@@ -20,7 +20,7 @@ from dragoman.languages import RARE_LETTERS, primary
 from dragoman.text.orthography import Orthography
 from dragoman.tokenizers import PAD, PIECE_LISTS, START, UNKNOWN, Prompt, Vocabulary
 
-FORMAT = 3
+FORMAT = 4
 
 MANIFEST, ORTHOGRAPHY, WEIGHTS, METRICS = "manifest.json", "habits.json", "weights.safetensors", "metrics.jsonl"
 CALIBRATION = "calibration.json"  # of the confidence, for each direction
