@@ -93,7 +93,7 @@ class Memory:
                 if (similarity := Indel.normalized_similarity(words, index_words(unit.source))) >= LEAST_SIMILARITY:
                     found.append((similarity, -rank, unit.date, Indel.normalized_similarity(text, unit.source), unit))
         sources = list(dict.fromkeys(unit.source for *_, unit in sorted(found, reverse=True)))[:NEAREST]
-        return [unit for source in sources if (unit := _preferred(indices, source, context))]
+        return [best for source in sources if (best := _preferred(indices, source, context))]
 
     def concordance(self, text: str, matches: Sequence[StoredUnit], context: str = "") -> list[StoredUnit]:
         """Other units that show how the words of the text, and of its matches, have been translated."""
@@ -101,9 +101,8 @@ class Memory:
         phrases = {*pairwise(words), *zip(words), *(one for unit in matches for one in zip(index_words(unit.source)))}
         for index in indices:
             numbers = {number for phrase in phrases for number in index.with_words(phrase, EXAMPLES)}
-            sources |= {
-                index[number].source: None for number in sorted({*numbers, *index.candidates(words, CANDIDATES)})
-            }
+            numbers.update(index.candidates(words, CANDIDATES))
+            sources |= dict.fromkeys(index[number].source for number in sorted(numbers))
         return [unit for source in sources if (unit := _preferred(indices, source, context)) and unit not in matches]
 
     def _indices(self) -> list[Index]:

@@ -88,7 +88,7 @@ class IndexedCorpus:
         except NoPairsError:
             return
         except UnsuitableError:
-            from dragoman.corpus.store import is_own_store
+            from dragoman.corpus.store_formats import is_own_store
 
             if not is_own_store(next(self._corpora[0].bitexts[0][0].chunks(), b"")):
                 raise

@@ -7,9 +7,9 @@ from itertools import pairwise
 import regex
 
 from dragoman.memory.tokens import CLOSING, OPENING, Tokens, join, keys, places_of
-from dragoman.text.negation import is_negated
+from dragoman.text.negation import count_negations
 
-Pair = tuple[Tokens, Tokens]
+_Pair = tuple[Tokens, Tokens]
 
 STEM = 5  # letters
 
@@ -17,13 +17,14 @@ _STOP = regex.compile(r"[\p{Terminal_Punctuation}\p{Pd}…]")
 
 
 class Guard:
-    def __init__(self, own: Pair, match: Pair, kept: Sequence[Tokens], languages: tuple[str, str]) -> None:
+    def __init__(self, own: _Pair, match: _Pair, kept: Sequence[Tokens], languages: tuple[str, str]) -> None:
         """`own` is the sentence with the model's translation. `kept` are the terms and names in that."""
         self._own, self._match, self._kept, self._language = own, match, kept, languages[1]
         self._differs = words(own[0]) != words(match[0])
         # The match may say "not valid" where the model says "invalid", but only if the sources agree in that.
-        is_alike = len({is_negated(join(pair[0]), languages[0]) for pair in (own, match)}) == 1
-        self._negations = {is_negated(join(pair[1]), languages[1]) for pair in ([own, match] if is_alike else [own])}
+        is_alike = len({count_negations(join(pair[0]), languages[0]) for pair in (own, match)}) == 1
+        counts = [count_negations(join(pair[1]), languages[1]) for pair in ([own, match] if is_alike else [own])]
+        self._negations = range(min(counts), max(counts) + 1)
         self._stems = _stems(own[1]) | _stems(match[1])
         self._doubled = {a for side in (*own, match[1]) for a, b in pairwise(keys(side)) if a == b}
 
@@ -31,7 +32,7 @@ class Guard:
         return (
             bool(words(tokens))
             and not (self._differs and words(tokens) == words(self._match[1]))
-            and is_negated(join(tokens), self._language) in self._negations
+            and count_negations(join(tokens), self._language) in self._negations
             and all(self._is_as_before(measure, tokens) for measure in (_codes, _enclosures, _ending))
             and all(len(places_of(run, tokens)) >= len(places_of(run, self._own[1])) for run in self._kept)
             and all(count <= max(self._stems[stem], 1) for stem, count in _stems(tokens).items())

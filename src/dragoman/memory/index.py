@@ -73,7 +73,7 @@ class Index:
         """The units that share most pairs of words with these, for their length."""
         keys = np.unique(_keys([_EDGE, *map(_bytes, words), _EDGE]))
         starts, ends = self._postings.searchsorted(keys), self._postings.searchsorted(keys + np.uint64(MAX_UNITS))
-        runs, left = [], POSTINGS_READ
+        runs, left = list[np.ndarray](), POSTINGS_READ
         for size, start in sorted(zip((ends - starts).tolist(), starts.tolist(), strict=True)):
             if size and (size <= left or not runs):
                 runs.append(self._postings[start : start + min(size, left)])

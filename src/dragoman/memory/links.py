@@ -73,7 +73,8 @@ def link(pairs: Sequence[tuple[Tokens, Tokens]], attention: Mapping[int, np.ndar
     following = inner + widths[row[inner]] + 1
 
     of_source, of_target = np.bincount(s)[s] / len(s), np.bincount(t)[t] / len(t)
-    forward, backward, support = of_target[row], of_source[column], np.zeros(len(row))
+    forward, backward = of_target[row], of_source[column]
+    support: np.ndarray = np.zeros(len(row))  # from the links of the cells diagonally beside each
     for _ in range(ROUNDS):
         weight = prior * (1 + NEIGHBOUR * support)
         by_target, by_source = (
@@ -95,7 +96,7 @@ def link(pairs: Sequence[tuple[Tokens, Tokens]], attention: Mapping[int, np.ndar
     places = target.sentence[row[cells]], target.token[row[cells]], source.token[column[cells]]
     for number, at, linked in dict.fromkeys(zip(*(place.tolist() for place in places), strict=True)):
         links[number][at].append(linked)
-    return [LinkedPair(*pair, *own) for pair, *own in zip(pairs, links, source_fit, target_fit, strict=True)]
+    return [LinkedPair(*pair, links[at], source_fit[at], target_fit[at]) for at, pair in enumerate(pairs)]
 
 
 def _prior(

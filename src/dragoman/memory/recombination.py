@@ -154,7 +154,7 @@ class Recombiner:
             own[:] = heapq.nlargest(RIVALS, own, key=itemgetter(0))
             for at in places[covered]:
                 best[at] = max(best[at], own[0][0] / len(places[covered]))
-        options = []
+        options: list[_Option] = []
         for covered, own in rivals.items():
             by_guide = zip(DISORDER, self._guides, strict=False)
             earlier = tuple(

@@ -65,7 +65,8 @@ class Repair:
         """`attention` is for the first few of `pairs`, and `orthography` is the target language's."""
         examples = self._examples(concordance, attention, orthography)
         phrases = self._phrases(examples)
-        recombiner, guard = Recombiner(self.sentence, examples, phrases), Guard(*self.pairs[:2], self._kept, languages)
+        recombiner = Recombiner(self.sentence, examples, phrases)
+        guard = Guard(self.pairs[0], self.pairs[1], self._kept, languages)
         targets, sound = [target for _, target in self.pairs[1:]], dict[str, Proposal]()
         for found in recombiner.search(phrases):
             tokens = with_capitals(with_quotes(with_elisions(found, languages[1]), targets), self._written, self._own)

@@ -9,6 +9,7 @@ import regex
 
 from dragoman.text.patterns import find_forms
 from dragoman.text.sentences import QUOTES
+from dragoman.text.spans import SLOT
 from dragoman.text.words import WORD_OR_SIGN
 
 OPENING, CLOSING = "“”"  # the keys of all quotation marks
@@ -72,7 +73,11 @@ def similarity(first: Tokens, second: Tokens) -> float:
     """The share of their tokens, punctuation apart, that they have in common and in the same order."""
     from rapidfuzz.distance import Indel
 
-    return Indel.normalized_similarity(*(keys(t for t in own if t.kind != "punctuation") for own in (first, second)))
+    has_tags = any(SLOT.match(token.text) for token in first)  # A document's tag may stand for any placeholder.
+    solid = ([token for token in own if token.kind != "punctuation"] for own in (first, second))
+    return Indel.normalized_similarity(
+        *(["" if has_tags and t.kind == "code" else t.key for t in own] for own in solid)
+    )
 
 
 def differences(old: Tokens, new: Tokens) -> list[tuple[range, range]]:

@@ -1,4 +1,4 @@
-"""Whether a sentence has a word of negation. The lists are model-written."""
+"""The words of negation in a few languages. The lists are model-written."""
 
 import regex
 
@@ -18,7 +18,7 @@ _WORDS = {
 }
 
 
-def is_negated(text: str, language: str) -> bool:
-    """False for a language that has no list."""
+def count_negations(text: str, language: str) -> int:
+    """None are found in a language that has no list."""
     words = _WORDS.get(primary(language))
-    return bool(words and regex.search(rf"(?i)\b(?:{words})\b", text))
+    return len(regex.findall(rf"(?i)\b(?:{words})\b", text)) if words else 0
