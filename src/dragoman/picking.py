@@ -1,7 +1,8 @@
 """Active learning: which sentences of a text would teach a model most for their length.
 
-Each phrase of up to three words is worth as much as it is common in the text, and less with every example of it that
-the model has had (feature decay: Biçici and Yuret 2011). Sentences are taken greedily, by their worth for each word.
+A phrase of up to three words is worth more the commoner it is in the text, and the longer its words, since short ones
+carry little of the meaning. It is worth less with every example of it that the model has had (feature decay).
+Sentences are taken greedily, by their worth for each word.
 """
 
 import heapq
@@ -27,6 +28,7 @@ Phrase = tuple[str, ...]
 
 LONGEST_PHRASE = 3
 HALF_LEARNT = 2  # examples of a phrase
+SENTENCE_COST = 2  # in words, beside its own. Without it the shortest win, and the model learns to stop early.
 MOST_SENTENCES = 100_000  # to choose from
 MOST_WORDS, MOST_CHARACTERS = 60, 500  # A longer sentence is hard on the translator, and teaches little for its cost.
 PARAGRAPH = 250  # characters; a shorter line stays whole, as its writer set it
@@ -92,11 +94,15 @@ def pick_sentences(sentences: Sequence[str], model: Bundle, count: int) -> list[
     frequency = Counter(phrase for own in phrases for phrase in own)
     # That a phrase stands in its own sentence says little about meeting it again. And names are copied, not learnt.
     names = _names(sentences, model.source_orthography)
-    worth = {p: n - 0.9 for p, n in frequency.items() if (n > 1 or len(p) == 1) and names.isdisjoint(p)}
+    worth = {
+        phrase: (times - 0.9) * fmean(map(len, phrase))
+        for phrase, times in frequency.items()
+        if (times > 1 or len(phrase) == 1) and names.isdisjoint(phrase)
+    }
     phrases = [[phrase for phrase in own if phrase in worth] for own in phrases]
     pairs = model.manifest.pairs / len(model.manifest.directions) or PUBLISHED_PAIRS
     examples = {phrase: _examples_had(phrase, frequency[phrase] / len(sentences), pairs, ranks) for phrase in worth}
-    costs = [count_words(text) for text in sentences]
+    costs = [count_words(text) + SENTENCE_COST for text in sentences]
 
     def gain(index: int) -> float:
         """With e examples a phrase is learnt to e / (e + HALF_LEARNT); this is in proportion to one more's share."""

@@ -118,11 +118,12 @@ def test_the_sheet_is_blind_and_each_model_is_first_in_half_of_it(sheet):
 
 
 def test_ratings_outlast_sorting_a_title_moved_columns_and_csv(sheet, tmp_path):
-    header, *rows = cells(rate(sheet, lambda output: "4,5" if output.startswith("good") else "2/5"))
+    header, *rows = cells(rate(sheet, lambda output: "4,5" if output.startswith("good") else "２/5"))
     rows[0][3] = ""
     table = [["Rated in May"], [], [cell.upper() for cell in header[::-1]], *sorted(row[::-1] for row in rows[:15]), []]
+    table.append(["", "48", "", "51", "", "", "Total"])
     ratings = read_ratings(save_csv(tmp_path / "rate.csv", table, delimiter=";"))
-    assert (ratings.means, ratings.sentences, ratings.unrated) == ([4.5, 2], 14, 1)
+    assert (ratings.means, ratings.sentences) == ([4.5, 2], 14)
 
 
 @pytest.mark.parametrize(

@@ -117,7 +117,7 @@ class Outputs:
 
     def calibrate(self) -> Calibration:
         self._require_unseen("--calibrate")
-        pairs, own = (list(compress(items, self.unseen)) for items in (self.pairs, self.translations[0]))
+        pairs, own = list(compress(self.pairs, self.unseen)), list(compress(self.translations[0], self.unseen))
         fitted = calibrating.calibrate(only_model(self.translators[0]), pairs, translations=own)
         if not fitted.pairs:
             raise DragomanError("the corpus has no sentence that needs the model; --calibrate needs real text")

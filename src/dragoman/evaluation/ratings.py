@@ -15,6 +15,7 @@ from itertools import islice
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import NamedTuple
+from unicodedata import normalize
 
 from dragoman.corpus import formats, table
 from dragoman.corpus.entry import Entry
@@ -81,7 +82,7 @@ def write_sample(path: Path, models: Sequence[str], rows: Iterable[Sequence[str]
 
 
 def _id(source: str, is_turned: bool) -> str:
-    letters = "".join(filter(str.isalnum, source))  # A spreadsheet may change the rest.
+    letters = "".join(filter(str.isalnum, normalize("NFKC", source)))  # A spreadsheet may change the rest.
     return f"v{VERSION}-{sentence_hash(f'{is_turned} {letters}').hex()[:8]}"
 
 
@@ -138,8 +139,9 @@ def _columns(row: table.Row, name: str) -> _Columns | None:
 
 def _read_row(row: table.Row, columns: _Columns, where: str) -> list[float | None]:
     """In the order of the models."""
-    key, source, *cells = (row[at].strip() if at < len(row) else "" for at in (*columns[:2], *columns.ratings))
-    if not any(cells) or not (key or source):  # The second is a line of the rater's own, such as an average.
+    places = *columns[:2], *columns.ratings
+    key, source, *cells = (normalize("NFKC", row[at]).strip() if at < len(row) else "" for at in places)
+    if not any(cells) or not (source or _ID.fullmatch(key)):  # The second is the rater's own, such as an average.
         return [None] * len(cells)
     ratings: list[float | None] = []
     for cell in cells:
