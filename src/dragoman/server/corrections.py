@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 from dragoman.api.downloading import Tell
 from dragoman.corpus.locating import locate
 from dragoman.corpus.request import Request
-from dragoman.corpus.store import Store, is_own_store, read_corrections
+from dragoman.corpus.store import Store, read_corrections
+from dragoman.corpus.store_formats import is_own_store
 from dragoman.corpus.translation_unit import TranslationUnit
 from dragoman.errors import DragomanError
 from dragoman.memory import Memory
