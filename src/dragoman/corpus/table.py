@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from dragoman.corpus import labels
 from dragoman.corpus.naming import suggests_reverse
 from dragoman.corpus.request import OneColumnError, Request
-from dragoman.corpus.translation_unit import BY_ROW, CONTEXT_NAMES, Details, Reading
+from dragoman.corpus.translation_unit import BY_ROW, CONTEXT_NAMES, PairDetails, Reading
 from dragoman.errors import DragomanError
 
 Row = Sequence[str]
@@ -31,7 +31,7 @@ class Layout(NamedTuple):
 
 
 def pairs(
-    rows: Iterable[Row], name: str, request: Request, *, strict: bool = False, details: Details = BY_ROW
+    rows: Iterable[Row], name: str, request: Request, *, strict: bool = False, details: PairDetails = BY_ROW
 ) -> Iterator[Reading]:
     """`strict` is for separators that also occur in sentences: a row with too many cells was split in the middle."""
     rows = iter(rows)

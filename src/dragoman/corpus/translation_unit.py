@@ -41,7 +41,7 @@ class TranslationUnit(NamedTuple):
     place: Place = Place()
 
 
-class Details(NamedTuple):
+class PairDetails(NamedTuple):
     """What a reader knows of a pair. Many pairs share one, since training has no time to make one for each."""
 
     counts: Literal["line", "row", "record"] = "line"
@@ -51,8 +51,8 @@ class Details(NamedTuple):
     properties: tuple[Property, ...] = ()
 
 
-Reading = tuple[str, str, int, Details]  # the two sides as they are written, and the line, row or record
-BY_LINE, BY_ROW, BY_RECORD = Details("line"), Details("row"), Details("record")
+Reading = tuple[str, str, int, PairDetails]  # the two sides as they are written, and the line, row or record
+BY_LINE, BY_ROW, BY_RECORD = PairDetails("line"), PairDetails("row"), PairDetails("record")
 
 
 def as_context(name: str) -> str:

@@ -23,7 +23,7 @@ _CODES = "code", "number"
 Embedding = dict[int, int]  # from places in a pair's source to places in the new sentence
 
 
-class Example(NamedTuple):
+class LinkedExample(NamedTuple):
     pair: LinkedPair
     similarity: float  # of its source to the new sentence; 0 for the model's own translation
     is_match: bool = False  # whether it is near enough to be compared whole
@@ -60,8 +60,8 @@ def generic(tokens: Tokens) -> tuple[str, ...]:
     return tuple([ANY_CODE if kind in _CODES else text if text[1:].isupper() else key for text, key, kind, _ in tokens])
 
 
-def find_phrases(sentence: Tokens, examples: Sequence[Example]) -> list[Phrase]:
-    found: dict[tuple[int, tuple[str, ...]], list[tuple[Example, Phrase]]] = defaultdict(list)
+def find_phrases(sentence: Tokens, examples: Sequence[LinkedExample]) -> list[Phrase]:
+    found: dict[tuple[int, tuple[str, ...]], list[tuple[LinkedExample, Phrase]]] = defaultdict(list)
     for example in sorted(examples, key=lambda example: -example.similarity):
         own = {
             (phrase.covered, tuple([t.key if t.kind == "punctuation" else t.text for t in phrase.target])): phrase
@@ -88,7 +88,7 @@ def find_phrases(sentence: Tokens, examples: Sequence[Example]) -> list[Phrase]:
     return phrases + [_copy(sentence, at) for at, token in enumerate(sentence) if _may_be_copied(token)]
 
 
-def embeddings(sentence: Tokens, example: Example) -> Iterator[Embedding]:
+def embeddings(sentence: Tokens, example: LinkedExample) -> Iterator[Embedding]:
     """For a match, first all that the two have in common. Then each run of tokens that they share."""
     new, old = generic(sentence), generic(example.pair.source)
     if example.is_match or example.is_own:

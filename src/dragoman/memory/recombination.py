@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from operator import itemgetter, mul
 from typing import NamedTuple
 
-from dragoman.memory.phrases import Example, Phrase, PhraseFeatures, embeddings, generic
+from dragoman.memory.phrases import LinkedExample, Phrase, PhraseFeatures, embeddings, generic
 from dragoman.memory.tokens import Token, Tokens
 from dragoman.memory.word_order import guides
 
@@ -89,7 +89,7 @@ class _Option(NamedTuple):
 
 
 class Recombiner:
-    def __init__(self, sentence: Tokens, examples: Sequence[Example], phrases: Sequence[Phrase]) -> None:
+    def __init__(self, sentence: Tokens, examples: Sequence[LinkedExample], phrases: Sequence[Phrase]) -> None:
         self._size, self._guides = len(sentence), guides(sentence, examples)
         runs = _runs(sentence, examples, {key for phrase in phrases for key in generic(phrase.target)})
         # Every token pays for a seam, and gets that back if an example has it after the same token.
@@ -177,7 +177,7 @@ def _pruned(stack: _Stack) -> list[tuple[tuple[int, Keys], Recombined]]:
     return kept
 
 
-def _runs(sentence: Tokens, examples: Sequence[Example], usable: set[str]) -> dict[Keys, RunFeatures]:
+def _runs(sentence: Tokens, examples: Sequence[LinkedExample], usable: set[str]) -> dict[Keys, RunFeatures]:
     """Those that can be written with the usable tokens."""
     seen: dict[Keys, list[float]] = defaultdict(list)
     own: set[Keys] = set()
@@ -199,7 +199,7 @@ def _runs(sentence: Tokens, examples: Sequence[Example], usable: set[str]) -> di
     return features
 
 
-def _wording(sentence: Tokens, match: Example) -> dict[Keys, float]:
+def _wording(sentence: Tokens, match: LinkedExample) -> dict[Keys, float]:
     """The long words by which the match translates what it shares with the sentence."""
     shared, (_, target, links, _, _) = next(embeddings(sentence, match)).keys(), match.pair
     words = (key for key, own in zip(generic(target), links, strict=True) if own and shared >= set(own))

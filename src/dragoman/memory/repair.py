@@ -10,7 +10,7 @@ from dragoman.memory.conventions import as_inside, is_in_capitals, with_capitals
 from dragoman.memory.guard import Guard, words
 from dragoman.memory.index import StoredUnit
 from dragoman.memory.links import LinkedPair, link
-from dragoman.memory.phrases import Example, Phrase, find_phrases, generic
+from dragoman.memory.phrases import LinkedExample, Phrase, find_phrases, generic
 from dragoman.memory.recombination import Recombiner
 from dragoman.memory.tokens import Token, Tokens, differences, join, keys, places_of, tokenize
 from dragoman.text.orthography import Orthography
@@ -80,13 +80,13 @@ class Repair:
 
     def _examples(
         self, concordance: Sequence[StoredUnit], attention: Sequence[np.ndarray], orthography: Orthography
-    ) -> list[Example]:
+    ) -> list[LinkedExample]:
         own, *others = link(as_inside([*self.pairs, *_tokenized(concordance)], orthography), dict(enumerate(attention)))
         self._link_new_words(own, attention[0])
         for match, shares in zip(others, attention[1:], strict=False):
             self._link_old_words(match, shares)
-        return [Example(own, 0.0, is_own=True)] + [
-            Example(pair, _similarity(self.sentence, pair.source), is_match=at < len(self.pairs))
+        return [LinkedExample(own, 0.0, is_own=True)] + [
+            LinkedExample(pair, _similarity(self.sentence, pair.source), is_match=at < len(self.pairs))
             for at, pair in enumerate(others, 1)
         ]
 
@@ -110,7 +110,7 @@ class Repair:
             if token.key not in new_target and shares.sum() > SUSPECT[bool(links)] and not set(links) & set(old):
                 links.append(old[shares.argmax()])
 
-    def _phrases(self, examples: Sequence[Example]) -> list[Phrase]:
+    def _phrases(self, examples: Sequence[LinkedExample]) -> list[Phrase]:
         """The glossary comes before the memory."""
         phrases = find_phrases(self.sentence, examples)
         for term, fill in self._terms:

@@ -6,7 +6,7 @@ from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
 
-from dragoman.memory.phrases import Example, embeddings
+from dragoman.memory.phrases import LinkedExample, embeddings
 from dragoman.memory.tokens import Tokens
 
 Order = dict[int, float]  # for tokens of the sentence, where their translations stand
@@ -24,7 +24,7 @@ class Guide(NamedTuple):
         return earlier & ~covered
 
 
-def guides(sentence: Tokens, examples: Sequence[Example]) -> list[Guide]:
+def guides(sentence: Tokens, examples: Sequence[LinkedExample]) -> list[Guide]:
     """The sentence itself, the model's translation, and the two nearest matches."""
     own = _order(sentence, next(example for example in examples if example.is_own))
     orders = [(1.0, {at: float(at) for at in range(len(sentence))}), (1.0, own)]
@@ -33,7 +33,7 @@ def guides(sentence: Tokens, examples: Sequence[Example]) -> list[Guide]:
     return [Guide(trust, _predecessors(order, len(sentence))) for trust, order in orders]
 
 
-def _order(sentence: Tokens, example: Example) -> Order:
+def _order(sentence: Tokens, example: LinkedExample) -> Order:
     """A word that the example has another for stands where that does."""
     places = defaultdict(list)
     for at, linked in enumerate(example.pair.links):

@@ -13,7 +13,7 @@ from dragoman.corpus.translation_unit import (
     BY_LINE,
     BY_RECORD,
     CONTEXT_NAMES,
-    Details,
+    PairDetails,
     Property,
     Reading,
     check_store_version,
@@ -55,7 +55,7 @@ def _on_lines(entry: Entry, request: Request) -> Iterator[tuple[int, Any]]:
                 yield number, record
 
 
-def _details(record: dict[str, Any], plain: Details) -> Details:
+def _details(record: dict[str, Any], plain: PairDetails) -> PairDetails:
     def texts(of: Any) -> dict[str, str]:
         items = of.items() if isinstance(of, dict) else ()
         return {key: text for key, text in items if isinstance(text, str) and not _SURROGATE.search(key + text)}

@@ -10,7 +10,7 @@ from dragoman.corpus.entry import Entry
 from dragoman.corpus.lines import lines
 from dragoman.corpus.pair import tidy
 from dragoman.corpus.request import Request
-from dragoman.corpus.translation_unit import Details, Reading
+from dragoman.corpus.translation_unit import PairDetails, Reading
 from dragoman.errors import DragomanError
 
 
@@ -23,7 +23,7 @@ def read(entry: Entry, request: Request) -> Iterator[Reading]:
     for message in catalogue:
         if message.obsolete:
             continue
-        about = message.linenum or 1, Details(context=message.msgctxt or "", date=date)
+        about = message.linenum or 1, PairDetails(context=message.msgctxt or "", date=date)
         for source, target in _forms(message, singular):
             if not target:
                 request.dropped["not translated"] += 1

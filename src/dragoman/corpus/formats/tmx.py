@@ -14,7 +14,7 @@ from dragoman.corpus.request import Request
 from dragoman.corpus.translation_unit import (
     BY_LINE,
     CONTEXT_NAMES,
-    Details,
+    PairDetails,
     Property,
     Reading,
     TranslationUnit,
@@ -79,9 +79,9 @@ def _units(entry: Entry, request: Request) -> Iterator[tuple[dict[str, _Element]
             check_store_version(original_format.removeprefix(STORE_FORMAT), entry.name)
 
 
-def _details(unit: _Element, source: _Element, target: _Element) -> Details:
+def _details(unit: _Element, source: _Element, target: _Element) -> PairDetails:
     properties = [*_properties(unit, "unit"), *_properties(source, "source"), *_properties(target, "target")]
-    return Details(context=_context(properties), date=_date(properties), properties=tuple(properties))
+    return PairDetails(context=_context(properties), date=_date(properties), properties=tuple(properties))
 
 
 def _properties(element: _Element, holder: Any) -> Iterator[Property]:

@@ -17,7 +17,7 @@ from dragoman.corpus import table
 from dragoman.corpus.entry import CHUNK_BYTES, Entry
 from dragoman.corpus.request import Request, UnsuitableError
 from dragoman.corpus.sheets import MAX_CELL, MAX_ROWS, as_cell
-from dragoman.corpus.translation_unit import Details, Reading
+from dragoman.corpus.translation_unit import PairDetails, Reading
 from dragoman.errors import DragomanError
 
 
@@ -35,7 +35,7 @@ def read(entry: Entry, request: Request) -> Iterator[Reading]:
     for sheet in filled:
         name = f"{entry.name}, sheet {sheet.title}"
         if sheet in (chosen or tables):
-            yield from table.pairs(rows(sheet, entry), name, request, details=Details("row", sheet.title))
+            yield from table.pairs(rows(sheet, entry), name, request, details=PairDetails("row", sheet.title))
         else:
             request.tell(f"skipped {name}: it has no columns named {' and '.join(request.languages)}")
 

@@ -7,7 +7,7 @@ from lxml.etree import _Element
 from dragoman.corpus import units
 from dragoman.corpus.entry import Entry
 from dragoman.corpus.request import Request
-from dragoman.corpus.translation_unit import BY_LINE, Details, Reading, as_context
+from dragoman.corpus.translation_unit import BY_LINE, PairDetails, Reading, as_context
 
 _NOT_TRANSLATED = ("new", "needs-translation")
 
@@ -15,7 +15,7 @@ _NOT_TRANSLATED = ("new", "needs-translation")
 def read(entry: Entry, request: Request) -> Iterator[Reading]:
     for unit in units.elements(entry, request, ["trans-unit", "segment"]):
         reverse = request.is_reverse_of(*_languages(unit), entry.name)
-        about = unit.sourceline or 1, Details(context=context_of_unit(unit)) if request.detailed else BY_LINE
+        about = unit.sourceline or 1, PairDetails(context=context_of_unit(unit)) if request.detailed else BY_LINE
         for source, target in _segments(unit):
             if target.strip():
                 yield (target, source, *about) if reverse else (source, target, *about)
