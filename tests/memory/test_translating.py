@@ -10,6 +10,7 @@ from dragoman.text.nouns import plurals
 MEMORY = {
     "The old man parks his car behind the house.": "Le vieux bonhomme gare sa bagnole derrière la maison.",
     "My dog does not like the new neighbour.": "Mon clebs n'aime pas le nouveau voisin.",
+    "We sold 2 boats last year.": "On a bazardé deux rafiots l'an passé.",
     "Copy %s into %d folders": "Dans %d dossiers, recopier %s",
 }
 TERMS = {"wheel": "roue", "seal": "joint", "hose": "tuyau", "car": "bagnole", "save": "enregistrer"}
@@ -37,6 +38,7 @@ def test_the_differing_word_is_translated_and_the_rest_is_kept(engine):
     ("text", "wanted", "unwanted"),
     [
         ("My dog likes the new neighbour.", "aime", "pas"),
+        ("We sold 7 boats last year.", "7", "deux"),
         ("My cat does not like the new neighbour.", "chat", "clebs"),
         ("The old man never parks his car behind the house.", "jamais", "bonhomme gare sa"),
     ],

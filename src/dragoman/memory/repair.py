@@ -33,7 +33,8 @@ class Repair:
     ) -> None:
         """`own` is the model's translation. `terms` are the glossary's, as the source and that have them."""
         self.sentence, self._written, self._own = _source_tokens(source), tokenize(source), tokenize(own)
-        self.pairs = [(self.sentence, self._own), *_tokenized(matches)]  # the model's, and then the matches
+        self.matches = [unit for unit in matches if self._usable([unit])]
+        self.pairs = [(self.sentence, self._own), *self._usable(self.matches)]  # the model's, and then the matches
         self.is_possible = len(self.pairs) > 1 and _fits(self.pairs[0])
         self._terms = [(tokenize(term), tokenize(fill)) for term, fill in terms.items()]
         known = {token.key for match, _ in self.pairs[1:] for token in match}  # The memory may translate such a name.
@@ -78,10 +79,23 @@ class Repair:
         score = ways[0].score if ways else min((own.score for own in sound.values()), default=0.0) - UNREACHED
         return [Proposal(with_quotes(self._own, targets), score, True), *sound.values()]
 
+    def _usable(self, units: Sequence[StoredUnit]) -> list[tuple[Tokens, Tokens]]:
+        """Not one that spells out a number or an identifier which the sentence lacks: no link would show where."""
+        short = (unit for unit in units if len(unit.source) + len(unit.target) < 20 * MAX_TOKENS)
+        pairs = ((_source_tokens(unit.source), tokenize(unit.target)) for unit in short)
+        return [
+            (source, target)
+            for source, target in pairs
+            if _fits((source, target))
+            and all(token.key in keys([*target, *self.sentence]) for token in source if _may_be_spelt(token))
+        ]
+
     def _examples(
         self, concordance: Sequence[StoredUnit], attention: Sequence[np.ndarray], orthography: Orthography
     ) -> list[LinkedExample]:
-        own, *others = link(as_inside([*self.pairs, *_tokenized(concordance)], orthography), dict(enumerate(attention)))
+        own, *others = link(
+            as_inside([*self.pairs, *self._usable(concordance)], orthography), dict(enumerate(attention))
+        )
         self._link_new_words(own, attention[0])
         for match, shares in zip(others, attention[1:], strict=False):
             self._link_old_words(match, shares)
@@ -120,11 +134,6 @@ class Repair:
         return phrases
 
 
-def _tokenized(units: Sequence[StoredUnit]) -> list[tuple[Tokens, Tokens]]:
-    short = (unit for unit in units if len(unit.source) + len(unit.target) < 20 * MAX_TOKENS)
-    return [pair for unit in short if _fits(pair := (_source_tokens(unit.source), tokenize(unit.target)))]
-
-
 def _source_tokens(text: str) -> Tokens:
     """Not all in capitals. And "cannot" is two, since many a language puts the halves far apart."""
     tokens = list(tokenize(text))
@@ -134,6 +143,10 @@ def _source_tokens(text: str) -> Tokens:
         written, _, kind, space = tokens[at]
         tokens[at : at + 1] = Token(written[:3], "can", kind, space), Token(written[3:], "not", kind, "")
     return tokens
+
+
+def _may_be_spelt(token: Token) -> bool:
+    return token.kind == "number" or (token.kind == "code" and token.text[0].isalpha())
 
 
 def _fits(pair: tuple[Tokens, Tokens]) -> bool:

@@ -47,7 +47,7 @@ class Stretch:
                 sentence.match = match
 
     def accept(self, repaired: Candidate, source_tokens: list[int]) -> None:
-        self._replace(repaired, source_tokens, self.lookup.match(*self._place, "repaired"))
+        self._replace(repaired, source_tokens, self.lookup.match(*self._place, "repaired", self.repair.matches[0]))
 
     def _translation(self, rank: int) -> tuple[str, dict[int, str]]:
         """The model's; and what each span became in it, by its start."""
