@@ -22,18 +22,12 @@ from dragoman.api.finding import open_model  # noqa: E402
 from dragoman.bundle import FORMAT  # noqa: E402
 from dragoman.cli import build_app  # noqa: E402
 from dragoman.config import Settings, preset_names  # noqa: E402
-from dragoman.corpus import Pair  # noqa: E402
 from dragoman.engines.torch_engine import TorchEngine  # noqa: E402
-from dragoman.evaluation.scores import Comparison  # noqa: E402
-from dragoman.projects.summary import ProjectSummary  # noqa: E402
 from dragoman.server import app, models  # noqa: E402
 from dragoman.server.access import Access  # noqa: E402
 from dragoman.server.service import Service  # noqa: E402
 from dragoman.training.fitting import TrainingLoop  # noqa: E402
-from dragoman.translator.explanation import ExplainedToken, Explanation  # noqa: E402
 
-# Not exported, but programs read their attributes
-RETURNED = (Comparison, Explanation, ExplainedToken, Pair, ProjectSummary)
 SOURCES = ["We see a bird.", "The cat sees a dog.", "She buys 12 apples."]
 SMALL = {"width": 32, "encoder_layers": 1, "decoder_layers": 1, "batch_tokens": 400, "precision": "float32"}
 KINDS = {
@@ -60,7 +54,7 @@ def surface():
 
 def _python_surface():
     yield from (f"python {name}" for name in dragoman.__all__)
-    things = {name: getattr(dragoman, name) for name in dragoman.__all__} | {kind.__name__: kind for kind in RETURNED}
+    things = {name: getattr(dragoman, name) for name in dragoman.__all__}
     for name, thing in things.items():
         members = {name: thing}
         if inspect.isclass(thing):

@@ -17,6 +17,7 @@ from dragoman.documents.formats import is_assumed_plain
 from dragoman.documents.pipeline import STANDARD_INPUT, open_source
 from dragoman.documents.review import Review
 from dragoman.files import atomic_write, check_output
+from dragoman.text.annotations import sentence_as_json
 from dragoman.translator import Translation
 
 BATCH_LINES = 2000
@@ -110,7 +111,7 @@ class LineJob:
             "warnings": translation.warnings,
             "model": self.translator.model,
             "confidence": round(translation.confidence, 3),
-            "sentences": [sentence.as_json() for sentence in translation.sentences],
+            "sentences": list(map(sentence_as_json, translation.sentences)),
         }
         if self.n_best > 1:
             shown["alternatives"] = [

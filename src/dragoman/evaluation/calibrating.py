@@ -87,5 +87,5 @@ def _translated(
 
 def features_of_worst(translation: Translation) -> Mapping[str, float]:
     """Of the sentences that the model wrote. Not by confidence, on which a new calibration must not depend."""
-    judged = [sentence.features for sentence in translation.sentences if sentence.features]
+    judged = [sentence._features for sentence in translation.sentences if sentence._features]
     return min(judged, key=lambda features: features["survival"], default={})

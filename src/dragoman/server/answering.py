@@ -7,7 +7,7 @@ from dragoman.server.answers import Details, Detection, JudgedSentence, Named, T
 from dragoman.server.detection import Guess
 from dragoman.server.languages import display_name
 from dragoman.server.parameters import TextParameters
-from dragoman.text.annotations import DOUBTFUL
+from dragoman.text.annotations import DOUBTFUL, sentence_as_json
 from dragoman.translator import Result, Translation
 from dragoman.translator.chain import Chain
 from dragoman.translator.origins import Origin
@@ -58,7 +58,10 @@ def _details(asked: TextParameters, translation: Translation, origins: list[Orig
     if asked.confidence and asked.format == "text":  # HTML is not judged, and must not seem certain.
         details["confidence"] = round(translation.confidence, 3)
         details["sentences"] = [
-            cast(JudgedSentence, own.as_json() | {"doubtful": own.confidence < DOUBTFUL, "range": (own.start, own.end)})
+            cast(
+                JudgedSentence,
+                sentence_as_json(own) | {"doubtful": own.confidence < DOUBTFUL, "range": (own.start, own.end)},
+            )
             for own in translation.sentences
         ]
     return details

@@ -33,17 +33,18 @@ class TranslatedSentence:
     match: "Match | None"
     """What the memory had, with its `source`, `target`, `percentage` and `kind`."""
     origin: Provenance
-    features: Mapping[str, float] = field(default_factory=dict, repr=False, compare=False)  # to calibrate by
+    _features: Mapping[str, float] = field(default_factory=dict, repr=False, compare=False)  # to calibrate by
 
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "source": self.source,
-            "text": self.text,
-            "confidence": round(self.confidence, 3),
-            "reasons": self.reasons,
-            "match": self.match and self.match._asdict(),
-            "origin": self.origin,
-        }
+
+def sentence_as_json(sentence: TranslatedSentence) -> dict[str, Any]:
+    return {
+        "source": sentence.source,
+        "text": sentence.text,
+        "confidence": round(sentence.confidence, 3),
+        "reasons": sentence.reasons,
+        "match": sentence.match and sentence.match._asdict(),
+        "origin": sentence.origin,
+    }
 
 
 class SourcePassage(list[str | Tag]):

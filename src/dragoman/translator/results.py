@@ -35,7 +35,7 @@ class Step:
         assessments = iter(assess_segments(segments, rank, self._bundle, self._engine))
         for index, rendition in chosen.items():
             self._sentences[index, rank] = [
-                TranslatedSentence("", "", *output, *source, **next(assessments)._asdict())
+                TranslatedSentence("", "", *output, *source, *next(assessments))
                 for source, output in rendition.places(rank)
             ]
 
@@ -123,7 +123,7 @@ def _chained(first: Sequence[TranslatedSentence], second: Sequence[TranslatedSen
             one,
             confidence=one.confidence if one.origin == other.origin == "copied" else one.confidence * other.confidence,
             reasons=list(dict.fromkeys(reason for own in (*before, *after) for reason in own.reasons)),
-            features={},
+            _features={},
             start=after[0].start,
             end=after[-1].end,
             source_start=before[0].source_start,
