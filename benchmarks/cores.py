@@ -9,7 +9,7 @@ from common import RUNS, arguments, measure
 from dragoman.cores import usable_cores
 
 # The shape that the recipe gives Multi30k in one budget
-SETTINGS = "width=128", "batch_tokens=1024", "validations=1", "valid_pairs=50"
+SETTINGS = "width=128", "validations=1", "valid_pairs=50"
 
 
 def tokens_a_second(model: Path) -> float:
@@ -23,9 +23,10 @@ if __name__ == "__main__":
     parser = arguments(__doc__, budget=False)
     parser.add_argument("--steps", type=int, default=200)
     parser.add_argument("--rounds", type=int, default=2)
+    parser.add_argument("--batch", type=int, default=1024, help="tokens")
     args = parser.parse_args()
     flags = ["--from", "en", "--to", "de", "--steps", args.steps, "--out", RUNS / "cores", "--overwrite"]
-    flags += [word for setting in SETTINGS for word in ("--set", setting)]
+    flags += [word for setting in (*SETTINGS, f"batch_tokens={args.batch}") for word in ("--set", setting)]
     speeds: dict[int, list[float]] = {1: [], usable_cores(): []}
     for _ in range(args.rounds):
         for cores, own in speeds.items():
