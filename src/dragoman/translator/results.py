@@ -35,8 +35,8 @@ class Step:
         assessments = iter(assess_segments(segments, rank, self._bundle, self._engine))
         for index, rendition in chosen.items():
             self._sentences[index, rank] = [
-                TranslatedSentence("", "", *output, *source, *next(assessments))
-                for source, output in rendition.places(rank)
+                TranslatedSentence("", "", start, end, source_start, source_end, *next(assessments))
+                for (source_start, source_end), (start, end) in rendition.places(rank)
             ]
 
     def sentences(self, index: int, rank: int) -> list[TranslatedSentence]:
