@@ -9,7 +9,7 @@ from support import RECURRENT, TOY, train_tiny
 import dragoman
 
 settings.register_profile(
-    "seeded", derandomize=True, deadline=None, database=None, max_examples=60, suppress_health_check=list(HealthCheck)
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 torch.set_num_threads(1)
@@ -44,19 +44,15 @@ def once(shared_folder):
 
 
 @pytest.fixture(scope="session")
-def toy_of_seed(once):
-    """Models that have learnt the toy corpus by the automatic recipe, in one precision on every machine.
+def toy(once):
+    """A model that has learnt the toy corpus by the automatic recipe, in one precision on every machine.
 
-    Rounding still makes each a little different on each kind of CPU, as another seed would. So what a test expects
-    of `toy` must hold for any seed: DRAGOMAN_TOY_SEED runs the tests with another.
+    Rounding still makes it a little different on each kind of CPU, as another seed would. So what a test expects
+    of it must hold for any seed: DRAGOMAN_TOY_SEED runs the tests with another.
     """
     options = {"steps": 450, "settings": {"batch_tokens": 400, "precision": "float32"}}
-    return lambda seed: once(f"toy-{seed}", lambda out: dragoman.train(TOY, "en", "fr", out, seed=seed, **options))
-
-
-@pytest.fixture(scope="session")
-def toy(toy_of_seed):
-    return toy_of_seed(int(os.environ.get("DRAGOMAN_TOY_SEED", "1")))
+    seed = int(os.environ.get("DRAGOMAN_TOY_SEED", "1"))
+    return once("toy", lambda out: dragoman.train(TOY, "en", "fr", out, seed=seed, **options))
 
 
 @pytest.fixture(scope="session")

@@ -162,7 +162,7 @@ def test_findings():
 @pytest.mark.parametrize(
     ("words", "flag"),
     [
-        ("translate -m en-fr --glossary a.csv --glossary=b.csv Hello", "--glossary"),
+        ("translate -m en-fr --input a.txt --input=b.txt", "--input"),
         ("export -m en-fr --model en-de --format ct2 -o out", "--model"),
         ("train a.tsv --from en --to fr --out out --back-translate a.txt --back-translate b.txt", "--back-translate"),
     ],

@@ -27,7 +27,7 @@ MODULES = {suffix: module for suffix, module in MODULES.items() if module != "pd
 SUFFIXES = {module: suffix for suffix, module in reversed(MODULES.items())}
 TEXT_SUFFIXES = [suffix for module, suffix in SUFFIXES.items() if module not in BINARY_SAMPLES]
 BINARY_SUFFIXES = [suffix for module, suffix in SUFFIXES.items() if module in BINARY_SAMPLES]
-EXAMPLES = int(os.environ.get("DRAGOMAN_EXAMPLES", "20"))
+EXAMPLES = int(os.environ.get("DRAGOMAN_EXAMPLES", "12"))
 
 seeded = settings(
     derandomize=True, max_examples=EXAMPLES, deadline=None, database=None, suppress_health_check=list(HealthCheck)

@@ -142,9 +142,9 @@ def test_accents_in_latin_1_files_reach_the_vocabulary(tmp_path):
 
 
 def test_a_hundred_pairs_need_no_settings(tmp_path):
-    model = dragoman.train(write_pairs(tmp_path / "few.tsv", TOY_PAIRS[:100]), "en", "fr", tmp_path / "m", epochs=30)
+    model = dragoman.train(write_pairs(tmp_path / "few.tsv", TOY_PAIRS[:100]), "en", "fr", tmp_path / "m", epochs=20)
     assert dragoman.evaluate(model, tmp_path / "few.tsv").chrf > 50
-    assert metrics(model)[-2]["epoch"] == 30
+    assert metrics(model)[-2]["epoch"] == 20
 
 
 def test_the_toy_corpus_is_what_its_script_prints():

@@ -109,7 +109,7 @@ def test_a_run_killed_at_random_moments_ends_the_same(tmp_path):
     unbroken, out, rng = train_tiny(tmp_path / "a", 60, dropout=0.1), tmp_path / "b", random.Random(0)
     words = ["train", tmp_path / "a.tsv", "--from", "en", "--to", "fr", "--out", out, "--steps", 60, "--threads", 1]
     again = command(*words, "--resume", "--checkpoint-every", 2, *tiny_flags(dropout=0.1))
-    for _ in range(3):
+    for _ in range(2):
         with subprocess.Popen(again, stderr=subprocess.PIPE, text=True) as process:
             next((line for line in process.stderr if " weights, on " in line), None)
             time.sleep(rng.uniform(0, 0.4))

@@ -32,7 +32,8 @@ def keep_pairs(monkeypatch):
 
 
 def test_back_translated_pairs_are_tagged_and_the_real_ones_are_not(tmp_path, text, keep_pairs):
-    model = train_tiny(tmp_path / "m", 240, TOY_PAIRS[:250], options={"back_translate": text}, teach=False)
+    options = {"back_translate": text}
+    model = train_tiny(tmp_path / "m", 240, TOY_PAIRS[:250], options=options, teach=False, precision="float32")
     pairs = learnt_pairs(model)
     made_up, real = ({target for tagged, target in pairs if tagged == wanted} for wanted in (True, False))
     assert len(made_up) > 20
@@ -53,10 +54,10 @@ def test_a_student_learns_from_the_teachers_translations(toy, tmp_path, keep_pai
     "where",
     [(TrainingLoop, "_validate"), (synthesis, "_distil"), (synthesis, "training_examples"), (folder, "drop_waiting")],
 )
-def test_a_run_cut_short_in_any_stage_resumes_to_the_same_weights(toy, tmp_path, text, monkeypatch, where):
+def test_a_run_cut_short_in_any_stage_resumes_to_the_same_weights(toy, once, tmp_path, text, monkeypatch, where):
     options = {"teacher": toy, "back_translate": text, "base": toy, "checkpoint_every": 1}
-    corpus = train_tiny(tmp_path / "corpus", 1, REAL).with_suffix(".tsv")
-    whole = dragoman.train(corpus, "en", "fr", tmp_path / "whole", steps=4, quiet=True, **options)
+    corpus = write_pairs(tmp_path / "corpus.tsv", REAL)
+    whole = once("every-stage", lambda out: dragoman.train(corpus, "en", "fr", out, steps=4, quiet=True, **options))
 
     def cut(*_):
         raise KeyboardInterrupt

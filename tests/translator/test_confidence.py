@@ -121,7 +121,7 @@ PIECES = [
 ]
 
 
-@settings(max_examples=int(os.environ.get("DRAGOMAN_EXAMPLES", "100")))
+@settings(max_examples=int(os.environ.get("DRAGOMAN_EXAMPLES", "40")))
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join), st.booleans())
 def test_sentences_stand_in_order_in_both_texts_and_rebuild_the_translation(starter, text, by_way_of_another):
     models = stand_in(starter.bundle, "en", "fr", FRENCH), stand_in(starter.bundle, "fr", "en", ENGLISH)

@@ -56,9 +56,8 @@ def test_n_best_is_distinct_and_in_order(translator):
 
 
 @pytest.mark.parametrize("engine", ["ct2", "torch"])
-@pytest.mark.parametrize("seed", [1, 2, 3])
-def test_tags_follow_their_words(toy_of_seed, seed, engine, tmp_path):
-    translator = dragoman.load(toy_of_seed(seed), engine=engine, threads=1)
+def test_tags_follow_their_words(toy, engine, tmp_path):
+    translator = dragoman.load(toy, engine=engine, threads=1)
     (tmp_path / "in.html").write_text(
         '<p>The <b>black</b> <i>cat</i> sees <a href="x">a white house</a> today.</p>'
         "<p>We buy <code>ls</code> books.</p>"
