@@ -142,7 +142,7 @@ def choose(
     if settles and not machine.accelerated and pieces > 3 * (shortlist := _round(0.7 * batch, 50, 600, 4000)):
         automatic["shortlist"] = shortlist
     if subwords and chosen.get("architecture") != "recurrent" and not fine_tuning and tokens >= LEAST_FOR_STATISTICS:
-        automatic["word_dropout"] = round(0.1 * _ramp(epochs, 2, 4), 2)
+        automatic["word_dropout"] = round(0.1 * _ramp(epochs, 2, 4) * (1 - small), 2)
         automatic["guided_alignment"] = 0.0 if machine.accelerated else 0.5  # A GPU would wait for the alignments.
         if is_plain and (small or not machine.accelerated):
             automatic |= _variations(epochs, automatic["dropout"])
