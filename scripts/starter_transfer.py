@@ -16,7 +16,7 @@ from torch import Tensor
 from dragoman.bundle import CT2, WEIGHTS, Bundle
 from dragoman.tokenizers.base import Tokenizer
 from dragoman.training.data import EncodedPairs
-from dragoman.training.guidance import learn_lexicon
+from dragoman.training.guidance import learn_lexicons
 from dragoman.training.tuning import with_new_rows
 
 Pairs = Sequence[tuple[str, str]]
@@ -47,7 +47,7 @@ def _translation_table(pairs: Pairs, source: Tokenizer, target: Tokenizer) -> Te
     """Sparse, (source pieces, target pieces): a piece's likeliest translations, with weights that sum to one."""
     sources, targets = zip(*pairs, strict=True)
     encoded = EncodedPairs.in_memory(zip(source.encode(sources), target.encode(targets), strict=True))
-    lexicon = learn_lexicon(encoded, len(target.pieces), LINKS)
+    lexicon = learn_lexicons(encoded, len(target.pieces), LINKS)[None]
     rows, columns = np.divmod(lexicon.keys, len(target.pieces))
     weights = lexicon.probabilities**2 / lexicon.background[columns] ** 0.3  # Articles stand beside every noun.
     weights = (weights / np.bincount(rows, weights)[rows]).astype(np.float32)

@@ -1,5 +1,7 @@
 """`learn`, and the store of corrections."""
 
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from unittest.mock import patch
@@ -100,6 +102,32 @@ def test_writers_of_two_directions_lose_nothing(tmp_path):
         list(pool.map(add, range(12)))
     assert [len(read(tmp_path / "m.tmx", languages=("en", target))) for target in ("fr", "de")] == [6, 6]
     assert len(Memory.read([tmp_path / "m.tmx"], ("en", "ja"))) == 0
+
+
+WRITER = """
+import itertools, pathlib, sys
+from dragoman.corpus.store import Store
+from dragoman.corpus.translation_unit import TranslationUnit
+
+store = Store(pathlib.Path(sys.argv[1]), ("en", "fr"))
+for number in itertools.count():
+    store.add([TranslationUnit(source := f"{sys.argv[2]} {number}", "x")])
+    print(source, flush=True)
+"""
+
+
+def test_two_processes_that_are_killed_lose_nothing_that_they_had_saved(tmp_path):
+    path, saved = tmp_path / "m.tmx", []
+    writers = [
+        subprocess.Popen([sys.executable, "-c", WRITER, path, name], stdout=subprocess.PIPE, text=True)
+        for name in ("cat", "dog")
+    ]
+    for writer in writers:
+        saved += [writer.stdout.readline().strip() for _ in range(5)]
+        writer.kill()
+        saved += writer.communicate()[0].splitlines()
+    assert Store(path, LANGUAGES).add([TranslationUnit(*PAIRS[0])]) == 1
+    assert {*saved, SOURCE} <= {source for source, _ in read(path)}
 
 
 def test_an_interrupted_write_leaves_the_store_as_it_was(tmp_path):

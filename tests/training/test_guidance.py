@@ -12,7 +12,7 @@ from dragoman.tokenizers import END, PAD, START, UNKNOWN
 from dragoman.training import recipe, variation
 from dragoman.training.data import EncodedPairs
 from dragoman.training.distributed import ProcessGroup
-from dragoman.training.guidance import align, alignment_loss, learn_lexicon
+from dragoman.training.guidance import align, alignment_loss, learn_lexicons
 from dragoman.training.learner import Learner
 from dragoman.training.machine import Machine
 from dragoman.training.objective import CorpusStatistics
@@ -33,21 +33,21 @@ def learner(**own):
 
 def test_the_lexicon_links_words_off_the_diagonal_and_never_to_padding():
     batch = PAIRS.batch([0, 3], CPU)
-    links = learn_lexicon(PAIRS, SIZE, 10**6).align(batch.source.numpy(), batch.target[:, 1:].numpy())
+    links = learn_lexicons(PAIRS, SIZE, 10**6)[None].align(batch.source.numpy(), batch.target[:, 1:].numpy())
     assert links[1].argmax(-1).tolist() == [1, 0, 2, 3, 4, 5, 6]
     assert not links[0, :, 4:].any()
     assert not links[0, 4:].any()
 
 
 def test_guided_attention_follows_the_lexicon_sooner():
-    lexicon, batch = learn_lexicon(PAIRS, SIZE, 10**6), PAIRS.batch(range(50), CPU)
+    lexicons, batch = learn_lexicons(PAIRS, SIZE, 10**6), PAIRS.batch(range(50), CPU)
 
     def distance(guided_alignment):
         student = learner(guided_alignment=guided_alignment)
         for step in range(20):
             student.learn(PAIRS, np.arange(20 * step, 20 * step + 20), 0.02, progress=0.0)
         attention = student.network.forward_with_attention(batch.source, batch.target[:, :-1])[1]
-        return alignment_loss(attention, align(batch, lexicon)).item()
+        return alignment_loss(attention, align(batch, lexicons)).item()
 
     assert distance(1.0) < 0.8 * distance(0.0)
 
@@ -96,11 +96,27 @@ def test_concatenation_loses_only_the_full_stop_between_two_pairs():
 
 
 def test_substitution_makes_new_pairs_that_are_still_translations():
-    lexicon, batch = learn_lexicon(PAIRS, SIZE, 10**6), PAIRS.batch(range(200), CPU)
-    varied = variation.substitute(batch, align(batch, lexicon), lexicon, 0.3)
+    lexicons, batch = learn_lexicons(PAIRS, SIZE, 10**6), PAIRS.batch(range(200), CPU)
+    varied = variation.substitute(batch, align(batch, lexicons), lexicons, 0.3)
     assert all(is_translated(*pair) for pair in rows_of(varied))
     assert (varied.source != batch.source).sum() / (batch.source > END).sum() == pytest.approx(0.28, abs=0.06)
     assert torch.equal(varied.target <= END, batch.target <= END)
+
+
+def test_substitution_keeps_each_direction_to_its_languages_and_its_tag():
+    there, back = SIZE, SIZE + 1
+    plain = rows_of(PAIRS.batch(range(400), CPU))
+    pairs = EncodedPairs.in_memory(
+        pair for source, target in plain for pair in [([there, *source], target), ([back, *target], source)]
+    )
+    lexicons, batch = learn_lexicons(pairs, SIZE + 2, 10**6, [there, back]), pairs.batch(range(400), CPU)
+    varied = variation.substitute(batch, align(batch, lexicons), lexicons, 0.3)
+    assert torch.equal(varied.source[:, 0], batch.source[:, 0])
+    for (tag, *source), target in rows_of(varied):
+        assert is_translated(source, target) if tag == there else is_translated(target, source)
+    changed = (varied.source != batch.source).any(1)
+    assert min(changed[::2].sum(), changed[1::2].sum()) > 100
+    assert align(pairs.batch([0], CPU), lexicons).any()  # A batch may lack a direction.
 
 
 def test_varied_batches_hold_either_direction_and_the_last_only_the_real_one():
@@ -116,11 +132,12 @@ def test_varied_batches_hold_either_direction_and_the_last_only_the_real_one():
     assert directions(0.9) == {(True, False)}
 
 
-def test_only_plain_pairs_that_are_seen_again_are_varied():
+def test_only_pairs_that_are_seen_again_are_varied_and_only_as_they_allow():
     def shares(epochs, **more):
         machine = Machine(1e11, "float32", False)
         settings, _ = recipe.choose({"epochs": epochs}, None, 3000, 400_000, machine, **more)
         return [getattr(settings, key) for key in recipe.VARIATIONS]
 
     assert all(shares(50))
-    assert not any(shares(1) + shares(50, is_plain=False))
+    assert not any(shares(1) + shares(50, variations=()))
+    assert shares(50, variations=["word_substitution"]) == [0.2, 0, 0]

@@ -99,6 +99,10 @@ class EncodedPairs:
         target = np.concatenate([np.full((len(rows), 1), START), target], axis=1)
         return Batch(torch.from_numpy(source).to(device), torch.from_numpy(target).to(device))
 
+    def first_tokens(self) -> np.ndarray:
+        """Of the sources. In a model of several directions, these are the tags."""
+        return np.asarray(self.tokens[self._starts[:, 0]])
+
     def target_tokens(self, rows: np.ndarray) -> int:
         """Those that a model must predict, which include each END."""
         return int(self.lengths[rows, 1].sum()) + len(rows)

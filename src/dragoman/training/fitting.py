@@ -45,7 +45,9 @@ def fit(prepared: Prepared, checkpoint: Checkpoint | None, started: float, conte
         network = models.build(settings, *model.vocabulary.sizes)
     pairs = prepared.open_pairs()
     steps = settings.steps or STEPS_A_SECOND * (plan.seconds or math.inf)
-    learner = Learner(network, settings, group, CorpusStatistics.of(pairs, settings, model.vocabulary.sizes[1], steps))
+    tags = sorted({tag for way in model.each_way() for tag in way.prompt.source[:1]})
+    statistics = CorpusStatistics.of(pairs, settings, model.vocabulary.sizes[1], steps, tags)
+    learner = Learner(network, settings, group, statistics)
     if checkpoint:
         checkpoint.restore(learner)
 

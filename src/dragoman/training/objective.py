@@ -1,5 +1,6 @@
 """What a step minimises."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -9,11 +10,10 @@ from torch import Tensor, nn
 
 from dragoman.config import Settings
 from dragoman.models.layers import Network
-from dragoman.text.word_alignment import Lexicon
 from dragoman.tokenizers import PAD
 from dragoman.training import variation
 from dragoman.training.data import Batch, EncodedPairs
-from dragoman.training.guidance import align, alignment_loss, learn_lexicon, links_for
+from dragoman.training.guidance import Lexicons, align, alignment_loss, learn_lexicons, links_for
 from dragoman.training.loss import shortlist_chances, smoothed_loss
 from dragoman.training.shapes import compiles_kernels
 
@@ -25,13 +25,18 @@ class CorpusStatistics(NamedTuple):
     """What the loss needs to know of the whole corpus, where the settings ask for it."""
 
     chances: np.ndarray | None = None  # of the shortlist; see `smoothed_loss`
-    lexicon: Lexicon | None = None
-    reverse_lexicon: Lexicon | None = None
+    lexicons: Lexicons | None = None
+    reverse_lexicons: Lexicons | None = None
 
     @classmethod
-    def of(cls, pairs: EncodedPairs, settings: Settings, target_size: int, steps: float) -> Self:
+    def of(
+        cls, pairs: EncodedPairs, settings: Settings, target_size: int, steps: float, tags: Sequence[int] = ()
+    ) -> Self:
+        """Substitution must not mix the languages, so it needs the `tags` of a model that has several directions."""
         size, aligns = settings.shortlist, settings.guided_alignment or settings.word_substitution
-        learn = partial(learn_lexicon, pairs, target_size, links_for(steps))
+        learn = partial(
+            learn_lexicons, pairs, target_size, links_for(steps), tags if settings.word_substitution else ()
+        )
         return cls(
             shortlist_chances(pairs.target_counts(target_size), size).numpy() if size else None,
             learn() if aligns else None,
@@ -67,17 +72,17 @@ class Objective(nn.Module):
 
     def varied(self, batch: Batch, progress: float) -> tuple[Batch, np.ndarray | None]:
         """The batch as this step learns it, and its word alignment if there is a lexicon."""
-        settings, lexicon = self.settings, self.statistics.lexicon
+        settings, lexicons = self.settings, self.statistics.lexicons
         if progress < VARIED_UNTIL and variation.happens(settings.reverse_share):
-            batch, lexicon = variation.reverse(batch), self.statistics.reverse_lexicon
+            batch, lexicons = variation.reverse(batch), self.statistics.reverse_lexicons
         if variation.happens(settings.concatenation):
             batch = variation.concatenate(batch)
         batch = batch.in_few_shapes() if compiles_kernels() else batch
-        if lexicon is None:
+        if lexicons is None:
             return batch, None
-        links = align(batch, lexicon)
+        links = align(batch, lexicons)
         if rate := settings.word_substitution * min(1, (1 - progress) / (1 - VARIED_UNTIL)):
-            batch = variation.substitute(batch, links, lexicon, rate)
+            batch = variation.substitute(batch, links, lexicons, rate)
         return batch, links
 
     @torch.no_grad()

@@ -5,10 +5,11 @@ import math
 import shutil
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -136,10 +137,23 @@ def _choose_recipe(
         raise DragomanError("the setting rank has no effect without --base")
     if corpus.both_ways:  # Turning the pairs round brings no new word.
         choices = {"vocab_size": recipe.vocabulary_size(pairs // 2, text_bytes // 2), **choices}
-    is_plain = len(corpus.directions) == 1 and not text and not (base and any(base.direction[2:]))
-    for key in () if is_plain else filter(choices.get, recipe.VARIATIONS):
-        raise DragomanError(f"the setting {key} needs a model of one direction, and no --back-translate; leave it out")
-    return recipe.choose(choices, options.seconds, pairs, text_bytes, machine, share, limit, is_plain)
+    variations = _possible_variations(choices, len(corpus.directions), bool(text), base)
+    return recipe.choose(choices, options.seconds, pairs, text_bytes, machine, share, limit, variations)
+
+
+def _possible_variations(
+    choices: Mapping[str, Any], directions: int, back_translates: bool, base: Bundle | None
+) -> Collection[str]:
+    """Joining or reversing pairs would misplace their tags. Refuses the user's choice of one that is not possible."""
+    possible: Collection[str] = recipe.VARIATIONS
+    if back_translates or (base and any(base.direction[2:])):
+        possible, obstacle = (), "--back-translate" if back_translates else "a base of several directions"
+    elif directions > 1:
+        possible, obstacle = ("word_substitution",), "a model of several directions"
+    for key in recipe.VARIATIONS:
+        if choices.get(key) and key not in possible:
+            raise DragomanError(f"the setting {key} does not work with {obstacle}; leave it out")
+    return possible
 
 
 def _with_examples(model: Bundle, corpus: TrainingCorpus, reuse: Reuse, dropped: Counter[str]) -> Bundle:

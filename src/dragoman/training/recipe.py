@@ -4,7 +4,7 @@
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 from typing import Any, NamedTuple, Self
 
@@ -74,12 +74,12 @@ def choose(
     machine: Machine,
     share: float = 1.0,
     fine_tuning: FineTuningRate | None = None,
-    is_plain: bool = True,
+    variations: Collection[str] = VARIATIONS,
 ) -> tuple[Settings, float | None]:
     """The settings and, unless they give a number of steps or epochs, the seconds to train for.
 
     `share` is the part of those seconds that this model gets, when others must first write pairs for it.
-    The pairs are `is_plain` unless a tag tells their direction, or that they were back-translated.
+    `variations` are those that the pairs allow.
     """
     tokens = _tokens(pairs, text_bytes)
     speed = share * machine.processes * (GPU_FLOPS if machine.accelerated else EFFICIENCY * machine.flops)
@@ -144,8 +144,9 @@ def choose(
     if subwords and chosen.get("architecture") != "recurrent" and not fine_tuning and tokens >= LEAST_FOR_STATISTICS:
         automatic["word_dropout"] = round(0.1 * _ramp(epochs, 2, 4) * (1 - small), 2)
         automatic["guided_alignment"] = 0.0 if machine.accelerated else 0.5  # A GPU would wait for the alignments.
-        if is_plain and (small or not machine.accelerated):
+        if variations and (small or not machine.accelerated):
             automatic |= _variations(epochs, automatic["dropout"])
+            automatic |= {key: 0.0 for key in VARIATIONS if key not in variations}
     if chosen.get("architecture") == "recurrent":
         automatic |= {"encoder_layers": 1, "decoder_layers": 1, "bidirectional": True, "clip": 1.0}
     if chosen.get("optimizer") == "adam":

@@ -8,9 +8,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from dragoman.text.word_alignment import Lexicon
 from dragoman.tokenizers import END, START, UNKNOWN
 from dragoman.training.data import Batch, EncodedPairs
+from dragoman.training.guidance import Lexicons, by_direction
 
 LONGEST_JOINED = 32  # tokens of each half; attention costs the square of the length
 SURE_LINK, MOST_LINKED, LIKELY_TRANSLATION = 0.6, 1.3, 0.25
@@ -42,22 +42,24 @@ def concatenate(batch: Batch) -> Batch:
     return EncodedPairs.in_memory(joined).batch(range(len(joined)), batch.source.device)
 
 
-def substitute(batch: Batch, links: np.ndarray, lexicon: Lexicon, rate: float) -> Batch:
+def substitute(batch: Batch, links: np.ndarray, lexicons: Lexicons, rate: float) -> Batch:
     """Tokens that translate each other give way to two others that do, a rare entry as often as a common one.
 
     Only the source can then tell what to write, so the model learns to translate words, and not to recite.
     `links`, (B, T, S), is the batch's alignment, and still holds afterwards.
     """
-    entries = np.stack(np.divmod(lexicon.keys[lexicon.probabilities > LIKELY_TRANSLATION], len(lexicon.background)))
-    entries = entries[:, (entries > END).all(0)]
-    if not entries.size:
-        return batch
     source, target = batch.source.cpu().numpy().copy(), batch.target.cpu().numpy().copy()
-    one_to_one = (links > SURE_LINK) & (links.sum(1, keepdims=True) < MOST_LINKED)
-    linked = np.stack(np.nonzero(one_to_one & (source > END)[:, None, :] & (target[:, 1:] > END)[:, :, None]))
-    rows, in_target, in_source = linked[:, torch.rand(linked.shape[1]).numpy() < rate]
-    drawn = torch.randint(entries.shape[1], (len(rows),)).numpy()
-    source[rows, in_source], target[rows, 1 + in_target] = entries[:, drawn]
+    one_to_one = (links > SURE_LINK) & (links.sum(1, keepdims=True) < MOST_LINKED) & (target[:, 1:] > END)[:, :, None]
+    for own, tag, lexicon in by_direction(source, lexicons):
+        likely = lexicon.keys[lexicon.probabilities > LIKELY_TRANSLATION]
+        entries = np.stack(np.divmod(likely, len(lexicon.background)))
+        entries = entries[:, (entries > END).all(0) & (entries[0] != (tag or END))]
+        if entries.size:
+            words = own[:, None] & (source > END) & (source != (tag or END))
+            linked = np.stack(np.nonzero(one_to_one & words[:, None, :]))
+            rows, in_target, in_source = linked[:, torch.rand(linked.shape[1]).numpy() < rate]
+            drawn = torch.randint(entries.shape[1], (len(rows),)).numpy()
+            source[rows, in_source], target[rows, 1 + in_target] = entries[:, drawn]
     return Batch(*(torch.from_numpy(side).to(batch.source.device) for side in (source, target)))
 
 
