@@ -20,7 +20,7 @@ from dragoman.training.distributed import ProcessGroup
 from dragoman.training.learner import Learner
 from dragoman.training.machine import Machine
 from dragoman.training.optimizer import Optimizer
-from dragoman.training.workers import start_workers
+from dragoman.training.workers import LoadBalancer, start_workers
 
 EXAMPLES = EncodedPairs.in_memory([([4, 5, 6], [7, 8, 9, 10]), ([5], [8]), ([6, 4], [11, 7]), ([7, 7, 7, 7], [4])])
 SMALL = {"width": 16, "heads": 2, "feed_forward": 24, "encoder_layers": 1, "init": "xavier", "eps": 1e-4}
@@ -41,6 +41,16 @@ def test_workers_learn_what_one_process_does(own, count):
         assert workers.validate(EXAMPLES) == pytest.approx(alone.validate(EXAMPLES), rel=1e-5)
     torch.testing.assert_close(shared.network.state_dict(), alone.network.state_dict(), atol=1e-4, rtol=0)
     torch.testing.assert_close(shared.optimizer.state(), alone.optimizer.state(), atol=1e-5, rtol=1e-3)
+
+
+@pytest.mark.parametrize(("adapts", "sizes"), [(True, [24, 24, 12]), (False, [20, 20, 20])])
+def test_a_slower_core_gets_fewer_pairs_and_no_pair_is_lost(adapts, sizes):
+    balancer, rows = LoadBalancer(3, adapts), np.arange(60)
+    for _ in range(50):
+        shares = balancer.split(rows)
+        assert sorted(np.concatenate(shares)) == list(rows)
+        balancer.record([len(share) / speed for share, speed in zip(shares, (2, 2, 1), strict=True)])
+    assert [len(share) for share in shares] == sizes
 
 
 def test_the_optimiser_is_torchs_adamw_with_clipping():

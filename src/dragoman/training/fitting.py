@@ -59,7 +59,7 @@ def fit(prepared: Prepared, checkpoint: Checkpoint | None, started: float, conte
     context.display.say(f"{doing}: {size:,} weights, on {where}{f', {count} cores' * (count > 1)}.")
     if not settings.is_published:  # Its steps are long, and its memory is tight.
         keep_freed_memory()
-    with start_workers(learner, model.vocabulary.sizes, count) as workers:
+    with start_workers(learner, model.vocabulary.sizes, count, is_timed=bool(plan.seconds)) as workers:
         loop = TrainingLoop(prepared, workers, checkpoint.position if checkpoint else Position(), started, context)
         loop.run(seconds_after_fitting(plan, size))
     return Fitted(model, learner, loop.valid, loop.at.records)

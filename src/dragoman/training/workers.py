@@ -18,6 +18,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -37,6 +38,7 @@ from dragoman.training.learner import Learner, Quality, Sums
 from dragoman.training.optimizer import Shard
 
 ALIGNMENT = 16  # numbers: a line of the cache
+BALANCING = 0.15  # how far one step's timing moves the shares of a batch
 
 
 class Worker:
@@ -56,11 +58,16 @@ class Worker:
         ):
             weight.grad = place
 
-    def compute_gradients(self, batch: Batch | None, weight: float, progress: float, seed: Sequence[int]) -> float:
+    def compute_gradients(
+        self, batch: Batch | None, weight: float, progress: float, seed: Sequence[int]
+    ) -> tuple[float, float]:
+        """Gives the negative log-likelihood, and the seconds that it took."""
         if batch is None:
             self.learner.optimizer.zero_gradients()
-            return 0.0
-        return self.learner.compute_gradients(batch, weight, progress, (*seed, self.shard.index))
+            return 0.0, 0.0
+        began = time.perf_counter()
+        likelihood = self.learner.compute_gradients(batch, weight, progress, (*seed, self.shard.index))
+        return likelihood, time.perf_counter() - began
 
     def sum_gradients(self) -> float:
         """Gives the squared norm of its slice, where clipping needs it."""
@@ -85,24 +92,51 @@ class Worker:
         del self.gradients, self.summed
 
 
+class LoadBalancer:
+    """Each worker's share of a batch. All wait for the slowest, and a laptop's cores are seldom equally fast."""
+
+    def __init__(self, count: int, adapts: bool) -> None:
+        self.shares, self.adapts = np.full(count, 1 / count), adapts
+
+    def split(self, rows: np.ndarray) -> list[np.ndarray]:
+        count = len(self.shares)
+        dealt = np.concatenate([rows[index::count] for index in range(count)])  # Each gets long and short ones.
+        return np.split(dealt, np.rint(self.shares.cumsum()[:-1] * len(rows)).astype(int))
+
+    def record(self, seconds: Sequence[float]) -> None:
+        """Whoever took longer than the rest gets less of the next batch, though never so little as to go untimed."""
+        if self.adapts and all(seconds):
+            lateness = np.clip(np.divide(seconds, np.mean(seconds)), 0.5, 2)
+            shares = np.maximum(self.shares / lateness**BALANCING, 0.25 / len(seconds))
+            self.shares = shares / shares.sum()
+
+
 class Workers:
     """Learns and validates as its learner would alone, which is what it does when there are no others."""
 
     def __init__(
-        self, learner: Learner, own: Worker | None = None, others: Sequence["subprocess.Popen[bytes]"] = ()
+        self,
+        learner: Learner,
+        own: Worker | None = None,
+        others: Sequence["subprocess.Popen[bytes]"] = (),
+        is_timed: bool = False,
     ) -> None:
         self.learner, self._own, self._others, self._count = learner, own, others, 1 + len(others)
+        # A run of so many steps must repeat exactly, and in bfloat16 each new shape of batch costs a kernel.
+        self._balancer = LoadBalancer(self._count, is_timed and learner.settings.precision == "float32")
 
     def learn(self, pairs: EncodedPairs, rows: np.ndarray, rate: float, progress: float, seed: Sequence[int]) -> float:
         if not self._others:
             return self.learner.learn(pairs, rows, rate, progress, seed)
-        shares = (rows[index :: self._count] for index in range(self._count))
+        shares = self._balancer.split(rows)
         batches = (pairs.batch(share, self.learner.group.device) if len(share) else None for share in shares)
         weight = 1 / pairs.target_tokens(rows)
-        likelihood = sum(self._order("compute_gradients", [(batch, weight, progress, seed) for batch in batches]))
+        answers = self._order("compute_gradients", [(batch, weight, progress, seed) for batch in batches])
+        likelihoods, seconds = zip(*answers, strict=True)
+        self._balancer.record(seconds)
         norm = math.sqrt(sum(self._order("sum_gradients", [()] * self._count)))
         self._order("update", [(rate, norm)] * self._count)
-        return float(likelihood)
+        return float(sum(likelihoods))
 
     def validate(self, pairs: EncodedPairs) -> Quality:
         if not self._others:
@@ -118,7 +152,7 @@ class Workers:
 
 
 @contextmanager
-def start_workers(learner: Learner, sizes: tuple[int, int], count: int) -> Iterator[Workers]:
+def start_workers(learner: Learner, sizes: tuple[int, int], count: int, is_timed: bool = False) -> Iterator[Workers]:
     """`sizes` are those of the vocabulary."""
     if count == 1:
         yield Workers(learner)
@@ -141,7 +175,7 @@ def start_workers(learner: Learner, sizes: tuple[int, int], count: int) -> Itera
         with suppress(OSError):  # It lives on while it is mapped, and a kill leaves nothing. Windows must wait.
             file.unlink()
             file.parent.rmdir()
-        yield Workers(learner, own, others)
+        yield Workers(learner, own, others, is_timed)
 
 
 @contextmanager
