@@ -85,6 +85,7 @@ class Settings(BaseModel):
     concatenation: BelowOne = 0.0
     reverse_share: BelowOne = 0.0
     guided_alignment: Annotated[float, Field(ge=0)] = 0.0
+    embedding_sharing: Annotated[float, Field(ge=0)] = 0.0
     shortlist: Count | None = None
     rank: Count | None = None
     optimizer: Literal["muon", "adam"] = "muon"
@@ -130,6 +131,8 @@ class Settings(BaseModel):
             raise ValueError("teach needs subwords; set teach=false or tokenizer=bpe")
         if self.reverse_share and self.tokenizer == "words":
             raise ValueError("reverse_share needs one vocabulary for both sides; set it to 0, or tokenizer=bpe")
+        if self.embedding_sharing and not self.tie_embeddings:
+            raise ValueError("embedding_sharing needs tie_embeddings=true, and so subwords; or set it to 0")
         return self
 
     @property
@@ -140,7 +143,7 @@ class Settings(BaseModel):
 
 # (a setting, its values): the settings that count only then
 _ONLY_WITH = {
-    ("architecture", "transformer", "t5"): "heads feed_forward activation gated tie_embeddings init",
+    ("architecture", "transformer", "t5"): "heads feed_forward activation gated tie_embeddings init embedding_sharing",
     ("architecture", "transformer"): "norm final_norm positions bias",
     ("architecture", "t5"): "head_width position_buckets position_distance",
     ("architecture", "recurrent"): "cell bidirectional attention reverse_source embedding_relu",

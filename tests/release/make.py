@@ -113,7 +113,8 @@ def make_models(folder, scratch):
         facts["probabilities"] = probabilities(folder / name)
 
     corpus = write_pairs(folder / "checkpoint.tsv", TOY_PAIRS[:120])
-    options = {"steps": 40, "checkpoint_every": 30, "settings": SMALL | {"width": 16, "shortlist": 50}}
+    settings = SMALL | {"width": 16, "shortlist": 50, "embedding_sharing": 1}
+    options = {"steps": 40, "checkpoint_every": 30, "settings": settings}
     with patch.object(TrainingLoop, "_status", _stop_after(30)), suppress(KeyboardInterrupt):
         dragoman.train(corpus, "en", "fr", folder / "checkpoint", **options)
     (folder / "checkpoint" / "training" / "lock").unlink(missing_ok=True)

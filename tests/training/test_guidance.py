@@ -10,12 +10,12 @@ from dragoman import models
 from dragoman.config import Settings
 from dragoman.tokenizers import END, PAD, START, UNKNOWN
 from dragoman.training import recipe, variation
+from dragoman.training.corpus_statistics import CorpusStatistics
 from dragoman.training.data import EncodedPairs
 from dragoman.training.distributed import ProcessGroup
 from dragoman.training.guidance import align, alignment_loss, learn_lexicons
 from dragoman.training.learner import Learner
 from dragoman.training.machine import Machine
-from dragoman.training.objective import CorpusStatistics
 
 CPU = torch.device("cpu")
 SIZE = 44
@@ -27,7 +27,7 @@ PAIRS = EncodedPairs.in_memory((row, [token + 20 for token in [row[1], row[0], *
 def learner(**own):
     torch.manual_seed(0)
     settings = Settings(width=32, heads=2, feed_forward=64, encoder_layers=1, **own)
-    statistics = CorpusStatistics.of(PAIRS, settings, SIZE, 1000)
+    statistics = CorpusStatistics.of(PAIRS, settings, [f"<{token}>" for token in range(SIZE)], 1000)
     return Learner(models.build(settings, SIZE, SIZE), settings, ProcessGroup(CPU), statistics)
 
 

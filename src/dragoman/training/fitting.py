@@ -17,11 +17,11 @@ from dragoman.files import write_bytes
 from dragoman.training import selection, tuning
 from dragoman.training.checkpoints import Checkpoint, Position, save_checkpoint
 from dragoman.training.clock import Clock, Interrupted, deferred_signals
+from dragoman.training.corpus_statistics import CorpusStatistics
 from dragoman.training.data import plan_batches
 from dragoman.training.display import duration
 from dragoman.training.examples import validation_examples
 from dragoman.training.learner import Learner
-from dragoman.training.objective import CorpusStatistics
 from dragoman.training.optimizer import rate_factor
 from dragoman.training.packaging import seconds_after_fitting
 from dragoman.training.recipe import workers_for
@@ -46,7 +46,9 @@ def fit(prepared: Prepared, checkpoint: Checkpoint | None, started: float, conte
     pairs = prepared.open_pairs()
     steps = settings.steps or STEPS_A_SECOND * (plan.seconds or math.inf)
     tags = sorted({tag for way in model.each_way() for tag in way.prompt.source[:1]})
-    statistics = CorpusStatistics.of(pairs, settings, model.vocabulary.sizes[1], steps, tags)
+    statistics = CorpusStatistics.of(pairs, settings, model.vocabulary.target.pieces, steps, tags)
+    if statistics.features and not prepared.initial_weights:
+        statistics.features.initialise(network.output.weight)
     learner = Learner(network, settings, group, statistics)
     if checkpoint:
         checkpoint.restore(learner)

@@ -14,10 +14,11 @@ from torch.nn.parallel import DistributedDataParallel
 from dragoman.config import Settings
 from dragoman.models.layers import Network
 from dragoman.tokenizers import PAD
+from dragoman.training.corpus_statistics import CorpusStatistics
 from dragoman.training.data import Batch, EncodedPairs, plan_batches
 from dragoman.training.distributed import ProcessGroup
 from dragoman.training.loss import rows_at_once
-from dragoman.training.objective import CorpusStatistics, Objective
+from dragoman.training.objective import Objective
 from dragoman.training.optimizer import Optimizer
 
 Sums = tuple[float, int, int]  # over tokens: the negative log-likelihood, the right guesses, and their number
@@ -44,8 +45,8 @@ class Learner:
         self, network: Network, settings: Settings, group: ProcessGroup, statistics: CorpusStatistics | None = None
     ) -> None:
         self.network, self.settings, self.group = network.to(group.device), settings, group
-        self.optimizer = Optimizer(network, settings)
         self.statistics = statistics or CorpusStatistics()
+        self.optimizer = Optimizer(network, settings, self.statistics.features)
         self.objective: nn.Module = Objective(network, settings, self.statistics)
         if group.size > 1:
             self.objective = DistributedDataParallel(self.objective, broadcast_buffers=False)

@@ -1,9 +1,5 @@
 """What a step minimises."""
 
-from collections.abc import Sequence
-from functools import partial
-from typing import NamedTuple, Self
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -12,36 +8,14 @@ from dragoman.config import Settings
 from dragoman.models.layers import Network
 from dragoman.tokenizers import PAD
 from dragoman.training import variation
-from dragoman.training.data import Batch, EncodedPairs
-from dragoman.training.guidance import Lexicons, align, alignment_loss, learn_lexicons, links_for
-from dragoman.training.loss import shortlist_chances, smoothed_loss
+from dragoman.training.corpus_statistics import CorpusStatistics
+from dragoman.training.data import Batch
+from dragoman.training.guidance import align, alignment_loss
+from dragoman.training.loss import smoothed_loss
 from dragoman.training.shapes import compiles_kernels
 
 SHORTLIST_UNTIL = 0.85  # of the run. It lets rare tokens grow too likely, which the whole softmax then corrects.
 VARIED_UNTIL = 0.75  # of the run. Then reversing ends and substitution fades, so that it closes on its real task.
-
-
-class CorpusStatistics(NamedTuple):
-    """What the loss needs to know of the whole corpus, where the settings ask for it."""
-
-    chances: np.ndarray | None = None  # of the shortlist; see `smoothed_loss`
-    lexicons: Lexicons | None = None
-    reverse_lexicons: Lexicons | None = None
-
-    @classmethod
-    def of(
-        cls, pairs: EncodedPairs, settings: Settings, target_size: int, steps: float, tags: Sequence[int] = ()
-    ) -> Self:
-        """Substitution must not mix the languages, so it needs the `tags` of a model that has several directions."""
-        size, aligns = settings.shortlist, settings.guided_alignment or settings.word_substitution
-        learn = partial(
-            learn_lexicons, pairs, target_size, links_for(steps), tags if settings.word_substitution else ()
-        )
-        return cls(
-            shortlist_chances(pairs.target_counts(target_size), size).numpy() if size else None,
-            learn() if aligns else None,
-            learn(is_reversed=True) if aligns and settings.reverse_share else None,
-        )
 
 
 class Objective(nn.Module):

@@ -13,6 +13,7 @@ from torch.optim.adamw import adamw
 
 from dragoman.config import Settings
 from dragoman.models.layers import Network
+from dragoman.training.token_features import TokenFeatures
 
 LATEST_PEAK, DECAY_SHARE = 0.15, 0.7  # of the run
 MOMENTUM = 0.9
@@ -53,8 +54,8 @@ class Shard:
     index: int = 0
     count: int = 1
 
-    def of(self, tensor: Tensor) -> Tensor:
-        return tensor.tensor_split(self.count)[self.index]
+    def of(self, tensor: Tensor, axis: int = 0) -> Tensor:
+        return tensor.tensor_split(self.count, axis)[self.index]
 
 
 class Muon:
@@ -113,8 +114,33 @@ class Adam:
         )
 
 
+class FeatureAdam(Adam):
+    """AdamW on the vectors of the tokens' features. A table is linear in them, so their updates can go straight to it.
+
+    Features mix its rows, so each worker takes some of its columns.
+    """
+
+    def __init__(self, tables: list[nn.Parameter], settings: Settings, features: TokenFeatures) -> None:
+        super().__init__(tables, settings, settings.embedding_rate, settings.weight_decay)
+        self.features = features
+        self.means, self.squares = ([own.new_zeros(features.size, own.size(1)) for own in tables] for _ in range(2))
+
+    def step(self, gradients: Mapping[Tensor, Tensor], rate: float, scale: float, shard: Shard, taken: int) -> None:
+        rate, beta1, beta2 = rate * self.rate_multiple, self.settings.beta1, self.settings.beta2
+        for whole in zip(self.weights, [gradients[own] for own in self.weights], self.means, self.squares, strict=True):
+            table, gradient, mean, square = (shard.of(tensor, axis=1) for tensor in whole)
+            gradient = self.features.transposed @ (gradient * scale)
+            mean.lerp_(gradient, 1 - beta1)
+            square.lerp_(gradient.square_(), 1 - beta2)
+            # Both start at zero, and so are too small at first.
+            mean_bias, root_bias = 1 - beta1 ** (taken + 1), math.sqrt(1 - beta2 ** (taken + 1))
+            root = torch.sqrt(square, out=gradient).add_(self.settings.eps * root_bias)
+            update = self.features.of_tokens @ torch.div(mean, root, out=root)
+            table.mul_(1 - rate * self.decay).add_(update, alpha=-rate * root_bias / mean_bias)
+
+
 class Optimizer:
-    def __init__(self, network: Network, settings: Settings) -> None:
+    def __init__(self, network: Network, settings: Settings, features: TokenFeatures | None = None) -> None:
         self.clip, self.steps = settings.clip, 0
         tables = {module.weight for module in network.modules() if isinstance(module, nn.Embedding)}
         tables.add(network.output.weight)
@@ -126,8 +152,11 @@ class Optimizer:
         for matrix in hidden if settings.optimizer == "muon" else []:
             by_shape[matrix.shape].append(matrix)
         self.muons = [Muon(matrices, settings) for matrices in by_shape.values()]
+        embeddings = [w for w in self.weights if w in tables]
         self.adams = [
-            Adam([w for w in self.weights if w in tables], settings, settings.embedding_rate, settings.weight_decay),
+            FeatureAdam(embeddings, settings, features)
+            if features
+            else Adam(embeddings, settings, settings.embedding_rate, settings.weight_decay),
             Adam([] if self.muons else hidden, settings, 1.0, settings.weight_decay),
             Adam([w for w in self.weights if w not in tables and w not in set(hidden)], settings, 1.0, 0.0),
         ]

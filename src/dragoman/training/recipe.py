@@ -22,6 +22,7 @@ EMBEDDING_RATE = 2.0  # as a multiple of the layers', where a language is new to
 LONG_SENTENCES = 17, 24  # tokens, on average: captions have the first, and talks and news more than the second
 LEAST_FOR_STATISTICS = 5000  # tokens; fewer say little of which word translates which
 SMALL_CORPUS = 1.5e5, 4e5  # tokens: fully so up to the first, and not at all from the second
+MOST_FOR_SHARING = 1.2e6  # tokens; it has been measured on no larger corpus
 VARIATIONS = "word_substitution", "concatenation", "reverse_share"
 
 LONGEST_DEFAULT = 600  # seconds
@@ -144,9 +145,14 @@ def choose(
     if subwords and chosen.get("architecture") != "recurrent" and not fine_tuning and tokens >= LEAST_FOR_STATISTICS:
         automatic["word_dropout"] = round(0.1 * _ramp(epochs, 2, 4) * (1 - small), 2)
         automatic["guided_alignment"] = 0.0 if machine.accelerated else 0.5  # A GPU would wait for the alignments.
+        has_rare_words = max(small, long) >= 0.5 and tokens <= MOST_FOR_SHARING
+        if has_rare_words and chosen.get("tie_embeddings", True) and not machine.accelerated:
+            automatic["embedding_sharing"] = 1.0
         if variations and (small or not machine.accelerated):
             automatic |= _variations(epochs, automatic["dropout"])
             automatic |= {key: 0.0 for key in VARIATIONS if key not in variations}
+    if (automatic | chosen).get("embedding_sharing"):  # An embedding then moves with each of its parts.
+        automatic["embedding_rate"] = EMBEDDING_RATE / 2
     if chosen.get("architecture") == "recurrent":
         automatic |= {"encoder_layers": 1, "decoder_layers": 1, "bidirectional": True, "clip": 1.0}
     if chosen.get("optimizer") == "adam":
@@ -202,7 +208,9 @@ def worth_showing(settings: Settings, choices: Mapping[str, Any]) -> dict[str, A
 
 def vocabulary_size(pairs: int, text_bytes: int) -> int:
     """From the corpus alone, so that any two models of one corpus can be an ensemble."""
-    return _round(8000 * (_tokens(pairs, text_bytes) / 5e5) ** 0.4, 100, 500, 16000)
+    tokens = _tokens(pairs, text_bytes)
+    varied = _ramp(tokens / pairs, *LONG_SENTENCES) * _ramp(tokens, *SMALL_CORPUS)  # Long sentences have rarer words.
+    return _round(8000 * (1 + 0.6 * varied) * (tokens / 5e5) ** 0.4, 100, 500, 16000)
 
 
 def _tokens(pairs: int, text_bytes: int) -> float:

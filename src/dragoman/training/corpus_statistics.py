@@ -1,0 +1,37 @@
+"""What a step needs to know of the whole corpus, where the settings ask for it."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from dragoman.config import Settings
+from dragoman.training.data import EncodedPairs
+from dragoman.training.guidance import Lexicons, learn_lexicons, links_for
+from dragoman.training.loss import shortlist_chances
+from dragoman.training.token_features import TokenFeatures
+
+
+class CorpusStatistics(NamedTuple):
+    chances: np.ndarray | None = None  # of the shortlist; see `smoothed_loss`
+    lexicons: Lexicons | None = None
+    reverse_lexicons: Lexicons | None = None
+    features: TokenFeatures | None = None
+
+    @classmethod
+    def of(
+        cls, pairs: EncodedPairs, settings: Settings, pieces: Sequence[str], steps: float, tags: Sequence[int] = ()
+    ) -> Self:
+        """`pieces` are the target's. Substitution must not mix languages, so it needs the `tags` of the directions."""
+        size, sharing = settings.shortlist, settings.embedding_sharing
+        chances = shortlist_chances(pairs.target_counts(len(pieces)), size).numpy() if size else None
+        if not (settings.guided_alignment or settings.word_substitution or sharing):
+            return cls(chances)
+        learn = partial(
+            learn_lexicons, pairs, len(pieces), links_for(steps), tags if settings.word_substitution else ()
+        )
+        there, back = learn(), learn(is_reversed=True) if settings.reverse_share or sharing else None
+        if back is None or not sharing:
+            return cls(chances, there, back)
+        return cls(chances, there, back, TokenFeatures.of(pieces, [(there[tag], back[tag]) for tag in there], sharing))
