@@ -88,11 +88,10 @@ def _translations(lexicons: Sequence[tuple[Lexicon, Lexicon]]) -> Entries:
         size = len(there.background)
         sources, targets = np.divmod(there.keys, size)
         _, ours, theirs = np.intersect1d(targets * size + sources, back.keys, True, return_indices=True)
+        sources, targets = sources[ours], targets[ours]
         strengths = np.sqrt(there.probabilities[ours] * back.probabilities[theirs])
-        strong = (strengths > WEAKEST_LINK) & (sources[ours] != targets[ours])
-        for source, target, strength in zip(
-            *(x[strong] for x in (sources[ours], targets[ours], strengths)), strict=True
-        ):
+        strong = (strengths > WEAKEST_LINK) & (sources != targets)
+        for source, target, strength in zip(sources[strong], targets[strong], strengths[strong], strict=True):
             links[source, target] = links[target, source] = max(strength, links.get((source, target), 0))
     rows, columns = np.array(list(links), np.int64).reshape(-1, 2).T
     return rows, columns, np.array(list(links.values()))
