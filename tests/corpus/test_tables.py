@@ -156,3 +156,14 @@ def test_one_enormous_row_is_skipped_and_counted(tmp_path):
     file = write(tmp_path, {"a.tsv": tsv([("word " * 300_000, "mot"), *PAIRS])})
     assert read(file, dropped=dropped) == PAIRS
     assert dropped == {"line of over 100,000 characters": 1}
+
+
+@pytest.mark.parametrize("header", [("fr", "confidence", "origin"), ("note", "count", "English")])
+def test_a_column_headed_with_one_side_is_never_read_as_the_other(tmp_path, header):
+    rows = [header, *((target, "0.9", "model") for _, target in PAIRS)]
+    with pytest.raises(DragomanError, match=f"the header has {', '.join(header)}, where en and fr are wanted"):
+        read(write(tmp_path, {"review.csv": as_csv(rows)}))
+
+
+def test_a_header_may_name_only_one_side(tmp_path):
+    assert read(write(tmp_path, {"own.csv": as_csv([("id", "English", "ours"), *NUMBERED])})) == PAIRS

@@ -62,6 +62,13 @@ def languages_among(labels: Sequence[str], request: Request) -> set[languages.La
     return {languages.parse(code) for code in codes if code}
 
 
+def contradict(labels: Sequence[str], request: Request) -> bool:
+    """Whether one of the labels of a source and a target names the language of the other side."""
+    codes = (_meaning(label, request.languages)[0] for label in labels)
+    sides = zip(codes, request.languages, request.languages[::-1], strict=True)
+    return any(code and _claim(code, other, own) and not _claim(code, own, other) for code, own, other in sides)
+
+
 def not_found(labels: Sequence[str], request: Request, where: str, cure: str) -> UnsuitableError:
     wanted = " and ".join(request.columns or request.languages)
     held = ", ".join(" ".join(label.split())[:_LONGEST_LABEL] for label in labels[:12] if label.strip())

@@ -102,8 +102,12 @@ def find_layout(sample: Sequence[Row], name: str, request: Request) -> Layout:
     if layout:
         return layout
     if names_languages(sample[above], request):
-        raise labels.not_found(sample[above], request, f"{name}, row {above + 1}: the header", _CHOOSE)
+        raise _wrong_header(sample, above, name, request)
     return _plain_layout(sample, above, name, request)
+
+
+def _wrong_header(sample: Sequence[Row], top: int, name: str, request: Request) -> DragomanError:
+    return labels.not_found(sample[top], request, f"{name}, row {top + 1}: the header", _CHOOSE)
 
 
 def _chosen_layout(sample: Sequence[Row], top: int, found: Layout | None, name: str, request: Request) -> Layout:
@@ -127,6 +131,8 @@ def _plain_layout(sample: Sequence[Row], top: int, name: str, request: Request) 
     start = top + _heads_numbers(rows)
     worded = [at for at in range(width) if not _wordless(rows[start - top :], at)]
     source, target = worded[:2] if len(worded) > 1 else (0, 1)
+    if start > top and labels.contradict([_cell(rows[0], source), _cell(rows[0], target)], request):
+        raise _wrong_header(sample, top, name, request)
     credit_only = worded == [0, 1, 2] and rows[0][-1].startswith("CC-BY")  # the third column of Tatoeba's exports
     if start > top or (source, target) != (0, 1) or (len(worded) > 2 and not credit_only):
         request.tell(
