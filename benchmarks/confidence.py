@@ -11,19 +11,19 @@ from pathlib import Path
 
 import numpy as np
 from common import arguments
-from sacrebleu.metrics import CHRF
-
-import dragoman
-from dragoman.api.loading import only_model
-from dragoman.evaluation.calibrating import calibrate, features_of_worst, fit
-from dragoman.text.annotations import DOUBTFUL, TranslatedSentence
-from dragoman.translator import Order, TextPipeline, Translation, assignment_of
 from dragoman.translator.calibration import Calibration
 from dragoman.translator.confidence import assess_segments
 from dragoman.translator.features import SPREADS
 from dragoman.translator.rendition import Rendition
 from dragoman.translator.results import to_results
 from dragoman.translator.sentence import Sentence
+from sacrebleu.metrics import CHRF
+
+import dragoman
+from dragoman.api.loading import only_model
+from dragoman.content.passages import DOUBTFUL, TranslatedSentence
+from dragoman.evaluation.calibrating import calibrate, features_of_worst, fit
+from dragoman.translator import Order, TextPipeline, Translation, assignment_of
 
 _CLAUSE_END = re.compile(r"(?<=[,;:]) ")
 

@@ -19,11 +19,11 @@ from documents.generated_office import BINARY_SAMPLES, script
 from documents.generated_pdf import pdf_of
 from documents.translators import identity, shout
 
+from dragoman.content.passages import TranslatePassages
 from dragoman.documents import translate_file
 from dragoman.documents.archive import MAX_UNPACKED_BYTES
 from dragoman.documents.formats import FORMATS
 from dragoman.errors import DragomanError
-from dragoman.text.markup import TranslatePassages
 
 Generator = Callable[..., bytes]
 """From sentences to a document that holds them."""

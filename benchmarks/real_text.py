@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from common import RUNS, arguments
+from dragoman.translator.sentence import CheckedSearch
 from quality import CORPORA
 from sacrebleu import corpus_bleu
 
 import dragoman
 from dragoman.bundle import Bundle
 from dragoman.engines import open_engine
-from dragoman.translator.sentence import CheckedSearch
 
 CASES = Path("tests/translator/real-text.jsonl")
 

@@ -25,11 +25,11 @@ from starter_transfer import transfer
 
 import dragoman
 from dragoman.api.catalogue import STARTER_FOLDER, STARTERS
+from dragoman.backends.seq2seq.slots import TAUGHT_SLOTS
 from dragoman.bundle import CT2, METRICS, ORTHOGRAPHY, WEIGHTS, Bundle
 from dragoman.engines.torch_engine import load_network, save_weights
 from dragoman.interop import ct2
 from dragoman.languages import name_of
-from dragoman.text.spans import TAUGHT_SLOTS
 
 EUROPARL = {"en-fr": 320_000, "en-de": 74_000}  # sentences
 SHAPE = {"vocab_size": 12_000, "width": 192, "max_length": 128}

@@ -14,14 +14,13 @@ if TYPE_CHECKING:
     from dragoman.api.picking import pick
     from dragoman.api.projects import translate_project
     from dragoman.api.scoring import evaluate, read_ratings
+    from dragoman.backends.base import ExplainedToken, Explanation
+    from dragoman.content.passages import Match, TranslatedSentence
     from dragoman.corpus.pair import Pair
     from dragoman.evaluation.ratings import Ratings
     from dragoman.evaluation.scores import Comparison, Overlap, Scores
-    from dragoman.memory import Match
     from dragoman.projects.summary import ProjectSummary
-    from dragoman.text.annotations import TranslatedSentence
     from dragoman.translator import Translation
-    from dragoman.translator.explanation import ExplainedToken, Explanation
 
 __all__ = [
     "AlignedPair",
@@ -52,15 +51,15 @@ __all__ = [
 _HOMES = {
     "AlignedPair": "alignment.aligner",
     "Comparison": "evaluation.scores",
-    "ExplainedToken": "translator.explanation",
-    "Explanation": "translator.explanation",
-    "Match": "memory",
+    "ExplainedToken": "backends.base",
+    "Explanation": "backends.base",
+    "Match": "content.passages",
     "Overlap": "evaluation.scores",
     "Pair": "corpus.pair",
     "ProjectSummary": "projects.summary",
     "Ratings": "evaluation.ratings",
     "Scores": "evaluation.scores",
-    "TranslatedSentence": "text.annotations",
+    "TranslatedSentence": "content.passages",
     "Translation": "translator",
     "Translator": "api.loading",
     "align": "api.aligning",

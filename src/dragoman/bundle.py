@@ -16,7 +16,7 @@ from dragoman.config import Settings
 from dragoman.directions import Direction, DirectionSet, choose_direction, each_direction
 from dragoman.errors import DragomanError
 from dragoman.files import write_bytes
-from dragoman.languages import RARE_LETTERS, primary
+from dragoman.languages import language_of
 from dragoman.text.orthography import Orthography
 from dragoman.tokenizers import PAD, PIECE_LISTS, START, UNKNOWN, Prompt, Vocabulary
 
@@ -150,8 +150,8 @@ class Bundle:
 
     @cached_property
     def lacking_letters(self) -> dict[str, str]:
-        """Those of the target language that a published model writes as its unknown token. See `RARE_LETTERS`."""
-        rare = RARE_LETTERS.get(primary(self.direction.target), {}) if self.settings.is_published else {}
+        """Those of the target language that a published model writes as its unknown token."""
+        rare = language_of(self.direction.target).rare_letters if self.settings.is_published else {}
         return {letter: near for letter, near in rare.items() if UNKNOWN in self.vocabulary.target.encode([letter])[0]}
 
     @property

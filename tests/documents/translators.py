@@ -6,8 +6,9 @@ import re
 import tempfile
 from pathlib import Path
 
-from dragoman.documents import translate_file
 from dragoman.text.markup import Tag
+
+from dragoman.documents import translate_file
 
 NASTY = [
     *"<>&*_`|[]()#!\\\"'%{}~$:=+-",

@@ -4,13 +4,13 @@ import json
 
 import pytest
 import torch
+from dragoman.translator.draft import Draft
 from safetensors.torch import load_file, save_file
 
 import dragoman
 from dragoman.api.finding import open_model
 from dragoman.memory import Memory
 from dragoman.tokenizers import UNKNOWN
-from dragoman.translator.draft import Draft
 
 TAGS = ["fra", "por", "pob", "cmn_Hans", "cmn_Hant", "nob", "nob_Hebr", "nno", "srp_Cyrl", "srp_Latn", "hbs"]
 

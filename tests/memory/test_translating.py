@@ -2,10 +2,10 @@
 
 import pytest
 from corpus.samples import po
+from dragoman.text.nouns import plurals
 
 import dragoman
 from dragoman.text.glossary import Glossary
-from dragoman.text.nouns import plurals
 
 MEMORY = {
     "The old man parks his car behind the house.": "Le vieux bonhomme gare sa bagnole derrière la maison.",

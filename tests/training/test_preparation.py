@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
+from dragoman.text.spans import SLOTS, TAUGHT_SLOTS
 from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT, TOY_PAIRS, cli, tiny_flags, train_tiny, write_pairs
@@ -15,7 +16,6 @@ from dragoman import DragomanError
 from dragoman.bundle import Bundle
 from dragoman.config import Settings, gather_choices, make_settings, parse_duration
 from dragoman.text.orthography import learn_orthography, merge_orthography
-from dragoman.text.spans import SLOTS, TAUGHT_SLOTS
 from dragoman.tokenizers import UNKNOWN, Prompt, Vocabulary
 from dragoman.tokenizers.subwords import Subwords
 from dragoman.tokenizers.whole_words import Words

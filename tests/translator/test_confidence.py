@@ -12,6 +12,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from dragoman.text.annotations import DOUBTFUL
+from dragoman.text.inline_tags import InlineTags, flatten, unflatten
+from dragoman.text.markup import Tag
+from dragoman.translator.calibration import default_calibration, read_calibration
+from dragoman.translator.chain import Chain
+from dragoman.translator.features import SPREADS
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from server.harness import ENGLISH, FRENCH, stand_in
@@ -23,13 +29,7 @@ from dragoman.directions import Direction
 from dragoman.engines.base import Hypothesis
 from dragoman.evaluation.calibrating import calibrate, fit
 from dragoman.memory import Memory
-from dragoman.text.annotations import DOUBTFUL
-from dragoman.text.inline_tags import InlineTags, flatten, unflatten
-from dragoman.text.markup import Tag
 from dragoman.translator import Order, TextPipeline
-from dragoman.translator.calibration import default_calibration, read_calibration
-from dragoman.translator.chain import Chain
-from dragoman.translator.features import SPREADS
 
 STORED = Path(__file__).parent / "calibration-1.json"
 

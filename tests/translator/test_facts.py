@@ -6,18 +6,18 @@ from datetime import date
 import pytest
 import regex
 from babel.dates import format_date
+from dragoman.text.facts import with_facts
+from dragoman.text.listed_names import keeps_names, with_listed_names
+from dragoman.text.quotations import with_own_marks
+from dragoman.text.spans import find_spans
+from dragoman.text.tags import same_structure
+from dragoman.text.written_tags import lift_tags, write_tags
 from hypothesis import given
 from hypothesis import strategies as st
 
 import dragoman
-from dragoman.text.facts import with_facts
-from dragoman.text.listed_names import keeps_names, with_listed_names
 from dragoman.text.orthography import learn_orthography
-from dragoman.text.quotations import with_own_marks
 from dragoman.text.sentences import Splitter
-from dragoman.text.spans import find_spans
-from dragoman.text.tags import same_structure
-from dragoman.text.written_tags import lift_tags, write_tags
 
 
 @pytest.fixture(scope="module")

@@ -5,12 +5,12 @@ import re
 from pathlib import Path
 
 import pytest
+from dragoman.text.markup import Tag
+from dragoman.text.tags import same_structure
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import dragoman
-from dragoman.text.markup import Tag
-from dragoman.text.tags import same_structure
 
 CASES = [json.loads(line) for line in Path(__file__).with_name("real-text.jsonl").read_text("utf-8").splitlines()]
 SPANS = [

@@ -1,13 +1,13 @@
 """A number may change its form, and never its value."""
 
 import pytest
+from dragoman.text.spans import find_spans
 from hypothesis import given
 from hypothesis import strategies as st
 
 import dragoman
 from dragoman.text.numbers import Number, as_quantities
 from dragoman.text.orthography import Orthography
-from dragoman.text.spans import find_spans
 
 ENGLISH = Orthography([], ["LATIN"], ",.:-", "", opens_with_capital=True, capital_nouns=False, knows_names=True)
 

@@ -1,13 +1,13 @@
 """A glossary and word alignments for each text of a batch, with a model that has learnt the toy language."""
 
 import pytest
+from dragoman.translator.origins import Origin, chain_origins
 from hypothesis import given
 from hypothesis import strategies as st
 
 import dragoman
 from dragoman.text.glossary import Glossary
 from dragoman.translator import Order
-from dragoman.translator.origins import Origin, chain_origins
 
 TEXT = "The black cat sees a white house."
 

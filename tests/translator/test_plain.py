@@ -5,12 +5,12 @@ from types import SimpleNamespace
 from unittest.mock import patch
 
 import regex
+from dragoman.text.style import emphasised, to_plain
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dragoman.memory import Memory
 from dragoman.text.orthography import Orthography
-from dragoman.text.style import emphasised, to_plain
 from dragoman.translator import draft
 
 ENGLISH = Orthography(

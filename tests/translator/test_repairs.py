@@ -1,10 +1,10 @@
 """Each check and repair, with a model that says what it is told to."""
 
 import pytest
+from dragoman.text.spans import SLOTS
 
 from dragoman.bundle import Bundle
 from dragoman.engines.base import Hypothesis
-from dragoman.text.spans import SLOTS
 from dragoman.translator import TextPipeline
 
 A, B = SLOTS[:2]

@@ -1,11 +1,11 @@
 """What is protected, and where sentences end."""
 
 import pytest
+from dragoman.text.spans import find_spans
 
 from dragoman.text.glossary import Glossary
 from dragoman.text.orthography import Orthography, learn_orthography
 from dragoman.text.sentences import Splitter
-from dragoman.text.spans import find_spans
 
 KNOWN = "the a he she we it is in at see met said yes open now cat rose baker us setting yesterday dear no please wait"
 ENGLISH = Orthography([*KNOWN.split(), "I", "Tom", "Mr", "United", "States"], ["LATIN"], "!\"',-.:?", ".", True, False)

@@ -9,13 +9,15 @@ from pathlib import Path
 from dragoman.api import catalogue, importing
 from dragoman.api.catalogue import STARTER_FOLDER, STARTERS
 from dragoman.api.downloading import HubUnreachableError, Tell
+from dragoman.backends import SCHEMES, Backend, open_by_scheme
+from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.bundle import MANIFEST, Bundle
 from dragoman.directions import DirectionSet
 from dragoman.errors import DragomanError
 from dragoman.languages import ANY, closeness, name_of
 
-Route = list[list[Bundle]]
-"""One step, or two with a language between them. A step of several models is an ensemble."""
+Route = list[Backend]
+"""One step, or two with a language between them. Their models are opened, but not yet loaded."""
 
 _ON_HUB = re.compile(r"hf:(\w[\w.-]*/\w[\w.-]*)", re.ASCII)
 _LANGUAGES = re.compile(r":([\w-]+):([\w-]+)$")
@@ -28,10 +30,40 @@ def to_stderr(line: str) -> None:
 def find_route(names: Sequence[str], source: str | None, target: str | None, tell: Tell = to_stderr) -> Route:
     """The named models in that direction or, with no name, the best that the catalogue has for it."""
     if names:
-        return [[open_model(name, tell).for_pair(source, target) for name in names]]
+        return [named_backend(names, source, target, tell)]
     if not (source and target):
         raise DragomanError("no model was given; give both --from and --to, or name one with -m")
-    return [[bundle] for bundle in best_models(source, target, tell)]
+    return [backend_of([bundle]) for bundle in best_models(source, target, tell)]
+
+
+def named_backend(
+    names: Sequence[str], source: str | None, target: str | None, tell: Tell = to_stderr, nearest: bool = False
+) -> Backend:
+    """The backend of one model, or of several as an ensemble.
+
+    With `nearest`, a model that lacks the direction gives the one that is nearest to it, for the caller to refuse.
+    """
+    for name in names:
+        if not is_own(name) and (backend := open_by_scheme(name, source, target)):
+            if len(names) > 1:
+                raise DragomanError(f"{name.partition(':')[0]}:… cannot be a part of an ensemble; give one model")
+            catalogue.require_codes(source, target)
+            return backend
+    if nearest and source and target:
+        return backend_of([open_model(name, tell).nearest_to(source, target) for name in names])
+    return backend_of([open_model(name, tell).for_pair(source, target) for name in names])
+
+
+def backend_of(bundles: Sequence[Bundle]) -> Seq2SeqBackend:
+    """The backend of those models, which credits any that are someone else's."""
+    return Seq2SeqBackend(bundles, credits=[bundle.manifest.credit for bundle in bundles if is_imported(bundle)])
+
+
+def only_bundle(route: Route, purpose: str) -> Bundle:
+    """The first model of a route, for work that needs a model's own vocabulary and weights."""
+    if not isinstance(route[0], Seq2SeqBackend):
+        raise DragomanError(f"{purpose} needs a model on this machine, which {route[0].name} is not")
+    return route[0].bundle
 
 
 def best_models(source: str, target: str, tell: Tell = to_stderr, most_steps: int = 2) -> list[Bundle]:
@@ -73,6 +105,8 @@ def open_model(name: str, tell: Tell = to_stderr) -> Bundle:
     """A model folder of the user's own comes before anything else of the same name."""
     if is_own(name):
         return Bundle.open(name)
+    if ":" in name and (scheme := name.partition(":")[0]) in SCHEMES:
+        raise DragomanError(f"this needs a model on this machine, and {scheme}:… only translates")
     chosen = _LANGUAGES.search(name)
     bare, languages = (name[: chosen.start()], (chosen[1], chosen[2])) if chosen else (name, None)
     folder = Path(bare).expanduser()

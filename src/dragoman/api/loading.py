@@ -8,12 +8,13 @@ from typing import Any, BinaryIO, Literal, overload
 
 from dragoman.allocator import collecting_seldom
 from dragoman.api.finding import Route, find_route
-from dragoman.engines import open_engine
+from dragoman.backends import Hardware
+from dragoman.backends.seq2seq import Seq2SeqBackend
+from dragoman.content.passages import TranslatePassages
 from dragoman.errors import DragomanError
 from dragoman.memory import Memory
-from dragoman.text.markup import TranslatePassages
-from dragoman.translator import Numbers, Order, TextPipeline, Translation
-from dragoman.translator.chain import Chain
+from dragoman.text.glossary import Glossary
+from dragoman.translator import Numbers, Pipeline, Query, Translation
 
 PathLike = str | os.PathLike[str]
 Table = PathLike | Mapping[str, str]
@@ -27,22 +28,22 @@ def as_list(paths: PathLike | Iterable[PathLike]) -> list[str]:
 class Translator:
     """A loaded model. Threads may share it, and it prints nothing. `load` makes one; the constructor is private."""
 
-    def __init__(self, model: str, fast: Chain, make_torch: Callable[[], Chain], files: Iterable[Path]) -> None:
-        self._model, self._fast, self._make_torch = model, fast, make_torch
+    def __init__(self, fast: Pipeline, make_torch: Callable[[], Pipeline], files: Iterable[Path]) -> None:
+        self._fast, self._make_torch = fast, make_torch
         self._files = [file.absolute() for file in files]  # The working directory may change.
 
     @property
     def model(self) -> str:
         """The name of the model that translates, which is the catalogue's choice if none was given."""
-        return self._model
+        return self._fast.backend.name
 
     @property
     def source_lang(self) -> str:
-        return self._fast.source
+        return self._fast.backend.source
 
     @property
     def target_lang(self) -> str:
-        return self._fast.target
+        return self._fast.backend.target
 
     @overload
     def translate(  # type: ignore[overload-overlap]
@@ -58,10 +59,10 @@ class Translator:
         self, texts: str | Iterable[str], *, beam: int | None = None, n_best: int = 1, explain: bool = False
     ) -> Translation | list[Translation]:
         """A translation for each text, or one for one. A text may hold many sentences and lines."""
-        orders = [Order(text) for text in ([texts] if isinstance(texts, str) else texts)]
+        queries = [Query(text) for text in ([texts] if isinstance(texts, str) else texts)]
         with collecting_seldom():
-            results = (self._torch if explain else self._fast).translate_orders(orders, n_best, beam, explain)
-        return results[0][0] if isinstance(texts, str) else [translation for translation, _ in results]
+            results = (self._torch if explain else self._fast).answer(queries, n_best, beam, explain)
+        return results[0] if isinstance(texts, str) else results
 
     def translate_file(
         self,
@@ -76,7 +77,7 @@ class Translator:
         review: PathLike | None = None,
         notes: bool = False,
     ) -> None:
-        """Translate a document into one of the same format. `progress` hears the share done, `warn` of each repair.
+        """Translate a document into one of the same format. `progress` hears the share done, `warn` of each issue.
 
         `format` is a name such as "html", for a stream or in place of the source's suffix. The output may not be the
         source, nor a file of the model, the glossary or the memory. A PDF becomes Markdown, or DOCX if the output's
@@ -110,8 +111,13 @@ class Translator:
             sentences.save(Path(review))
 
     @cached_property
-    def _torch(self) -> Chain:
+    def _torch(self) -> Pipeline:
         return self._make_torch()
+
+
+def pipeline_of(translator: Translator) -> Pipeline:
+    """The pipeline that does its work."""
+    return translator._fast
 
 
 def passage_translator(
@@ -125,11 +131,14 @@ def files_read_by(*translators: Translator | None) -> list[Path]:
     return [file for translator in translators if translator for file in translator._files]
 
 
-def only_model(translator: Translator) -> TextPipeline:
-    models = translator._fast.models
-    if len(models) != 1 or models[0].is_ensemble:
-        raise DragomanError(f"{translator.model} is several models, and each has a calibration of its own; name one")
-    return models[0]
+def only_model(translator: Translator) -> Seq2SeqBackend:
+    """Its backend, if that is one model with a calibration of its own."""
+    backend = translator._fast.backend
+    if not isinstance(backend, Seq2SeqBackend) or len(backend.bundles) > 1:
+        raise DragomanError(
+            f"only one model on this machine can be calibrated, which {translator.model} is not; name one"
+        )
+    return backend
 
 
 def load(
@@ -144,11 +153,12 @@ def load(
     device: str = "auto",
     threads: int | None = None,
 ) -> Translator:
-    """Open a model, or several as an ensemble: a folder, a starter such as "en-fr", or "hf:OWNER/NAME".
+    """Open a model, or several as an ensemble: a folder, a starter such as "en-fr", "hf:OWNER/NAME", or
+    "openai:NAME@URL" for a chat server.
 
     `source` and `target` choose among its directions. With no model, they choose the catalogue's best. A download,
     and a model that cannot be had, are told of on standard error.
-    `numbers` is "keep", or "local" for the target language's form, which is the default for a published model.
+    `numbers` is "keep", or "local" for the target language's form, which is the default.
     `glossary` holds terms and `memory` whole sentences, each as a corpus, a mapping from source to target, or a list
     of those, where the first wins.
     `engine` is "torch" or "ct2"; by default, the faster of those that can run the model.
@@ -166,24 +176,20 @@ def load_route(
     device: str = "auto",
     threads: int | None = None,
 ) -> Translator:
-    pair = route[0][0].direction.source, route[-1][0].direction.target
-    files = [file for step in route for bundle in step for file in bundle.files()]
-    terms = [term for table in _each(glossary) for term in read_glossary(table, pair, files)]
+    pair, files = (route[0].source, route[-1].target), [file for backend in route for file in backend.files()]
+    terms = Glossary(term for table in _each(glossary) for term in read_glossary(table, pair, files))
     remembered = Memory.read(_each(memory), pair, files)
-    # The first of two steps puts in the final translations, so the second must leave those as they are.
-    first = terms, remembered.without_steering() if len(route) > 1 else remembered
-    settled = [(target or source, "") for source, target in terms], Memory()
 
-    def make(name: str | None) -> Chain:
-        steps = [
-            TextPipeline(bundles, open_engine(bundles, name, device, threads), *tables, numbers=numbers)
-            for bundles, tables in zip(route, [first, settled], strict=False)
-        ]
-        return Chain(*pair, tuple(steps))
+    def make(name: str | None) -> Pipeline:
+        backends = [backend.loaded(Hardware(name, device, threads)) for backend in route]
+        if len(backends) > 1:
+            from dragoman.translator.pivot import PivotBackend
+
+            backends = [PivotBackend(*(Pipeline(backend, numbers=numbers) for backend in backends))]
+        return Pipeline(backends[0], terms, remembered, numbers)
 
     fast = make(engine)
-    name = ", then ".join(" + ".join(bundle.name for bundle in step) for step in route)
-    return Translator(name, fast, lambda: fast if engine == "torch" else make("torch"), files)
+    return Translator(fast, lambda: fast if engine == "torch" else make("torch"), files)
 
 
 def _each(tables: Tables | None) -> list[Table]:

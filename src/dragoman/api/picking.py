@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO
 
-from dragoman.api.finding import Route, find_route
+from dragoman.api.finding import Route, find_route, only_bundle
 from dragoman.api.loading import PathLike, as_list, load_route
 from dragoman.corpus import Pair, read_pairs
 from dragoman.corpus.request import Request
@@ -44,7 +44,7 @@ def pick_by_route(
     device: str = "auto",
     threads: int | None = None,
 ) -> list[Pair]:
-    model = route[0][0]
+    model = only_bundle(route, "picking")
     if n < 1:
         raise DragomanError(f"-n {n} is out of range; give a whole number from 1 up")
     if output:

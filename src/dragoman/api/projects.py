@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from dragoman.errors import DragomanError
+from dragoman.content.passages import Passage, TranslatePassages
+from dragoman.errors import DragomanError, ModelError
 from dragoman.projects.layout import ProjectLayout
-from dragoman.projects.model import ModelError
 from dragoman.projects.run import ProjectRun
 from dragoman.projects.state import ProjectState
 from dragoman.projects.summary import ProjectSummary
-from dragoman.text.markup import Passage, TranslatePassages
 
 if TYPE_CHECKING:
     from dragoman.api.finding import Route
@@ -71,7 +70,7 @@ class LazyModels:
     def source_lang(self, target_lang: str) -> str:
         if self.source or self.check:
             return self.source or UNDETERMINED
-        return self.route(None, target_lang)[0][0].direction.source
+        return self.route(None, target_lang)[0].source
 
     def translate(self, passages: Sequence[Passage], source_lang: str, target_lang: str) -> list[Passage]:
         if self._loaded is None or self._loaded[0] != target_lang:
@@ -108,7 +107,7 @@ def run_project(
     elif earlier and (models.check or not models.names):
         languages = list(earlier)
     else:
-        languages = [models.route(None, None)[-1][0].direction.target]
+        languages = [models.route(None, None)[-1].target]
     if not languages or not all(re.fullmatch(r"\w[\w@+-]*", code) for code in languages):
         raise DragomanError(f"--to {','.join(languages)} is not a list of languages; write it like fr,de,pt-BR")
     layout.check(languages)

@@ -8,8 +8,9 @@ from typing import Literal
 
 import numpy as np
 
-from dragoman.api.finding import open_model
+from dragoman.api.finding import named_backend
 from dragoman.api.loading import PathLike, Tables, Translator, as_list, files_read_by, load, load_route, only_model
+from dragoman.backends.seq2seq.calibration import Calibration
 from dragoman.corpus import Pair, read_pairs
 from dragoman.errors import DragomanError
 from dragoman.evaluation import calibrating, ratings
@@ -19,7 +20,6 @@ from dragoman.evaluation.scores import Overlap, Scores, score
 from dragoman.files import check_output
 from dragoman.languages import closeness, closest
 from dragoman.translator import Translation
-from dragoman.translator.calibration import Calibration
 
 Model = Translator | PathLike | Sequence[PathLike]
 
@@ -54,7 +54,7 @@ def evaluate(
     if compare is None or isinstance(compare, Translator):
         other = compare
     else:
-        other = load_route([[open_model(name).nearest_to(*languages) for name in as_list(compare)]], memory=memory)
+        other = load_route([named_backend(as_list(compare), *languages, nearest=True)], memory=memory)
     inputs = files_read_by(first, other)
     pairs = read_pairs(as_list(corpus), *languages, part=part, columns=columns, encoding=encoding, files=inputs)
     sheet = None if review is None else Path(review)

@@ -44,7 +44,7 @@ def command(
     threads: options.Threads = None,
 ) -> None:
     """Score a model with BLEU and chrF, or by speakers' ratings."""
-    from dragoman.api.finding import find_route, open_model, to_stderr
+    from dragoman.api.finding import find_route, named_backend, to_stderr
     from dragoman.api.loading import files_read_by
     from dragoman.api.scoring import check_options, read_ratings, translate_pairs
     from dragoman.corpus import read_pairs
@@ -61,7 +61,7 @@ def command(
     load = partial(options.load, numbers=numbers, memory=memory, engine=engine, device=device, threads=threads)
     translator = load(find_route(models or [], source, target))
     languages = translator.source_lang, translator.target_lang
-    other = load([[open_model(compare).nearest_to(*languages)]]) if compare else None
+    other = load([named_backend([compare], *languages, nearest=True)]) if compare else None
     inputs = files_read_by(translator, other)
     pairs = read_pairs([corpus], *languages, part=part, columns=columns, encoding=encoding, files=inputs)
     check_output(sys.stdout, inputs)

@@ -71,11 +71,11 @@ def command(
         if output.suffix.lower() != ".xlsx" or output.is_dir():
             raise DragomanError(f"-o {output}: the suspects are written as a workbook; name one, such as suspects.xlsx")
     if model:
-        from dragoman.api.finding import find_route
+        from dragoman.api.finding import find_route, only_bundle
         from dragoman.api.inspecting import forced_scores
 
         show_route(route := find_route([model], source_lang, target_lang))
-        forced = forced_scores(route[0][0])
+        forced = forced_scores(only_bundle(route, "inspect"))
     search = SuspectSearch(request.languages, inf if all_rows else CHECKED_CHARACTERS, forced)
     summary = summarise(_seen_by(search, units_of(located)), request.dropped, against)
     suspects = search.suspects()

@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -29,12 +30,12 @@ Models = Annotated[
         "--model",
         "-m",
         metavar="MODEL",
-        help="A folder, en-fr, en-de or hf:OWNER/NAME; several make an ensemble. Else the best for --from and --to.",
+        help="A folder, en-fr, en-de, hf:OWNER/NAME or openai:NAME@URL; several make an ensemble. Else the best for the pair.",
     ),
 ]
 Numbers = Annotated[
     Literal["keep", "local"] | None,
-    typer.Option(help="local writes 47.95 as 47,95 in German. It is the default for published models."),
+    typer.Option(help="local, the default, writes 47.95 as 47,95 in German."),
 ]
 Beam = Annotated[int | None, typer.Option(metavar="N", help="Beam width; 1 is greedy. The model's own by default.")]
 Device = Annotated[str, typer.Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
@@ -43,15 +44,16 @@ Engine = Annotated[str | None, typer.Option(metavar="torch|ct2", help="By defaul
 
 
 def show_licences(bundles: Iterable["Bundle"]) -> None:
-    """Of the models that were imported from elsewhere."""
-    from dragoman.api.finding import is_imported, to_stderr
+    """Says whose they are, of the models that were imported from elsewhere."""
+    from dragoman.api.finding import backend_of
 
-    for credit in dict.fromkeys(bundle.manifest.credit for bundle in bundles if is_imported(bundle)):
-        to_stderr(f"Using {credit}.")
+    show_route([backend_of([bundle]) for bundle in bundles])
 
 
 def show_route(route: "Route") -> None:
-    show_licences(bundle for step in route for bundle in step)
+    """Says whose models a route has, if they are not the user's own."""
+    for credit in dict.fromkeys(credit for backend in route for credit in backend.credits):
+        print(f"Using {credit}.", file=sys.stderr, flush=True)
 
 
 def load(route: "Route", **options: Any) -> "Translator":

@@ -30,9 +30,9 @@ def command(
 
     route = find_route([model], source, target)
     options.show_route(route)
-    check_output(sys.stdout, [text, *route[0][0].files()])
+    check_output(sys.stdout, [text, *route[0].files()])
     picked = pick_by_route(route, text, count, output, encoding, to_stderr, device, threads)
-    languages = route[0][0].direction[:2]
+    languages = route[0].source, route[0].target
     if not output:
         write_table(sys.stdout.buffer, ".tsv", picked, languages)
     words = sum(count_words(sentence) for sentence, _ in picked)

@@ -51,8 +51,8 @@ def command(
         access = Access(api_key, running.is_loopback(listener))
         told: list[str] = []  # held back, so that a mistake further on is still the only line
         chosen = choose_models(models or [], source, target, told.append)
-        options.show_licences(chosen)
-        directions = [bundle.direction[:2] for bundle in chosen]
+        options.show_route(chosen)
+        directions = [(backend.source, backend.target) for backend in chosen]
         corrections = open_corrections(memory or [], suggestions, access, directions, told.append)
         opened = open_models(chosen, glossary or [], memory or [], device, threads, told.append, numbers)
         with closing(Service(opened, running.count_workers(threads), corrections)) as service:
@@ -60,7 +60,7 @@ def command(
             server.stop_on_signals()
             if not access.loopback and api_key is None:
                 told.append("warning: anyone who can reach this machine can use the server; set --api-key")
-            named = [f"{source}-{target}" for source, target in service.languages.chains]
+            named = [f"{source}-{target}" for source, target in service.languages.pairs]
             pairs = ", ".join(named) if len(named) <= MOST_NAMED else f"{len(named):,} directions"
             print(*told, f"Serving {pairs} at {running.address_of(listener)}", sep="\n", file=sys.stderr, flush=True)
             server.run([listener])

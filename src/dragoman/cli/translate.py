@@ -90,7 +90,7 @@ def command(
         flag = "--check" if check else f"--to {target_lang}"
         raise DragomanError(f"{flag} needs -i, and -o with {{lang}} in it, as in -i en.json -o '{{lang}}.json'")
 
-    from dragoman.api.finding import find_route, open_model
+    from dragoman.api.finding import find_route, named_backend
     from dragoman.cli import translating
     from dragoman.cli.task import Task
 
@@ -100,8 +100,8 @@ def command(
     translator = options.load(route, numbers=numbers, glossary=glossary, memory=memory, engine=engine, **machine)
     reverse = None
     if check_with:
-        back = open_model(check_with).nearest_to(translator.target_lang, translator.source_lang)
-        reverse = options.load([[back]], **machine)
+        back = named_backend([check_with], translator.target_lang, translator.source_lang, nearest=True)
+        reverse = options.load([back], **machine)
     elif round_trip:
         back_route = find_route(models or [], translator.target_lang, translator.source_lang)
         reverse = options.load(back_route, **machine)

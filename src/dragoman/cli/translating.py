@@ -11,13 +11,13 @@ from typing import Any, BinaryIO, cast
 from dragoman.api.loading import Translator, files_read_by
 from dragoman.cli.progress import progress_bar, warn
 from dragoman.cli.task import Task
+from dragoman.content.passages import sentence_as_json
 from dragoman.corpus import formulas
 from dragoman.documents import text_lines
 from dragoman.documents.formats import is_assumed_plain
 from dragoman.documents.pipeline import STANDARD_INPUT, open_source
 from dragoman.documents.review import Review
 from dragoman.files import atomic_write, check_output
-from dragoman.text.annotations import sentence_as_json
 from dragoman.translator import Translation
 
 BATCH_LINES = 2000

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from dragoman import languages
+from dragoman.content.refusals import UNCLEAR_COLUMNS
 from dragoman.corpus.request import Request, UnsuitableError
 from dragoman.errors import DragomanError
 
@@ -50,9 +51,9 @@ def recognise(labels: Sequence[str], request: Request, name: str) -> tuple[int, 
         return None
     for wanted, rivals in zip(request.languages, found, strict=True):
         if len(rivals) > 1 and not request.columns:
-            raise DragomanError(
-                f"{name}: {' and '.join(labels[at].strip() for at in rivals)} could each be the {wanted} side; "
-                "give --from and --to with their regions, or choose with --columns"
+            raise UNCLEAR_COLUMNS.error(
+                f"{name}: {' and '.join(labels[at].strip() for at in rivals)} could each be the {wanted} side",
+                "give --from and --to with their regions, or choose with --columns",
             )
     return found[0][0], found[1][0]
 
@@ -69,10 +70,12 @@ def contradict(labels: Sequence[str], request: Request) -> bool:
     return any(code and _claim(code, other, own) and not _claim(code, own, other) for code, own, other in sides)
 
 
-def not_found(labels: Sequence[str], request: Request, where: str, cure: str) -> UnsuitableError:
+def not_found(labels: Sequence[str], request: Request, where: str, cure: str) -> DragomanError:
     wanted = " and ".join(request.columns or request.languages)
     held = ", ".join(" ".join(label.split())[:_LONGEST_LABEL] for label in labels[:12] if label.strip())
-    return UnsuitableError(f"{where} has {held or 'nothing'}, where {wanted} are wanted; {cure}")
+    return UNCLEAR_COLUMNS.error(
+        f"{where} has {held or 'nothing'}, where {wanted} are wanted", cure, kind=UnsuitableError
+    )
 
 
 def _claim(code: str, wanted: str, other: str) -> int:

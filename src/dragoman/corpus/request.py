@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from dragoman.content.refusals import OTHER_LANGUAGES
 from dragoman.errors import DragomanError
 from dragoman.languages import closeness
 
@@ -63,7 +64,7 @@ class Request:
         forward, backward = fit(*self.languages), fit(*reversed(self.languages))
         if not forward and not backward:
             held = " ".join(f"{word} {code}" for word, code in (("from", source), ("into", target)) if code)
-            raise UnsuitableError(f"{name} translates {held}, not {self.direction}; check --from and --to")
+            raise OTHER_LANGUAGES.error(f"{name} translates {held}, not {self.direction}", kind=UnsuitableError)
         return backward > forward
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import NamedTuple, TypeVar
 
+from dragoman.content.refusals import RAGGED_ROW
 from dragoman.corpus import labels
 from dragoman.corpus.naming import suggests_reverse
 from dragoman.corpus.request import OneColumnError, Request
@@ -47,7 +48,7 @@ def pairs(
         elif len(row) > width and not request.columns and _filled(row[width:]):
             problem = f"{name}, row {number} has more cells than the table's {width}"
             if strict:
-                raise DragomanError(f"{problem}; put text that holds the separator in quotes, or give --columns")
+                raise RAGGED_ROW.error(problem)
             request.tell(f"{problem}; extra cells are ignored, so look for a stray tab", f"wide {name}")
         if row[source].strip() or row[target].strip():
             if has_details:

@@ -7,10 +7,10 @@ from itertools import count
 from lxml import etree
 
 from dragoman import safe_xml
+from dragoman.content.passages import DOUBTFUL, describe
 from dragoman.documents.docx_paragraph import WordParagraph
 from dragoman.documents.ooxml import Package
 from dragoman.documents.runs import add_child
-from dragoman.text.annotations import DOUBTFUL, describe
 
 _KIND = "wordprocessingml.comments"
 _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"

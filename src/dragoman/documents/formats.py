@@ -7,6 +7,7 @@ from pathlib import Path, PurePath
 from pkgutil import resolve_name
 from typing import BinaryIO
 
+from dragoman.content.refusals import OTHER_FORMAT, UNKNOWN_FORMAT, UNSUPPORTED_FORMAT
 from dragoman.documents.job import Job
 from dragoman.errors import DragomanError
 
@@ -99,8 +100,12 @@ _SIGNATURES = {
 
 
 class UnsupportedFormatError(DragomanError):
-    def __init__(self, problem: str, cure: str) -> None:
-        super().__init__(f"{problem}; save it as one of {', '.join(FORMATS)}, or {cure}")
+    """A file is of a kind that is not translated."""
+
+
+def unsupported(problem: str, named_format: str) -> DragomanError:
+    """The refusal of such a file. `named_format` is what the user might name its format as, and on what condition."""
+    return UNSUPPORTED_FORMAT.error(problem, ", ".join(FORMATS), named_format, kind=UnsupportedFormatError)
 
 
 class NoStringsError(DragomanError):
@@ -116,13 +121,11 @@ def choose_format(path: PurePath | None, name: str | None = None, opening: bytes
         bare = name.lower().removeprefix(".")
         if (named := f".{_OTHER_NAMES.get(bare, bare)}") not in FORMATS:
             known = ", ".join(suffix[1:] for suffix in FORMATS)
-            raise DragomanError(f"--format {name} is not known; give one of {known}")
+            raise UNKNOWN_FORMAT.error(name, known)
         return _WHEN_NAMED.get(FORMATS[named], FORMATS[named])
     if (suffix := _suffix(path)) in NOT_READ:
         reader = next((own for own, dialects in _DIALECTS.items() if suffix in dialects.split()), ".txt")
-        raise UnsupportedFormatError(
-            f"{path}: {suffix} files are not translated", f"give --format {reader[1:]} if that is what it holds"
-        )
+        raise unsupported(f"{path}: {suffix} files are not translated", f"{reader[1:]} if that is what it holds")
     if suffix == ".ts" and not _opens_as_xml(_opening(path) if opening is None else opening):
         return PLAIN_TEXT
     return FORMATS.get(suffix, PLAIN_TEXT)
@@ -143,10 +146,8 @@ def refuse_structured_text(opening: str, name: str) -> None:
         if not re.match(signature, opening):
             continue
         if f".{kind}" in FORMATS:
-            raise DragomanError(f"{name} looks like {kind.upper()}; give --format {kind}, or txt if it is plain text")
-        raise UnsupportedFormatError(
-            f"{name} looks like {kind}, which is not translated", "give --format txt if it is plain text"
-        )
+            raise OTHER_FORMAT.error(f"{name} looks like {kind.upper()}", f"{kind}, or txt if it is plain text")
+        raise unsupported(f"{name} looks like {kind}, which is not translated", "txt if it is plain text")
 
 
 def check_output_suffix(output: PurePath, format_: str, source: PurePath | None) -> None:

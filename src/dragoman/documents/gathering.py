@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any, BinaryIO, NamedTuple
 
 from dragoman.allocator import collecting_seldom
+from dragoman.content import Code
 from dragoman.documents.formats import FORMATS, load_format
 from dragoman.documents.html_tree import Element, source_of
 from dragoman.documents.job import DocumentString, Job
 from dragoman.documents.unit import Unit
 from dragoman.languages import ANY
-from dragoman.text.markup import Tag
 
 _HTML_TAG = re.compile(r"(?<!`)</?[A-Za-z][\w-]*(?:\s[^<>]*)?/?>")
 
@@ -63,7 +63,7 @@ def _ignore(_: object) -> None:
 
 
 def _text(unit: Unit[Any]) -> str:
-    return "".join(_word(unit.markup[it]) * (it.kind == "word") if isinstance(it, Tag) else it for it in unit.source)
+    return "".join(_word(unit.markup[it]) * (it.kind == "word") if isinstance(it, Code) else it for it in unit.source)
 
 
 def _word(markup: Any) -> str:

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
+from dragoman.content import Code
+from dragoman.content.serialiser import spell
 from dragoman.documents.html_attributes import readable_attributes, set_attribute
 from dragoman.documents.html_tree import BLOCKS, UNTOUCHED, Element, Text, source_of
 from dragoman.documents.job import Job
 from dragoman.documents.limits import check_passage
 from dragoman.documents.notes import is_note
-from dragoman.documents.unit import Unit, spell, text_of
-from dragoman.text.markup import Tag
+from dragoman.documents.unit import Unit, text_of
 
 Node = Element | Text
 Markup = tuple[str, Element]
@@ -104,7 +105,7 @@ class Page:
 def _replace(run: list[Node], unit: Unit[Markup]) -> None:
     """Leave the whole translation in the first node of the run, and nothing in the others."""
 
-    def markup_of(tag: Tag) -> str:
+    def markup_of(tag: Code) -> str:
         part, element = unit.markup[tag]
         return source_of(element) if part == "whole" else getattr(element, part)
 

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from dragoman.content.passages import TranslatePassages
 from dragoman.documents.unit import Unit
 from dragoman.errors import DragomanError
 from dragoman.languages import closeness
-from dragoman.text.markup import TranslatePassages
+from dragoman.text.words import has_curly_marks
 
 BATCH_UNITS = 256
 BATCH_CHARACTERS = 100_000
@@ -45,6 +46,8 @@ class Job:
     linked: frozenset[str] | None = frozenset()  # The anchors that other files link to; None, to keep no link working.
     heading_ids: bool = False  # Whether the site reads `{#name}` after a heading.
     notes: bool = False  # Whether the document is to tell its confidence, if its format has comments.
+    curly: list[bool] = field(default_factory=list, init=False)
+    """Whether its apostrophes are curly, once its first units have shown that. So a document has one kind."""
 
     def string(self, source: str, key: str | None = None, kind: str = "", text: str = "") -> DocumentString:
         """A format asks for all of its strings in this way, in their order, or for none."""
@@ -55,6 +58,7 @@ class Job:
         """Give every unit of a document its target, and report progress on the way."""
         total = sum(len(unit.text) for unit in units)
         done = 0
+        self._settle_apostrophes(units)
         for batch in batches(units):
             self.translate_batch(batch)
             done += sum(len(unit.text) for unit in batch)
@@ -63,8 +67,14 @@ class Job:
     def translate_batch(self, units: Sequence[Unit[Any]]) -> None:
         worded = [unit for unit in units if unit.has_letters]
         if worded:
-            for unit, translation in zip(worded, self.translator([unit.annotated() for unit in worded]), strict=True):
+            self._settle_apostrophes(worded)
+            passages = [unit.passage(*self.curly) for unit in worded]
+            for unit, translation in zip(worded, self.translator(passages), strict=True):
                 unit.accept(translation)
+
+    def _settle_apostrophes(self, units: Sequence[Unit[Any]]) -> None:
+        if not self.curly:
+            self.curly.append(has_curly_marks("\n".join(unit.text for unit in units)))
 
     def warn_of_other_languages(self, source_lang: str | None, target_lang: str | None) -> None:
         """A bilingual file is filled whatever it declares, since declarations are often stale, but not in silence."""

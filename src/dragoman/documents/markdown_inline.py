@@ -7,13 +7,13 @@ from typing import Any
 
 from markdown_it.token import Token
 
+from dragoman.content import Code
 from dragoman.documents import html_tree
 from dragoman.documents.html_page import Page
 from dragoman.documents.html_tree import Element
 from dragoman.documents.job import Job
 from dragoman.documents.notes import is_note
 from dragoman.documents.unit import Unit
-from dragoman.text.markup import Tag
 
 _EMPHASES = ("em", "strong", "s")
 
@@ -84,7 +84,7 @@ class Inline:
     def _read_attributes(self, raw: str) -> None:
         """They apply to the link, image or emphasis that they touch, so they become a part of it."""
         last = self.unit.source[-1] if self.unit.source else ""
-        if isinstance(last, Tag) and last.kind in ("close", "word") and not self.unit.markup[last].page:
+        if isinstance(last, Code) and last.kind in ("close", "word") and not self.unit.markup[last].page:
             old = self.unit.markup[last]
             self.unit.markup[last] = replace(old, spelling=old.spelling + raw, plain_spelling=None)
         else:

@@ -7,9 +7,10 @@ tries spellings from the most natural to the most guarded, and takes the first t
 import re
 from collections.abc import Callable, Iterator
 
+from dragoman.content import Code, Pieces
+from dragoman.content.serialiser import spell
 from dragoman.documents.markdown_inline import Inline, Markup
-from dragoman.documents.unit import joined, spell, text_of
-from dragoman.text.markup import Passage, Tag
+from dragoman.documents.unit import joined, text_of
 
 _SPECIAL = re.compile(
     r"[\\`*\[\]<~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\{(?=[{%#.: ])|:(?=[a-z][\w+-]*:)|[!{:]\Z|#(?=#*\s*\Z)"
@@ -39,7 +40,7 @@ def _pieces(inline: Inline, escaped: bool, plain: bool) -> Iterator[tuple[str, s
             yield _escape(item, inline.entities, escaped), item
             continue
         markup = inline.unit.markup[item]
-        if plain and item.kind == "word" and isinstance(previous, Tag) and previous.kind == "word":
+        if plain and item.kind == "word" and isinstance(previous, Code) and previous.kind == "word":
             yield " ", " "  # Two code spans that touch are read as one.
         if markup.alt:
             yield "![", "\0!["
@@ -49,14 +50,14 @@ def _pieces(inline: Inline, escaped: bool, plain: bool) -> Iterator[tuple[str, s
 
 
 def _meaning(inline: Inline) -> str:
-    def of_tag(tag: Tag) -> str:
+    def of_tag(tag: Code) -> str:
         markup = inline.unit.markup[tag]
         return (f"\0![{_meaning(markup.alt)}" if markup.alt else "") + _sign(tag, markup, markup.spelling)
 
     return spell(inline.unit.source, of_tag, str)
 
 
-def _sign(tag: Tag, markup: Markup, spelling: str) -> str:
+def _sign(tag: Code, markup: Markup, spelling: str) -> str:
     """Sets markup apart from text that looks the same, and a `*` that opens from one that closes."""
     if markup.superscript or spelling in ("<sup>", "</sup>"):  # Its translation may be read as another kind.
         return spelling
@@ -75,13 +76,13 @@ def _escape(text: str, entities: dict[str, str], everything: bool) -> str:
     return re.sub(pattern, lambda match: entities.get(match[0], f"\\{match[0]}"), re.sub(r"[\t\n\r\f]", " ", text))
 
 
-def _spaces_outside_pairs(passage: Passage) -> Passage:
+def _spaces_outside_pairs(passage: Pieces) -> Pieces:
     """`*word *` is no emphasis, and `*word* ` is."""
-    moved: Passage = []
+    moved: Pieces = []
     for item in passage:
         if isinstance(item, str):
             start = len(moved)
-            while start and isinstance(tag := moved[start - 1], Tag) and tag.kind == "open":
+            while start and isinstance(tag := moved[start - 1], Code) and tag.kind == "open":
                 start -= 1
             moved.insert(start, item[: len(item) - len(item.lstrip())])
             moved += joined([item.lstrip()])

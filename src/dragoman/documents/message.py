@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from dragoman.content.passages import TranslatedSentence
 from dragoman.documents.job import Job
 from dragoman.documents.limits import TOO_MANY_SIGNS, check_passage, has_too_many_signs
 from dragoman.documents.message_arguments import in_argument_order
@@ -12,7 +13,6 @@ from dragoman.documents.message_markup import Piece, held, read_markup
 from dragoman.documents.message_text import MessageText
 from dragoman.documents.unit import Unit
 from dragoman.text import icu
-from dragoman.text.annotations import TranslatedSentence
 from dragoman.text.placeholders import Syntax, any_of
 
 MAX_PLURAL_DEPTH = 2  # Plurals within so many others keep their branches, whose number would multiply at each level.

@@ -2,8 +2,8 @@
 
 import re
 
+from dragoman.content import Pieces
 from dragoman.documents.message import Message
-from dragoman.text.markup import Passage
 
 _ACCESS_KEY = re.compile(
     r"(?<![\w&])&(?!\w+;)(?=[^\W\d_])|(?<=[a-zA-Z])&(?!\w+;)(?=[a-z])|(?<![\w%({$`<])_(?=[A-Z][a-z])"
@@ -28,7 +28,7 @@ def write_with_access_key(message: Message, access_key: str) -> str:
     return text
 
 
-def _with_access_key(passage: Passage, sign: str, letter: str) -> Passage:
+def _with_access_key(passage: Pieces, sign: str, letter: str) -> Pieces:
     """Before the same letter if the translation has it, and else before its first one."""
     for pattern in re.escape(letter), r"[^\W\d_]":
         for position, item in enumerate(passage):

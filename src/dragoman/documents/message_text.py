@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from dragoman.content import Code, Pieces
 from dragoman.documents.message_markup import Piece
 from dragoman.documents.unit import Unit, text_of
-from dragoman.text.markup import Passage, Tag
 
 
 @dataclass
@@ -64,18 +64,18 @@ class MessageText:
             yield from (Piece("text", self.escape(it)) if isinstance(it, str) else part.markup[it] for it in passage)
 
 
-def _empty_pairs(passage: Passage) -> set[int]:
+def _empty_pairs(passage: Pieces) -> set[int]:
     solid = [item for item in passage if (item.strip() if isinstance(item, str) else item.kind != "mark")]
     return {
         tag.key
         for tag, following in pairwise(solid)
-        if isinstance(tag, Tag) and tag.kind == "open" and following == Tag("close", tag.key)
+        if isinstance(tag, Code) and tag.kind == "open" and following == Code("close", tag.key)
     }
 
 
-def _set_apart(unit: Unit[Piece]) -> Passage:
+def _set_apart(unit: Unit[Piece]) -> Pieces:
     """The translation, with no space just inside a delimited pair, and no letter just outside delimited markup."""
-    passage: Passage = [""]  # Text and tags by turns.
+    passage: Pieces = [""]  # Text and tags by turns.
     for item in unit.target:
         passage[-1:] = [text_of([passage[-1], item])] if isinstance(item, str) else [passage[-1], item, ""]
     for at in range(1, len(passage), 2):
@@ -87,7 +87,7 @@ def _set_apart(unit: Unit[Piece]) -> Passage:
         elif tag.kind == "close":
             before, after = before.rstrip(), before[len(before.rstrip()) :] + after
         following = passage[at + 2] if not after and at + 2 < len(passage) else None
-        touches_markup = isinstance(following, Tag) and following.kind != "close" and unit.markup[following].delimited
+        touches_markup = isinstance(following, Code) and following.kind != "close" and unit.markup[following].delimited
         if tag.kind != "close" and re.match(r"\w", before[-1:]):
             before += " "
         if tag.kind != "open" and (re.match(r"\w", after) or touches_markup):

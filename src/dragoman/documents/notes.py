@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import regex
 
+from dragoman.content import Code, Pieces
 from dragoman.languages import UNSPACED
-from dragoman.text.markup import Passage, Tag
 
 CONTEXT = 40  # characters before a superscript, which are enough to judge it by
 
@@ -43,22 +43,22 @@ def is_note(label: str, before: str, *, linked: bool = False) -> bool:
     return not _BASE.search(before) or bool(_YEAR.search(before) and _NUMERAL.fullmatch(label))
 
 
-def for_translator(passage: Passage, notes: Mapping[Tag, str]) -> Passage:
+def for_translator(passage: Pieces, notes: Mapping[Code, str]) -> Pieces:
     """Amid a sentence, a note becomes a pair around its word, since pairs follow words more surely than marks do."""
-    shown: Passage = []
+    shown: Pieces = []
     for position, item in enumerate(passage):
-        if isinstance(item, Tag) and item in notes and shown and isinstance(text := shown[-1], str):
+        if isinstance(item, Code) and item in notes and shown and isinstance(text := shown[-1], str):
             after = passage[position + 1] if position + 1 < len(passage) else ""
             if isinstance(after, str) and not _ENDS_SENTENCE.match(after) and (word := _LAST_WORD.match(text)):
-                shown[-1:] = [text[: word.start()], Tag("open", item.key), word[0], Tag("close", item.key)]
+                shown[-1:] = [text[: word.start()], Code("open", item.key), word[0], Code("close", item.key)]
                 continue
         shown.append(item)
     return _after_punctuation(shown, notes)
 
 
-def _after_punctuation(passage: Passage, notes: Mapping[Tag, str]) -> Passage:
+def _after_punctuation(passage: Pieces, notes: Mapping[Code, str]) -> Pieces:
     """The translator puts a mark between words or after a sentence, and never before a comma or a full stop."""
-    moved: Passage = []
+    moved: Pieces = []
     for item in passage:
         start = len(moved)
         while isinstance(item, str) and start and moved[start - 1] in notes:
@@ -70,32 +70,32 @@ def _after_punctuation(passage: Passage, notes: Mapping[Tag, str]) -> Passage:
     return moved
 
 
-def against_their_words(translation: Passage, source: Passage, notes: Mapping[Tag, str]) -> Passage:
+def against_their_words(translation: Pieces, source: Pieces, notes: Mapping[Code, str]) -> Pieces:
     """Each note moves back over white space, and over as much punctuation as followed it in the source.
 
     `notes` has the space that stood before each, if any.
     """
-    follower: dict[Tag, str | Tag] = {}
-    following: str | Tag = ""
+    follower: dict[Code, str | Code] = {}
+    following: str | Code = ""
     for item in reversed(source):
-        if isinstance(item, Tag) and item in notes:
+        if isinstance(item, Code) and item in notes:
             follower[item] = following
         else:
             following = item
-    moved: Passage = []
-    waiting: dict[Tag, Passage] = {}  # A note that ended a pair ends it still.
+    moved: Pieces = []
+    waiting: dict[Code, Pieces] = {}  # A note that ended a pair ends it still.
     present = set(translation)
     anchors = {note.key: note for note in notes}
     for item in translation:
-        if isinstance(item, Tag) and item.key in anchors:
+        if isinstance(item, Code) and item.key in anchors:
             if item.kind == "open":
                 continue
             item = anchors[item.key]
         if isinstance(item, str) or item not in follower:
-            for note in waiting.pop(item, []) if isinstance(item, Tag) else []:
+            for note in waiting.pop(item, []) if isinstance(item, Code) else []:
                 _attach(moved, note, notes, 0)
             moved.append(item)
-        elif isinstance(after := follower[item], Tag) and after.kind == "close" and after in present:
+        elif isinstance(after := follower[item], Code) and after.kind == "close" and after in present:
             waiting.setdefault(after, []).append(item)
         else:
             signs = _PUNCTUATION.match(after) if isinstance(after, str) else None
@@ -103,8 +103,8 @@ def against_their_words(translation: Passage, source: Passage, notes: Mapping[Ta
     return moved
 
 
-def _attach(passage: Passage, note: str | Tag, notes: Mapping[Tag, str], signs: int) -> None:
-    assert isinstance(note, Tag)
+def _attach(passage: Pieces, note: str | Code, notes: Mapping[Code, str], signs: int) -> None:
+    assert isinstance(note, Code)
     text = ""
     while passage and isinstance(last := passage[-1], str):
         text = last + text

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 from dragoman.allocator import collecting_seldom
+from dragoman.content.passages import TranslatePassages
 from dragoman.documents.formats import (
     PLAIN_TEXT,
     check_notes,
@@ -21,7 +22,6 @@ from dragoman.documents.formats import (
 from dragoman.documents.job import Job
 from dragoman.errors import DragomanError
 from dragoman.files import File, atomic_write, check_output
-from dragoman.text.markup import TranslatePassages
 
 STANDARD_INPUT = "standard input"  # what messages call any stream
 

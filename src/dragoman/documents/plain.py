@@ -7,7 +7,8 @@ from functools import partial
 from itertools import chain
 from typing import BinaryIO
 
-from dragoman.documents.formats import UnsupportedFormatError, refuse_structured_text
+from dragoman.content.refusals import BAD_CHARACTER, UNSUPPORTED_BYTES
+from dragoman.documents.formats import FORMATS, UnsupportedFormatError, refuse_structured_text, unsupported
 from dragoman.documents.job import Job, batches
 from dragoman.documents.unit import Unit, text_of
 from dragoman.errors import DragomanError
@@ -60,19 +61,17 @@ def _bytes_left(stream: BinaryIO) -> int:
 def _encoding_of_text(head: bytes, name: str, encoding: str | None) -> str:
     problem = f"{name} is not plain text"
     if head.startswith(_OTHER_DOCUMENTS):
-        raise UnsupportedFormatError(problem, "name its format, as with --format docx or pdf")
+        raise unsupported(problem, "docx or pdf if that is what it is")
     try:
         return choose_encoding(head, name, encoding)
     except DragomanError:
         if encoding:
             raise
-        raise UnsupportedFormatError(problem, "name its encoding with --encoding") from None
+        raise UNSUPPORTED_BYTES.error(problem, ", ".join(FORMATS), kind=UnsupportedFormatError) from None
 
 
 def _check(line: str, name: str, number: int) -> None:
     if len(line) > MAX_LINE_CHARACTERS:
         raise DragomanError(f"{name}, line {number}: over {MAX_LINE_CHARACTERS:,} characters; break it into paragraphs")
     if "\0" in line:
-        raise DragomanError(
-            f"{name}, line {number}: a NUL character is not text; remove it, or name the encoding with --encoding"
-        )
+        raise BAD_CHARACTER.error(f"{name}, line {number}: a NUL character is not text", "remove it")

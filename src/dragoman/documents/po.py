@@ -2,6 +2,7 @@
 
 from typing import BinaryIO
 
+from dragoman.content.passages import describe
 from dragoman.documents.job import Job
 from dragoman.documents.message import fault_of, translate_messages
 from dragoman.documents.po_catalog import Catalog, PoEntry
@@ -9,7 +10,6 @@ from dragoman.documents.po_drafts import Drafts
 from dragoman.documents.po_message import PoMessage, unescaped
 from dragoman.documents.po_plurals import Plurals
 from dragoman.documents.text_file import TextFile
-from dragoman.text.annotations import describe
 
 
 def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:

@@ -4,14 +4,14 @@ from itertools import pairwise
 
 import regex
 
+from dragoman.content import Code, Pieces
 from dragoman.documents.unit import joined, text_of
 from dragoman.languages import UNSPACED
-from dragoman.text.markup import Passage, Tag
 
 _PIECE = regex.compile(rf"(?=[{UNSPACED}])\X\s*|[^\s{UNSPACED}]+\s*|\s+")
 
 
-def cut_at_breaks(passage: Passage, breaks: list[Tag], lines_per_cue: list[int]) -> list[Passage]:
+def cut_at_breaks(passage: Pieces, breaks: list[Code], lines_per_cue: list[int]) -> list[Pieces]:
     """One stretch for each line, cut at the `breaks` or as near to them as leaves every line a word.
 
     With fewer words than lines, only the first line of each cue gets any. With fewer words than cues, the last word
@@ -26,11 +26,11 @@ def cut_at_breaks(passage: Passage, breaks: list[Tag], lines_per_cue: list[int])
     return [by_line.get(line, []) for line in range(len(cuts) + 1)]
 
 
-def _words(passage: Passage, breaks: set[Tag]) -> tuple[list[Passage], list[int]]:
+def _words(passage: Pieces, breaks: set[Code]) -> tuple[list[Pieces], list[int]]:
     """The words, each with the tags and punctuation that cling to it, and how many stand before each break."""
-    words: list[Passage] = []
+    words: list[Pieces] = []
     cuts: list[int] = []
-    waiting: Passage = []  # What opens the next word: tags, quotes, brackets.
+    waiting: Pieces = []  # What opens the next word: tags, quotes, brackets.
     after_break = False
     for item in passage:
         for piece in _PIECE.findall(item) if isinstance(item, str) else [item]:
@@ -48,13 +48,13 @@ def _words(passage: Passage, breaks: set[Tag]) -> tuple[list[Passage], list[int]
     return [*words[:-1], (words[-1] if words else []) + waiting], cuts
 
 
-def _opens(piece: str | Tag, after_break: bool) -> bool:
-    if isinstance(piece, Tag):
+def _opens(piece: str | Code, after_break: bool) -> bool:
+    if isinstance(piece, Code):
         return piece.kind == "open" or (piece.kind == "mark" and after_break)
     return bool(regex.match(r"[\p{Ps}\p{Pi}¿¡]", piece)) or (after_break and piece.startswith(("...", "…", '"')))
 
 
-def _cut(words: list[Passage], wanted: list[int]) -> list[Passage]:
+def _cut(words: list[Pieces], wanted: list[int]) -> list[Pieces]:
     """Needs more words than cuts. With 3 words, cuts wanted at [0, 0] or [3, 3] both become [1, 2]."""
     cuts = [0]
     for done, cut in enumerate(wanted):
@@ -62,18 +62,18 @@ def _cut(words: list[Passage], wanted: list[int]) -> list[Passage]:
     return [[item for word in words[start:end] for item in word] for start, end in pairwise([*cuts, len(words)])]
 
 
-def _reopened(stretches: list[Passage]) -> list[Passage]:
+def _reopened(stretches: list[Pieces]) -> list[Pieces]:
     """A style does not outlive its cue, so a pair that spans a cut is closed there and opened again."""
     whole = []
-    unclosed: list[Tag] = []
+    unclosed: list[Code] = []
     for stretch in stretches:
         inherited = list(unclosed)
         for item in stretch:
-            if isinstance(item, Tag) and item.kind == "open":
+            if isinstance(item, Code) and item.kind == "open":
                 unclosed.append(item)
-            elif isinstance(item, Tag) and item.kind == "close":
+            elif isinstance(item, Code) and item.kind == "close":
                 unclosed.pop()
         *rest, last = joined(stretch) or [""]
-        closing = [Tag("close", tag.key) for tag in reversed(unclosed)]
+        closing = [Code("close", tag.key) for tag in reversed(unclosed)]
         whole.append(joined([*inherited, *rest, last.rstrip() if isinstance(last, str) else last, *closing]))
     return whole

@@ -4,10 +4,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import IO
 
+from dragoman.content.passages import Passage, TranslatedSentence, TranslatePassages
 from dragoman.errors import DragomanError
 from dragoman.files import File, atomic_write, check_output
-from dragoman.text.annotations import TranslatedPassage, TranslatedSentence, context_of
-from dragoman.text.markup import Passage, TranslatePassages
 
 SUFFIXES = (".xlsx", ".xliff", ".xlf")
 
@@ -35,8 +34,7 @@ class Review:
         def recorded(passages: Sequence[Passage]) -> list[Passage]:
             translations = translate(passages)
             for passage, translation in zip(passages, translations, strict=True):
-                if isinstance(translation, TranslatedPassage):
-                    self.add(translation.sentences, context_of(passage))
+                self.add(translation.sentences, passage.context)
             return translations
 
         return recorded

@@ -7,13 +7,14 @@ from itertools import groupby
 
 import regex
 
+from dragoman.content import Code, Pieces
+from dragoman.content.serialiser import spell
 from dragoman.documents.cues import Cue, Dialect
 from dragoman.documents.job import Job
 from dragoman.documents.limits import check_passage
 from dragoman.documents.reflow import cut_at_breaks
 from dragoman.documents.rolling import TIME, find_repeats, with_times, without_times
-from dragoman.documents.unit import Unit, spell, text_of, unframe
-from dragoman.text.markup import Passage, Tag
+from dragoman.documents.unit import Unit, text_of, unframe
 
 # Automatic captions have no full stops. A silence, or sheer length, ends their sentences.
 MAX_PAUSE_SECONDS = 5.0
@@ -41,8 +42,8 @@ class Line:
     row: int
     cue: Cue
     before: str
-    words: Passage
-    markup: dict[Tag, str]
+    words: Pieces
+    markup: dict[Code, str]
     after: str
     starts_turn: bool
     spelling: str
@@ -128,7 +129,7 @@ def _continues(previous: Line, line: Line) -> bool:
     return not _SENTENCE_END.search(said) or (said.endswith(("...", "…")) and saying.lstrip(".… ")[:1].islower())
 
 
-def _join(sentence: list[Line]) -> tuple[Unit[str], list[Tag]]:
+def _join(sentence: list[Line]) -> tuple[Unit[str], list[Code]]:
     unit = Unit[str]()
     unit.times = sentence[0].cue.start, sentence[-1].cue.end
     breaks = []
@@ -149,7 +150,7 @@ def _join(sentence: list[Line]) -> tuple[Unit[str], list[Tag]]:
     return unit, breaks
 
 
-def _deal(sentence: list[Line], unit: Unit[str], breaks: list[Tag], repeated: set[int], dialect: Dialect) -> None:
+def _deal(sentence: list[Line], unit: Unit[str], breaks: list[Code], repeated: set[int], dialect: Dialect) -> None:
     """Give each line its words. A short translation may leave a line out, but never a cue or a line that recurs."""
     groups = groupby(sentence, lambda line: id(line if line.row in repeated else line.cue))
     stretches = cut_at_breaks(unit.target, breaks, [len(list(lines)) for _, lines in groups])

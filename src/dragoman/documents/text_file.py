@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import BinaryIO
 
+from dragoman.content.refusals import BAD_CHARACTER
 from dragoman.documents.job import Job
 from dragoman.errors import DragomanError
 from dragoman.files import SAMPLE_BYTES, choose_encoding, decode_chunks
@@ -32,7 +33,7 @@ class TextFile:
         text = raw.replace("\r\n", "\n").replace("\r", "\n")
         if "\0" in text:
             line = text.count("\n", 0, text.index("\0")) + 1
-            raise job.error(line, "a NUL character is not text; remove it, or name the encoding with --encoding")
+            raise BAD_CHARACTER.error(f"{job.name}, line {line}: a NUL character is not text", "remove it")
         return cls(text, max(counts, key=counts.__getitem__))
 
     def encode(self, translation: str, encoding: str = "utf-8") -> bytes:

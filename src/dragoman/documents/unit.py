@@ -3,15 +3,13 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import groupby
-from typing import TYPE_CHECKING, Generic, Literal, TypeVar
+from typing import Generic, Literal, TypeVar
 
+from dragoman.content import Code, Content, Pieces
+from dragoman.content.passages import Match, Passage, TranslatedSentence
 from dragoman.documents.notes import CONTEXT, against_their_words, for_translator
-from dragoman.text.annotations import SourcePassage, TranslatedPassage, TranslatedSentence
-from dragoman.text.markup import Passage, Tag
-
-if TYPE_CHECKING:
-    from dragoman.memory import Match
 
 MAX_DEPTH = 300  # More than any parser lets through; of deeper pairs, the outer ones stay marks.
 
@@ -35,16 +33,17 @@ class Unit(Generic[Markup]):
     def __init__(
         self, text: str = "", *, flowing: bool = False, spelling_of: Callable[[Markup], str] | None = None
     ) -> None:
-        self.source: Passage = [text] if text else []
+        self.source: Pieces = [text] if text else []
         self.target = self.source
-        self.markup: dict[Tag, Markup] = {}
+        self.markup: dict[Code, Markup] = {}
         self.times: tuple[float, float] | None = None  # of a subtitle: when it appears and goes, in seconds
         self.context = ""  # such as a msgctxt or a key
+        self.ordered: set[Code] = set()  # the placeholders that may not change places
         self.matches: Sequence[Match | None] = ()
         self.sentences: Sequence[TranslatedSentence] = ()
         self._flowing, self._spelling_of = flowing, spelling_of
-        self._breaks: set[Tag] = set()
-        self._notes: dict[Tag, str] = {}  # each with the space that stood before it
+        self._breaks: set[Code] = set()
+        self._notes: dict[Code, str] = {}  # each with the space that stood before it
         self._unclosed: deque[tuple[str, int]] = deque(maxlen=MAX_DEPTH)
         self._next_key = 0
 
@@ -67,13 +66,13 @@ class Unit(Generic[Markup]):
         return len(self._breaks)
 
     @property
-    def as_written(self) -> Passage:
+    def as_written(self) -> Pieces:
         """The source, without the spaces that were added or taken away for the translator."""
-        passage: Passage = []
+        passage: Pieces = []
         for item in self.source:
             if item in self._breaks:
                 passage[-1] = text_of(passage[-1:])[:-1]
-            passage += [self._notes.get(item, ""), item] if isinstance(item, Tag) else [item]
+            passage += [self._notes.get(item, ""), item] if isinstance(item, Code) else [item]
         return joined(passage)
 
     @property
@@ -87,14 +86,14 @@ class Unit(Generic[Markup]):
         elif text:
             self.source.append(text)
 
-    def add_tag(self, kind: Literal["word", "mark"], markup: Markup) -> Tag:
-        tag = Tag(kind, self._next_key)
+    def add_tag(self, kind: Literal["word", "mark"], markup: Markup) -> Code:
+        tag = Code(kind, self._next_key)
         self._next_key += 1
         self.markup[tag] = markup
         self.source.append(tag)
         return tag
 
-    def add_break(self, markup: Markup) -> Tag:
+    def add_break(self, markup: Markup) -> Code:
         """A line break. The translator sees a space beside it, so that the words on either side stay two."""
         self.add_text(" ")
         tag = self.add_tag("mark", markup)
@@ -133,28 +132,34 @@ class Unit(Generic[Markup]):
         while len(self._unclosed) > depth:
             self._unclosed.pop()
         mark = self.source[position]
-        assert isinstance(mark, Tag)
-        opening, closing = Tag("open", mark.key), Tag("close", mark.key)
+        assert isinstance(mark, Code)
+        opening, closing = Code("open", mark.key), Code("close", mark.key)
         self.source[position] = opening
         self.source.append(closing)
         self.markup[opening] = self.markup.pop(mark)
         self.markup[closing] = markup
 
-    def core(self) -> Passage:
+    def core(self) -> Pieces:
         """What the translator sees: the source without its frame, which needs no placing."""
         _, core, _ = unframe(self.source)
         core = joined(for_translator(core, self._notes)) if self._notes else core
         return [_SPACES.sub(" ", item) if self._flowing and isinstance(item, str) else item for item in core]
 
-    def annotated(self) -> SourcePassage:
-        spelt = {tag: self._spelling_of(markup) for tag, markup in self.markup.items()} if self._spelling_of else {}
-        legible = {tag: own for tag, own in spelt.items() if _LEGIBLE[tag.kind].fullmatch(own) and own.isprintable()}
-        return SourcePassage(self.core(), self.context, legible)
+    def passage(self, curly: bool | None = None) -> Passage:
+        """The core as the translator takes it. Each code has its spelling, if a person could tell it by that."""
 
-    def accept(self, translation: Passage) -> None:
-        if isinstance(translation, TranslatedPassage):
-            self.matches, self.sentences = translation.matches, translation.sentences
-        if joined(translation) == self.core():
+        def spelt(code: Code) -> Code:
+            spelling = self._spelling_of(self.markup[code]) if self._spelling_of and code in self.markup else ""
+            is_legible = _LEGIBLE[code.kind].fullmatch(spelling) and spelling.isprintable()
+            return replace(code, spelling=spelling if is_legible else "", is_ordered=code in self.ordered)
+
+        pieces = (item if isinstance(item, str) else spelt(item) for item in self.core())
+        return Passage(Content.of(pieces), self.context, curly)
+
+    def accept(self, passage: Passage) -> None:
+        """Takes the translation of its core, and puts its frame round that."""
+        self.matches, self.sentences, translation = passage.matches, passage.sentences, passage.content.pieces()
+        if translation == joined(self.core()):
             return
         before, _, after = unframe(self.source)
         clean = [_NOT_CHARACTERS.sub(self._if_own_control, it) if isinstance(it, str) else it for it in translation]
@@ -166,8 +171,8 @@ class Unit(Generic[Markup]):
     def _if_own_control(self, found: re.Match[str]) -> str:
         return found[0] if found[0] < " " and found[0] in self.text else ""
 
-    def without_spaces_at_breaks(self, passage: Passage) -> Passage:
-        tidy: Passage = []
+    def without_spaces_at_breaks(self, passage: Pieces) -> Pieces:
+        tidy: Pieces = []
         for position, item in enumerate(passage):
             if isinstance(item, str) and position > 0 and passage[position - 1] in self._breaks:
                 item = item.lstrip(" ")
@@ -177,23 +182,23 @@ class Unit(Generic[Markup]):
         return joined(tidy)
 
 
-def text_of(passage: Passage) -> str:
+def text_of(passage: Pieces) -> str:
     return "".join(item for item in passage if isinstance(item, str))
 
 
-def joined(items: Iterable[str | Tag]) -> Passage:
+def joined(items: Iterable[str | Code]) -> Pieces:
     """The same passage with neighbouring strings joined and empty ones dropped."""
-    passage: Passage = []
+    passage: Pieces = []
     for is_text, group in groupby(filter(None, items), lambda item: isinstance(item, str)):
         alike = list(group)
         passage += [text_of(alike)] if is_text else alike
     return passage
 
 
-def unframe(passage: Passage) -> tuple[Passage, Passage, Passage]:
+def unframe(passage: Pieces) -> tuple[Pieces, Pieces, Pieces]:
     """Before, core and after. The frame is the outer white space and marks, and pairs that enclose all the rest."""
 
-    def is_silent(item: str | Tag) -> bool:
+    def is_silent(item: str | Code) -> bool:
         return item.isspace() if isinstance(item, str) else item.kind == "mark"
 
     start, end = 0, len(passage)
@@ -203,7 +208,7 @@ def unframe(passage: Passage) -> tuple[Passage, Passage, Passage]:
             start += 1
         elif is_silent(last):
             end -= 1
-        elif isinstance(first, Tag) and first.kind == "open" and last == Tag("close", first.key):
+        elif isinstance(first, Code) and first.kind == "open" and last == Code("close", first.key):
             start, end = start + 1, end - 1
         else:
             break
@@ -215,8 +220,3 @@ def unframe(passage: Passage) -> tuple[Passage, Passage, Passage]:
         core[-1] = text.rstrip()
         after.insert(0, text[len(text.rstrip()) :])
     return joined(before), core, joined(after)
-
-
-def spell(passage: Passage, markup_of: Callable[[Tag], str], escape: Callable[[str], str]) -> str:
-    """A passage as the text of a document."""
-    return "".join(escape(item) if isinstance(item, str) else markup_of(item) for item in passage)

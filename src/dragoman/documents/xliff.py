@@ -9,6 +9,7 @@ from typing import BinaryIO
 from lxml import etree
 
 from dragoman import safe_xml
+from dragoman.content.passages import TranslatedSentence
 from dragoman.corpus.formats.xliff import context_of_unit
 from dragoman.documents import xliff_states, xliff_trados
 from dragoman.documents.job import Job
@@ -19,7 +20,6 @@ from dragoman.documents.unit import Unit
 from dragoman.documents.xliff_inline import XML, Segment, inherited
 from dragoman.documents.xliff_states import MEMOQ, Matches
 from dragoman.errors import DragomanError
-from dragoman.text.annotations import TranslatedSentence
 
 MAX_BYTES = 200_000_000  # with attachments; the rest has the limit of any text file
 

@@ -1,18 +1,14 @@
 """What an XLIFF unit says of its draft: whether a memory or a model wrote it, and how far it can be trusted."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from lxml import etree
 
 from dragoman import safe_xml
+from dragoman.content.passages import Match, TranslatedSentence, describe
 from dragoman.documents.runs import add_child
-from dragoman.text.annotations import TranslatedSentence, describe
 
-if TYPE_CHECKING:
-    from dragoman.memory import Match
-
-Matches = Sequence["Match | None"]  # one for each sentence
+Matches = Sequence[Match | None]  # one for each sentence
 
 AUTHOR = "dragoman"
 MEMOQ = "{MQXliff}"
@@ -83,7 +79,7 @@ def _append(unit: etree._Element, name: str) -> etree._Element:
     return node
 
 
-def _fill(node: etree._Element, match: "Match", namesake: etree._Element) -> None:
+def _fill(node: etree._Element, match: Match, namesake: etree._Element) -> None:
     for name, text in ("source", match.source), ("target", match.target):
         child = etree.SubElement(node, etree.QName(etree.QName(namesake).namespace, name))
         child.text = safe_xml.without_controls(text)[0]

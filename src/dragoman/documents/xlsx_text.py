@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from lxml import etree
 
+from dragoman.content import Pieces
+from dragoman.content.serialiser import spell
 from dragoman.documents.ooxml_runs import XML_SPACE, RunParagraph
 from dragoman.documents.runs import Atom, add_child
-from dragoman.documents.unit import Unit, spell
+from dragoman.documents.unit import Unit
 from dragoman.safe_xml import local_name
-from dragoman.text.markup import Passage
 
 _ESCAPE = re.compile("_x(?![dD][89a-fA-F])([0-9a-fA-F]{4})_")
 _TO_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x(?![dD][89a-fA-F])[0-9a-fA-F]{4}_)")
@@ -27,7 +28,7 @@ class CellText(RunParagraph):
     def after(self) -> str:
         return self._plain(self.unit.target)
 
-    def _plain(self, passage: Passage) -> str:
+    def _plain(self, passage: Pieces) -> str:
         return spell(passage, lambda tag: "".join(atom.text or "" for atom in self.unit.markup[tag].atoms), str)
 
     def _text_of(self, node: etree._Element) -> str | None:

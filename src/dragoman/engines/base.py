@@ -21,8 +21,13 @@ class Hypothesis(NamedTuple):
 
 
 class Engine(Protocol):
-    def search(self, sources: Sequence[Tokens], limits: Sequence[int], beam: int) -> list[list[Hypothesis]]:
-        """For each source, up to `beam` hypotheses of at most its limit of tokens, the best first."""
+    def search(
+        self, sources: Sequence[Tokens], limits: Sequence[int], beam: int, prefixes: Sequence[Tokens] = ()
+    ) -> list[list[Hypothesis]]:
+        """For each source, up to `beam` hypotheses of at most its limit of tokens, the best first.
+
+        If there are `prefixes`, each source's hypotheses open with its own.
+        """
 
     def score(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[list[float]]:
         """Forced scoring: the log-probability of each token of each target, and last of its END."""

@@ -45,7 +45,9 @@ class Ct2Engine:
         other._prompt = prompt
         return other
 
-    def search(self, sources: Sequence[Tokens], limits: Sequence[int], beam: int) -> list[list[Hypothesis]]:
+    def search(
+        self, sources: Sequence[Tokens], limits: Sequence[int], beam: int, prefixes: Sequence[Tokens] = ()
+    ) -> list[list[Hypothesis]]:
         # CTranslate2 takes one limit a call. Grouping by it keeps a translation independent of its batch.
         groups = defaultdict(list)
         for index, limit in enumerate(limits):
@@ -56,7 +58,9 @@ class Ct2Engine:
         for limit, group in sorted(groups.items(), reverse=True):
             started = self._model.translate_batch(
                 [self._spell_source(sources[index]) for index in group],
-                target_prefix=[opening] * len(group) if opening else None,
+                target_prefix=[self._spell_target(prefixes[index] if prefixes else []) for index in group]
+                if opening or prefixes
+                else None,
                 beam_size=beam,
                 num_hypotheses=beam,
                 # Only without one does it wait for the likeliest prefix to end, and then stop, as our own search does.

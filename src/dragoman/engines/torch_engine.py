@@ -72,7 +72,11 @@ class TorchEngine:
         return other
 
     @torch.inference_mode()
-    def search(self, sources: Sequence[Tokens], limits: Sequence[int], beam: int) -> list[list[Hypothesis]]:
+    def search(
+        self, sources: Sequence[Tokens], limits: Sequence[int], beam: int, prefixes: Sequence[Tokens] = ()
+    ) -> list[list[Hypothesis]]:
+        if prefixes:  # Each is one more part of the prompt, so they share no batch.
+            return [self._complete(*asked, beam) for asked in zip(sources, limits, prefixes, strict=True)]
         results: list[list[Hypothesis]] = [[] for _ in sources]
         for batch in _batches(sources, BATCH_TOKENS // beam):
             source, own_limits = self._padded(sources, batch), [limits[index] for index in batch]
@@ -108,6 +112,11 @@ class TorchEngine:
                         looked = None if attention is None else attention[row, own].tolist()
                         results[index].append(TokenChoice(chosen[row], likeliest, looked))
         return results
+
+    def _complete(self, source: Tokens, limit: int, prefix: Tokens, beam: int) -> list[Hypothesis]:
+        engine = self.prompted(self._prompt._replace(target=(*self._prompt.target, *prefix)))
+        (found,) = engine.search([source], [max(limit - len(prefix), 1)], beam)
+        return [Hypothesis([*prefix, *tokens], score) for tokens, score in found]
 
     @property
     def _model(self) -> Model:

@@ -8,9 +8,10 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 from sacrebleu.metrics import CHRF
 
-from dragoman.translator import TextPipeline, Translation
-from dragoman.translator.calibration import Calibration, default_calibration, write_calibration
-from dragoman.translator.features import SPREADS
+from dragoman.backends.seq2seq import Seq2SeqBackend
+from dragoman.backends.seq2seq.calibration import Calibration, default_calibration, write_calibration
+from dragoman.backends.seq2seq.features import SPREADS
+from dragoman.translator import Pipeline, Translation
 
 MOST_PAIRS = 3000
 BATCH = 64  # pairs between two looks at the clock
@@ -22,25 +23,25 @@ STEPS = 100
 
 
 def calibrate(
-    translator: TextPipeline,
+    model: Seq2SeqBackend,
     pairs: Sequence[tuple[str, str]],
     deadline: float | None = None,
     translations: Sequence[Translation] | None = None,
 ) -> Calibration:
-    """Stores the calibration of the translator's direction, unless no pair was of use.
+    """Stores the calibration of the model's direction, unless no pair was of use.
 
-    No batch starts after the `deadline`, which is by `time.monotonic`. `translations` are the translator's own, of
+    No batch starts after the `deadline`, which is by `time.monotonic`. `translations` are the model's own, of
     the pairs' sources, if it has made them already.
     """
     chrf, features, scores = CHRF(), [], []
-    for translation, reference in _translated(translator, pairs, deadline or math.inf, translations):
+    for translation, reference in _translated(Pipeline(model), pairs, deadline or math.inf, translations):
         if own := features_of_worst(translation):
             features.append(own)
             scores.append(chrf.sentence_score(translation, [reference]).score)
-    default = default_calibration(translator.bundle)
+    default = default_calibration(model.bundle)
     if not features:
         return default
-    write_calibration(translator.bundle, fitted := fit(features, scores, default))
+    write_calibration(model.bundle, fitted := fit(features, scores, default))
     return fitted
 
 
@@ -74,7 +75,7 @@ def _logistic(logits: np.ndarray) -> np.ndarray:
 
 
 def _translated(
-    translator: TextPipeline, pairs: Sequence[tuple[str, str]], deadline: float, made: Sequence[Translation] | None
+    translator: Pipeline, pairs: Sequence[tuple[str, str]], deadline: float, made: Sequence[Translation] | None
 ) -> Iterator[tuple[Translation, str]]:
     """Each with its reference. A corpus may be sorted, so a deadline must not cut off its end alone."""
     starts = range(0, len(pairs), BATCH)

@@ -4,13 +4,13 @@ import math
 import time
 from collections.abc import Sequence
 
-from dragoman.translator import TextPipeline, Translation
+from dragoman.translator import Pipeline, Translation
 
 MOST_SENTENCES = 1000
 
 
 def translate_sample(
-    translator: TextPipeline,
+    translator: Pipeline,
     pairs: Sequence[tuple[str, str]],
     at_once: int,
     until: float = math.inf,

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from dragoman.content.refusals import BAD_CHARACTER, NOT_TEXT
 from dragoman.errors import DragomanError
 
 SAMPLE_BYTES = 200_000
@@ -25,7 +26,7 @@ def choose_encoding(head: bytes, name: str, encoding: str | None = None) -> str:
 
         encoding = chardet.detect(head, prefer_superset=not head.isascii())["encoding"]
     if encoding is None:
-        raise DragomanError(f"{name} is not a text file; if it is one, name its encoding with --encoding")
+        raise NOT_TEXT.error(name)
     try:
         "".encode(encoding)  # Some codecs, such as base64, are not for text.
     except (LookupError, ValueError):
@@ -88,6 +89,4 @@ def _count_line_ends(text: str, previous: str) -> int:
 
 
 def _not_valid(name: str, line: int, codec: str) -> DragomanError:
-    return DragomanError(
-        f"{name}, line {line}: not valid {codec}; retype the odd character there, or name the encoding with --encoding"
-    )
+    return BAD_CHARACTER.error(f"{name}, line {line}: not valid {codec}", "retype the odd character there")

@@ -5,8 +5,9 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
-from typing import Literal, NamedTuple, Self
+from typing import Self
 
+from dragoman.content.passages import Match
 from dragoman.memory.index import MAX_WORDS, Index, StoredUnit, exact_key, index_words, write_index
 
 CANDIDATES = 24  # that the index offers, for the slower and truer measure to rank
@@ -14,27 +15,14 @@ NEAREST = 4
 EXAMPLES = 6  # of each word, and of each pair of words
 LEAST_SIMILARITY = 0.4
 
-MatchKind = Literal["exact", "adapted", "repaired", "offered"]
 Pairs = Iterable[tuple[str, str]]
 
 
-class Match(NamedTuple):
-    """What the memory had for a sentence, and what became of it."""
-
-    source: str
-    target: str
-    percentage: int  # of the two sources' words, those that they share, in order; only an exact match has 100
-    kind: MatchKind
-    """The translation is the target: as it stands; with other numbers, names, placeholders, case or punctuation; or
-    with the differing words translated anew. Or else it is the model's own, and the match is only there to be seen."""
-
-
 class Memory:
-    """Threads may share it."""
+    """One or more corpora, searched in their order. Threads may share it."""
 
     def __init__(self, pairs: Pairs = ()) -> None:
         self._corpora: list[Callable[[], Index]] = []
-        self.steers = True  # whether its targets are in the language that the model writes
         if pairs := list(pairs):
             write_index(pairs, stream := io.BytesIO())
             index = Index(stream.getvalue())
@@ -71,14 +59,8 @@ class Memory:
         both._corpora = self._corpora + later._corpora
         return both
 
-    def without_steering(self) -> Self:
-        """For the first of two models, which writes another language than the targets'."""
-        other = type(self)()
-        other._corpora, other.steers = self._corpora, False
-        return other
-
     def exact(self, text: str, context: str = "") -> Match | None:
-        """White space apart."""
+        """The match whose source is the same text, ignoring white space, if there is one."""
         found = _preferred(self._indices(), text, context) if self._corpora else None
         return Match(found.source, found.target, 100, "exact") if found else None
 

@@ -1,145 +1,156 @@
-"""A match that differs only in numbers, names, placeholders, case or punctuation, changed to fit, with no model."""
+"""A match that differs only in numbers, placeholders, letter case or its last mark, changed to fit with no model.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+An adapted match is right by construction, or is not made. So another name is never put in, since words may agree with
+the old one, and no comma is passed over, since it may turn the meaning round.
+"""
+
+from collections.abc import Sequence
 
 import regex
 
-from dragoman.languages import CAPITAL_NOUNS, primary
-from dragoman.memory.tokens import CLOSING, OPENING, Token, Tokens, differences, join, places_of, tokenize
-from dragoman.text.elision import with_elision
-from dragoman.text.numbers import Number, locale_of
-from dragoman.text.orthography import Orthography
-from dragoman.text.style import capitalise
+from dragoman.content import Content, Edit
+from dragoman.languages import Language, LanguagePair, cldr
+from dragoman.memory.tokens import Token, Tokens, join, places_of, tokenize
+from dragoman.text.numbers import Number, find_numbers
+from dragoman.text.patterns import find_forms
+from dragoman.text.words import CLINGING, capitalise, decapitalise, upper
 
 _ENDING = regex.compile(r"(?r)[\s\p{Terminal_Punctuation}…]*+\Z")
-_ENCLOSING = regex.compile(rf"[{OPENING}{CLOSING}\p{{Ps}}\p{{Pe}}]")
-_PAUSE = regex.compile(r"[,;:、，؛،¿¡\p{Pd}]")
-_IN_OWN_SCRIPT = {
-    r"[\p{Han}\p{Hiragana}\p{Katakana}]": str.maketrans(".?!:;,", "。？！：；，"),
-    r"\p{Arabic}": str.maketrans("?;,", "؟؛،"),
-    r"\p{Greek}": str.maketrans("?", ";"),
-    r"[\p{Latin}\p{Cyrillic}\p{Hangul}]": str.maketrans("。？！：；，؟؛،।", ".?!:;,?;,."),
-}
+_IN_ASCII = str.maketrans("。？！：；，、؟؛،।", ".?!:;,,?;,.")
 
 
-@dataclass(frozen=True)
-class Adapter:
-    languages: tuple[str, str]
-    orthography: Orthography  # the target language's
-    local_numbers: bool
-
-    def adapt(self, text: str, source: str, target: str, is_name: Callable[[str], bool]) -> str | None:
-        """The translation of `text`, from that of a like `source`. None if they differ in more than can be copied."""
-        (body, ending), (old_body, old_ending) = _split(text), _split(source)
-        new, old, written = tokenize(body), tokenize(old_body), list(tokenize(target))
-        if not (new and old):
+def adapt(text: str, source: str, target: str, languages: LanguagePair) -> str | None:
+    """The translation of `text`, from that of a like `source`. None if they differ in more than can be copied."""
+    if (renumbered := _with_numbers_of(text, source, target, languages)) is None:
+        return None
+    source, target = renumbered
+    (body, ending), (old_body, old_ending) = _split(text), _split(source)
+    new, old, written = tokenize(body), tokenize(old_body), list(tokenize(target))
+    is_question = {"?" in mark.translate(_IN_ASCII) for mark in (ending, old_ending)}
+    if not (new and old) or len(is_question) > 1 or len(new) != len(old):
+        return None
+    changed = list(written)
+    for at in (at for at in range(len(old)) if old[at].key != new[at].key):
+        if (place := _place_of_code(at, old, new, written)) is None:
             return None
-        changed: dict[int, Token] = {}
-        for gone, come in differences(old, new):
-            if not self._replace(old, new, gone, come, written, changed, is_name):
-                return None
-        cased = self._with_case(old, new, [changed.get(at, token) for at, token in enumerate(written)])
-        if cased is None:
-            return None
-        for fill in filter(None, (token.text for token in changed.values())):
-            cased = with_elision(cased, fill, fill, self.languages[1])
-        return cased if ending == old_ending else self._with_ending(cased, ending)
+        number = regex.match(r"%\d+\$", written[place].text) if new[at].text.startswith("%") else None
+        changed[place] = new[at]._replace(
+            text=number[0] + new[at].key[1:] if number else new[at].text, space=written[place].space
+        )
+    cased = _with_case(old, new, changed, languages.target)
+    return cased if cased is None or ending == old_ending else _with_ending(cased, ending, languages.target)
 
-    def _replace(
-        self,
-        old: Tokens,
-        new: Tokens,
-        gone: range,
-        come: range,
-        written: Tokens,
-        changed: dict[int, Token],
-        is_name: Callable[[str], bool],
-    ) -> bool:
-        """Notes in `changed` what becomes of the target's tokens for one difference, if that is certain."""
-        if not any(
-            _ENCLOSING.match(token.key) for token in (*old[gone.start : gone.stop], *new[come.start : come.stop])
-        ):
-            gone, come = _less_punctuation(gone, old), _less_punctuation(come, new)
-        before, after = old[gone.start : gone.stop], new[come.start : come.stop]
-        if not (before and after):
-            return not (before or after)
-        if len(before) == len(after) > 1 and all(token.kind != "word" for token in (*before, *after)):
-            singles = ((range(a, a + 1), range(b, b + 1)) for a, b in zip(gone, come, strict=True))
-            return all(self._replace(old, new, *single, written, changed, is_name) for single in singles)
-        if any(token.kind == "word" and not token.text[0].isupper() for token in before):
-            return False
-        if any(token.kind == "word" and not is_name(token.text) for token in after):
-            return False
-        places, own_places = places_of(before, written), places_of(before, old)
-        if len(places) != len(own_places) or "punctuation" in (before[0].kind, after[0].kind):
-            return False
-        numbered = [at for at in places if written[at].text != written[at].key and written[at].text.startswith("%")]
-        at = sorted(places, key=lambda at: written[at].text if numbered else "")[own_places.index(gone.start)]
-        fill = join(after)
-        if before[0].kind == after[0].kind == "number" and len(after) == 1:
-            if self._changes_plural(before[0].text, fill) and any(t.kind == "word" for t in written[at + 1 : at + 2]):
-                return False
-            if self.local_numbers or written[at].text != before[0].text:
-                fill = Number(fill, *self.languages).localised()
-        elif at in numbered and fill.startswith("%"):
-            fill = written[at].text.partition("$")[0] + "$" + after[0].key[1:]
-        changed |= dict.fromkeys(range(at + 1, at + len(before)), Token("", "", "code", ""))
-        changed[at] = Token(fill, fill, "code", written[at].space)
+
+def has_ambiguous_numbers(text: str, source: str, language: Language) -> bool:
+    """Whether a match has one number in two places, of which the text has changed one. Its target cannot say which."""
+    old, new = (
+        [number.values[:1] or number.parts for number in _free_numbers(side, language)] for side in (source, text)
+    )
+    return any(old.count(value) > 1 and new.count(value) != old.count(value) for value in old)
+
+
+def _with_numbers_of(text: str, source: str, target: str, languages: LanguagePair) -> tuple[str, str] | None:
+    """The match's source and target with the text's numbers, if each has one sure place there."""
+    new, old = (_free_numbers(side, languages.source) for side in (text, source))
+    written = _free_numbers(target, languages.target)
+    pairs = [
+        (was, now)
+        for was, now in zip(old, new, strict=False)
+        if (was.digits, was.is_negative) != (now.digits, now.is_negative)
+    ]
+    if len(old) != len(new) or not pairs:
+        return (source, target) if len(old) == len(new) else None
+    # A number that only the target has, such as the same distance in kilometres, may depend on the old ones.
+    if has_ambiguous_numbers(text, source, languages.source) or not all(
+        any(_is_same(n, was) for was in old) for n in written
+    ):
+        return None
+    edits: tuple[list[Edit], list[Edit]] = [], []
+    for was, now in pairs:
+        places = [number for number in written if _is_same(number, was)]
+        if len(places) != 1 or not _can_take_the_place(now, was, places[0], target, languages.target):
+            return None
+        for side, number in zip(edits, (was, places[0]), strict=True):
+            side.append(Edit(number.start, number.end, text[now.start : now.end]))
+    return Content(source).edited(edits[0]).text, Content(target).edited(sorted(edits[1])).text
+
+
+def _free_numbers(text: str, language: Language) -> list[Number]:
+    """Those that are no part of a placeholder or an identifier."""
+    codes = [form for form in find_forms(text) if form.kind in ("code", "identifier")]
+    return [n for n in find_numbers(text, language) if not any(start <= n.start < end for start, end, _ in codes)]
+
+
+def _is_same(written: Number, read: Number) -> bool:
+    """Whether a target's number is the source's, in the same digits, and not in another scale or by another clock."""
+    digits = (regex.sub(r"\D", "", number.digits) for number in (written, read))
+    return next(digits) == next(digits) and (
+        bool(set(written.values) & set(read.values)) or written.parts == read.parts
+    )
+
+
+def _can_take_the_place(new: Number, old: Number, written: Number, target: str, language: Language) -> bool:
+    """Whether the words around a number suit another. Russian has one word after 2 and another after 5."""
+    if new.is_negative != old.is_negative or new.is_half_day or old.is_half_day or bool(new.values) != bool(old.values):
+        return False
+    if not new.values:  # A date or a time in digits may have its parts in another order.
+        return written.digits == old.digits
+    if regex.match(rf"['’-]?(?![{CLINGING}])\p{{L}}", target, pos=written.end) and not _has_unit_symbol(
+        target, written
+    ):
+        return False  # 2nd, 5'te
+    if not regex.match(r"\.?\s*\p{L}", target, pos=written.end):
         return True
+    locale = cldr.locale_of(language.code)
+    return locale is None or locale.plural_form(old.values[0].normalize()) == locale.plural_form(
+        new.values[0].normalize()
+    )
 
-    def _changes_plural(self, *numbers: str) -> bool:
-        """Russian has one word after 2 and another after 5."""
-        locale = locale_of(self.languages[1])
-        wholes = (regex.sub(r"^(\d{1,3})((?:[,.]\d{3})+)$", lambda n: regex.sub(r"\D", "", n[0]), n) for n in numbers)
-        counts = (int(whole) if whole.isdecimal() and len(whole) < 20 else 2.5 for whole in wholes)
-        return bool(locale and len(set(map(locale.plural_form, counts))) > 1)
 
-    def _with_case(self, old: Tokens, new: Tokens, written: Sequence[Token]) -> str | None:
-        was, now = ([token.text for token in own if token.kind == "word"] for own in (old, new))
-        was_upper, is_upper = "".join(was).isupper(), "".join(now).isupper()
-        if is_upper and not was_upper:
-            return join(token._replace(text=token.text.upper()) if token.kind == "word" else token for token in written)
-        if was_upper and not is_upper:
-            return None if len(now) == 1 else self._from_capitals(new, written)
-        spellings = {word.casefold(): word for word in now}
-        recased = {word: own for word in was if word not in now and (own := spellings.get(word.casefold()))}
-        if any(word[1:] != own[1:] for word, own in recased.items()):
-            return None  # US is not us.
-        text = join(written)
-        if old[0].kind != "word" or new[0].kind != "word" or old[0].text[0].isupper() == new[0].text[0].isupper():
-            return text
-        if new[0].text[0].isupper():
-            return text if written[0].kind == "code" else capitalise(text)
-        if written[0].kind != "word" or not written[0].text.istitle():
-            return text
-        is_noun = primary(self.languages[1]) in CAPITAL_NOUNS and not self.orthography.usual(written[0].text).islower()
-        return text if is_noun else text[0].lower() + text[1:]
+def _has_unit_symbol(target: str, number: Number) -> bool:
+    return bool(regex.match(r"(?:[kcm]?[mgl]|[kKMGT]B|px|ms)\b", target, pos=number.end))
 
-    def _from_capitals(self, new: Tokens, written: Sequence[Token]) -> str:
-        copied = {token.key: token.text for token in new[1:]}
-        usual = (copied.get(token.key) or self.orthography.usual(token.text.lower()) for token in written)
-        text = join(t._replace(text=own) if t.kind == "word" else t for t, own in zip(written, usual, strict=True))
-        return capitalise(text) if new[0].text[0].isupper() and written[0].kind == "word" else text
 
-    def _with_ending(self, text: str, ending: str) -> str:
-        body, language = _split(text)[0], primary(self.languages[1])
-        for script, signs in _IN_OWN_SCRIPT.items():
-            if regex.search(script, body):
-                ending = ending if "..." in ending else ending.translate(signs)
-                break
-        if language == "es" and not regex.search(r"[.?!] ", body):
-            body = {"?": "¿", "!": "¡"}.get(ending[:1], "") + regex.sub("[¿¡]", "", body)
-        return body + ("\u00a0" if language == "fr" and regex.match("[?!:;]", ending) else "") + ending
+def _place_of_code(at: int, old: Tokens, new: Tokens, written: Tokens) -> int | None:
+    """Where the target has the code in which the sources differ there. Equal ones are told apart by their order."""
+    if old[at].kind != "code" or new[at].kind != "code":
+        return None
+    places, in_source = places_of(old[at : at + 1], written), places_of(old[at : at + 1], old)
+    if len(places) != len(in_source) or (len(places) > 1 and not old[at].key.startswith("%")):
+        return None
+    is_numbered = any(written[place].text != written[place].key for place in places)
+    return sorted(places, key=lambda place: written[place].text * is_numbered)[in_source.index(at)]
+
+
+def _with_case(old: Tokens, new: Tokens, written: Sequence[Token], language: Language) -> str | None:
+    """The target in the letter case of the new source, where that follows from the old."""
+    was, now = ([token.text for token in side if token.kind == "word"] for side in (old, new))
+    if "".join(now).isupper() and not "".join(was).isupper():
+        return join(t._replace(text=upper(t.text, language)) if t.kind == "word" else t for t in written)
+    if any(one[1:] != other[1:] for one, other in zip(was, now, strict=True)):
+        return None  # US is not us, and capitals do not show where a small letter belongs.
+    text = join(written)
+    if old[0].kind != "word" or written[0].kind != "word" or old[0].text[0].isupper() == new[0].text[0].isupper():
+        return text
+    if new[0].text[0].isupper():
+        return capitalise(text, language)
+    if not written[0].text.istitle():
+        return text
+    is_no_noun = any(written[0].key in forms for forms in language.determiners)
+    return decapitalise(text, language) if is_no_noun or not language.capital_nouns else text
+
+
+def _with_ending(text: str, ending: str, language: Language) -> str:
+    """The target with that mark at its end, in ASCII. Typography then gives it the language's form."""
+    body, ending = _split(text)[0], ending.strip().translate(_IN_ASCII)
+    if language.opening_marks and not regex.search(r"[.?!] ", body):
+        body = language.opening_marks.get(ending[:1], "") + body.translate(
+            dict.fromkeys(map(ord, language.opening_marks.values()))
+        )
+    return body + ending
 
 
 def _split(text: str) -> tuple[str, str]:
-    """Before the punctuation that it ends in, and that."""
+    """The text before the punctuation that it ends in, and that."""
     at = _ENDING.search(text).start()
     return text[:at], text[at:].rstrip()
-
-
-def _less_punctuation(run: range, tokens: Tokens) -> range:
-    """Where the commas stand is the target language's affair. A dash that opens the text is a bullet."""
-    solid = [at for at in run if not _PAUSE.match(tokens[at].key) or (at == 0 and tokens[0].key not in "¿¡")]
-    return range(solid[0], solid[-1] + 1) if solid else range(0)

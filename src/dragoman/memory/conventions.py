@@ -2,25 +2,26 @@
 
 from collections.abc import Sequence
 
+from dragoman.languages import Language
 from dragoman.memory.recombination import Recombined
 from dragoman.memory.tokens import CLOSING, OPENING, Tokens, join, tokenize
-from dragoman.text.elision import with_elision
-from dragoman.text.orthography import Orthography
-from dragoman.text.style import capitalise
+from dragoman.text.inflection import with_elision
+from dragoman.text.words import capitalise, decapitalise, upper
 
 
-def as_inside(pairs: Sequence[tuple[Tokens, Tokens]], orthography: Orthography) -> list[tuple[Tokens, Tokens]]:
-    """Each target without the capital that only opens it. `orthography` is theirs."""
+def as_inside(pairs: Sequence[tuple[Tokens, Tokens]], language: Language) -> list[tuple[Tokens, Tokens]]:
+    """Each target without the capital that only opens it. The others show how each word is written inside a sentence."""
     inside = {token.key: token.text for _, target in pairs[::-1] for token in target[1:] if not token.text.isupper()}
     done = []
     for source, target in pairs:
         if is_in_capitals(target):
-            cased = (inside.get(token.key) or orthography.usual(token.text.lower()) for token in target)
-            target = [t._replace(text=own) if t.kind == "word" else t for t, own in zip(target, cased, strict=True)]
+            cased = (inside.get(token.key) or token.text.lower() for token in target)
+            target = [t._replace(text=text) if t.kind == "word" else t for t, text in zip(target, cased, strict=True)]
         if (at := _first_word(target)) is not None and target[at].text.istitle() and source[0].text[0].isupper():
             word = target[at]
-            stays = orthography.capital_nouns or any(token.text == word.text for token in source)
-            usual = orthography.forms.get(word.text.lower(), word.text if stays else word.text.lower())
+            is_determiner = any(word.key in forms for forms in language.determiners)
+            stays = any(token.text == word.text for token in source) or (language.capital_nouns and not is_determiner)
+            usual = word.text if stays else decapitalise(word.text, language)
             target = _with_text(target, at, inside.get(word.key, usual))
         done.append((source, target))
     return done
@@ -30,16 +31,16 @@ def is_in_capitals(tokens: Tokens) -> bool:
     return "".join(token.text for token in tokens if token.kind == "word").isupper()
 
 
-def with_capitals(tokens: Tokens, source: Tokens, own: Tokens) -> Tokens:
-    """As the source has them. If that opens with a code or a word in capitals, as the model's translation does."""
+def with_capitals(tokens: Tokens, source: Tokens, drafted: Tokens, language: Language) -> Tokens:
+    """The tokens with the source's capitals. If that opens with a code or an acronym, the model's draft is the guide."""
     if is_in_capitals(source):
-        return [token._replace(text=token.text.upper()) if token.kind == "word" else token for token in tokens]
+        return [token._replace(text=upper(token.text, language)) if token.kind == "word" else token for token in tokens]
     first, at = _first_word(source), _first_word(tokens)
-    guide = source[first] if first is not None and not source[first].text[1:].isupper() else own[0]
+    guide = source[first] if first is not None and not source[first].text[1:].isupper() else drafted[0]
     return _with_text(tokens, at, capitalise(tokens[at].text)) if at is not None and guide.text.istitle() else tokens
 
 
-def with_elisions(found: Recombined, language: str) -> Tokens:
+def with_elisions(found: Recombined, language: Language) -> Tokens:
     """Where two phrases meet, as in "la" and "école"."""
     text = written = join(tokens := found.tokens)
     for first in (phrase.target[0].text for phrase in found.phrases if phrase.target):

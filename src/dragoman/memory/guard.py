@@ -6,8 +6,8 @@ from itertools import pairwise
 
 import regex
 
+from dragoman.languages import Language, LanguagePair
 from dragoman.memory.tokens import CLOSING, OPENING, Tokens, join, keys, places_of
-from dragoman.text.negation import count_negations
 
 _Pair = tuple[Tokens, Tokens]
 
@@ -17,35 +17,42 @@ _STOP = regex.compile(r"[\p{Terminal_Punctuation}\p{Pd}…]")
 
 
 class Guard:
-    def __init__(self, own: _Pair, match: _Pair, kept: Sequence[Tokens], languages: tuple[str, str]) -> None:
-        """`own` is the sentence with the model's translation. `kept` are the terms and names in that."""
-        self._own, self._match, self._kept, self._language = own, match, kept, languages[1]
-        self._differs = words(own[0]) != words(match[0])
+    """The tests that the proposals for one sentence must pass."""
+
+    def __init__(self, drafted: _Pair, match: _Pair, kept: Sequence[Tokens], languages: LanguagePair) -> None:
+        """`drafted` is the sentence with the model's translation. `kept` are the terms and names in that."""
+        self._drafted, self._match, self._kept, self._language = drafted, match, kept, languages[1]
+        self._differs = words(drafted[0]) != words(match[0])
         # The match may say "not valid" where the model says "invalid", but only if the sources agree in that.
-        is_alike = len({count_negations(join(pair[0]), languages[0]) for pair in (own, match)}) == 1
-        counts = [count_negations(join(pair[1]), languages[1]) for pair in ([own, match] if is_alike else [own])]
-        self._negations = range(min(counts), max(counts) + 1)
-        self._stems = _stems(own[1]) | _stems(match[1])
-        self._doubled = {a for side in (*own, match[1]) for a, b in pairwise(keys(side)) if a == b}
+        is_alike = len({_negations(join(pair[0]), languages[0]) for pair in (drafted, match)}) == 1
+        counts = [_negations(join(pair[1]), languages[1]) for pair in ([drafted, match] if is_alike else [drafted])]
+        self._allowed_negations = range(min(counts), max(counts) + 1)
+        self._stems = _stems(drafted[1]) | _stems(match[1])
+        self._doubled = {a for side in (*drafted, match[1]) for a, b in pairwise(keys(side)) if a == b}
 
     def passes(self, tokens: Tokens) -> bool:
         return (
             bool(words(tokens))
             and not (self._differs and words(tokens) == words(self._match[1]))
-            and count_negations(join(tokens), self._language) in self._negations
+            and _negations(join(tokens), self._language) in self._allowed_negations
             and all(self._is_as_before(measure, tokens) for measure in (_codes, _enclosures, _ending))
-            and all(len(places_of(run, tokens)) >= len(places_of(run, self._own[1])) for run in self._kept)
+            and all(len(places_of(run, tokens)) >= len(places_of(run, self._drafted[1])) for run in self._kept)
             and all(count <= max(self._stems[stem], 1) for stem, count in _stems(tokens).items())
             and all(a != b or a in self._doubled for a, b in pairwise(keys(tokens)))
         )
 
     def _is_as_before(self, measure: Callable[[Tokens], object], tokens: Tokens) -> bool:
         """As in the source, or as the model had it."""
-        return measure(tokens) in map(measure, self._own)
+        return measure(tokens) in map(measure, self._drafted)
 
 
 def words(tokens: Tokens) -> list[str]:
     return [token.key for token in tokens if token.kind == "word"]
+
+
+def _negations(text: str, language: Language) -> int:
+    """How many words of negation it has. None are found in a language that has no list."""
+    return len(regex.findall(rf"(?i)\b(?:{language.negations})\b", text)) if language.negations else 0
 
 
 def _stems(tokens: Tokens) -> Counter[str]:

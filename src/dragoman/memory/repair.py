@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Indel
 
+from dragoman.languages import LanguagePair
+from dragoman.memory.adaptation import has_ambiguous_numbers
 from dragoman.memory.conventions import as_inside, is_in_capitals, with_capitals, with_elisions, with_quotes
 from dragoman.memory.guard import Guard, words
 from dragoman.memory.index import StoredUnit
@@ -13,7 +15,7 @@ from dragoman.memory.links import LinkedPair, link
 from dragoman.memory.phrases import LinkedExample, Phrase, find_phrases, generic
 from dragoman.memory.recombination import Recombiner
 from dragoman.memory.tokens import Token, Tokens, differences, join, keys, places_of, tokenize
-from dragoman.text.orthography import Orthography
+from dragoman.text.names import find_persons
 
 MAX_TOKENS = 80  # of a sentence that is repaired, or learnt from
 PROPOSALS = 6  # besides the model's own
@@ -22,24 +24,35 @@ UNREACHED = 6.0  # what the model's translation scores below the last proposal, 
 
 
 class Proposal(NamedTuple):
+    """A translation that the search has put together, with the search's score."""
+
     tokens: Tokens
     score: float
-    is_own: bool  # whether its words are the model's
+    is_models: bool  # whether its words are the model's
 
 
 class Repair:
+    """One sentence with the model's translation of it, and the near matches that may better that."""
+
     def __init__(
-        self, source: str, own: str, matches: Sequence[StoredUnit], terms: Mapping[str, str], names: Sequence[str]
+        self,
+        source: str,
+        drafted: str,
+        matches: Sequence[StoredUnit],
+        terms: Mapping[str, str],
+        languages: LanguagePair,
     ) -> None:
-        """`own` is the model's translation. `terms` are the glossary's, as the source and that have them."""
-        self.sentence, self._written, self._own = _source_tokens(source), tokenize(source), tokenize(own)
-        self.matches = [unit for unit in matches if self._usable([unit])]
-        self.pairs = [(self.sentence, self._own), *self._usable(self.matches)]  # the model's, and then the matches
-        self.is_possible = len(self.pairs) > 1 and _fits(self.pairs[0])
+        """`drafted` is the model's translation. `terms` are the glossary's, as the source and that have them."""
+        self.sentence, self._written, self._drafted = _source_tokens(source), tokenize(source), tokenize(drafted)
+        self._languages = languages
+        self.matches = [unit for unit in matches if self._usable([unit]) and self._is_safe(source, unit.source)]
+        self.pairs = [(self.sentence, self._drafted), *self._usable(self.matches)]  # the model's, and then the matches
+        self.is_possible = len(self.pairs) > 1 and _fits(self.pairs[0]) and self._is_safe(source, matches[0].source)
         self._terms = [(tokenize(term), tokenize(fill)) for term, fill in terms.items()]
         known = {token.key for match, _ in self.pairs[1:] for token in match}  # The memory may translate such a name.
-        unknown = (tokens for tokens in map(tokenize, names) if not known.issuperset(keys(tokens)))
-        self._kept = [*(fill for _, fill in self._terms), *unknown]
+        copied = {token.text for token in self._drafted if token.text.istitle()}
+        names = ([token] for token in self._written[1:] if token.text in copied and token.key not in known)
+        self._kept = [*(fill for _, fill in self._terms), *([] if languages.target.capital_nouns else names)]
 
     @property
     def similarity(self) -> float:
@@ -56,28 +69,44 @@ class Repair:
                 tokens[come.start : come.stop] = [*(t._replace(space=" ") for t in before if t.kind == "word"), *kept]
         return tokens
 
-    def propose(
-        self,
-        concordance: Sequence[StoredUnit],
-        attention: Sequence[np.ndarray],
-        languages: tuple[str, str],
-        orthography: Orthography,
-    ) -> list[Proposal]:
-        """`attention` is for the first few of `pairs`, and `orthography` is the target language's."""
-        examples = self._examples(concordance, attention, orthography)
+    def propose(self, concordance: Sequence[StoredUnit], attention: Sequence[np.ndarray]) -> list[Proposal]:
+        """The model's translation, and then the best recombinations. `attention` is for the first few of `pairs`."""
+        languages, examples = self._languages, self._examples(concordance, attention)
         phrases = self._phrases(examples)
         recombiner = Recombiner(self.sentence, examples, phrases)
         guard = Guard(self.pairs[0], self.pairs[1], self._kept, languages)
         targets, sound = [target for _, target in self.pairs[1:]], dict[str, Proposal]()
         for found in recombiner.search(phrases):
-            tokens = with_capitals(with_quotes(with_elisions(found, languages[1]), targets), self._written, self._own)
-            if keys(tokens) != keys(self._own) and guard.passes(tokens):
+            tokens = with_capitals(
+                with_quotes(with_elisions(found, languages[1]), targets), self._written, self._drafted, languages.target
+            )
+            if keys(tokens) != keys(self._drafted) and guard.passes(tokens):
                 sound.setdefault(join(tokens), Proposal(tokens, found.score, False))
             if len(sound) == PROPOSALS:
                 break
-        ways = recombiner.search([phrase for phrase in phrases if phrase.features.own], generic(self._own))
+        ways = recombiner.search([phrase for phrase in phrases if phrase.features.own], generic(self._drafted))
         score = ways[0].score if ways else min((own.score for own in sound.values()), default=0.0) - UNREACHED
-        return [Proposal(with_quotes(self._own, targets), score, True), *sound.values()]
+        return [Proposal(with_quotes(self._drafted, targets), score, True), *sound.values()]
+
+    def _is_safe(self, text: str, source: str) -> bool:
+        """Whether a match's phrases can be trusted, though no link would show what depends on the difference.
+
+        They cannot if it has another person, with whom words may agree; one number twice; or only another comma.
+        """
+        language = self._languages.source
+        old, new = tokenize(source), tokenize(text)
+        if has_ambiguous_numbers(text, source, language) or (words(old) == words(new) and _pauses(old) != _pauses(new)):
+            return False
+        persons = [{side[start:end] for start, end, _ in find_persons(side, language)} for side in (source, text)]
+        return persons[0] <= persons[1] and not any(
+            self._is_another_name(old, new, *run) for run in differences(old, new)
+        )
+
+    def _is_another_name(self, old: Tokens, new: Tokens, gone: range, come: range) -> bool:
+        """Whether one capitalised word has given way to another, which the model has copied."""
+        copied = {token.text for token in self._drafted}
+        is_copied = any(new[at].text.istitle() and new[at].text in copied for at in come)
+        return is_copied and any(old[at].text.istitle() for at in gone)
 
     def _usable(self, units: Sequence[StoredUnit]) -> list[tuple[Tokens, Tokens]]:
         """Not one that spells out a number or an identifier which the sentence lacks: no link would show where."""
@@ -90,11 +119,9 @@ class Repair:
             and all(token.key in keys([*target, *self.sentence]) for token in source if _may_be_spelt(token))
         ]
 
-    def _examples(
-        self, concordance: Sequence[StoredUnit], attention: Sequence[np.ndarray], orthography: Orthography
-    ) -> list[LinkedExample]:
+    def _examples(self, concordance: Sequence[StoredUnit], attention: Sequence[np.ndarray]) -> list[LinkedExample]:
         own, *others = link(
-            as_inside([*self.pairs, *self._usable(concordance)], orthography), dict(enumerate(attention))
+            as_inside([*self.pairs, *self._usable(concordance)], self._languages.target), dict(enumerate(attention))
         )
         self._link_new_words(own, attention[0])
         for match, shares in zip(others, attention[1:], strict=False):
@@ -143,6 +170,12 @@ def _source_tokens(text: str) -> Tokens:
         written, _, kind, space = tokens[at]
         tokens[at : at + 1] = Token(written[:3], "can", kind, space), Token(written[3:], "not", kind, "")
     return tokens
+
+
+def _pauses(tokens: Tokens) -> list[int]:
+    """How many words stand before each comma, dash or colon that is inside the sentence."""
+    places = (len(words(tokens[:at])) for at, token in enumerate(tokens) if token.key in ",;:，、–—")
+    return [place for place in places if 0 < place < len(words(tokens))]
 
 
 def _may_be_spelt(token: Token) -> bool:

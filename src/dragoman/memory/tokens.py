@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 import regex
 
+from dragoman.content import MARKER
 from dragoman.text.patterns import find_forms
 from dragoman.text.sentences import QUOTES
-from dragoman.text.spans import SLOT
 from dragoman.text.words import WORD_OR_SIGN
 
 OPENING, CLOSING = "“”"  # the keys of all quotation marks
@@ -17,7 +17,8 @@ OPENING, CLOSING = "“”"  # the keys of all quotation marks
 _OPENS = regex.compile(r"[„「]|(?<=^|[\s(\[='’])(?:«|.(?![\s.,;:!?)]|$))")
 _REVIEW_TAG = regex.compile(r"</?\d+>")  # A review sheet writes a document's tags so, and <2/> for one that is a word.
 _REVIEW_WORD = regex.compile(r"<\d+/>")
-_COMPOUND_END = regex.compile(r"(?<!^-.*|=.*)(?:-\p{L}\p{Ll}{2,})+$")  # of IPv6-Adresse, but not of --no-sync
+_GROUPS = regex.compile(r"(?<=\b\d{1,3})(?:[ \u00a0\u202f]\d{3}\b)+")  # the rest of 12 000
+_COMPOUND_END = regex.compile(r"(?<=\w)(?<!^-.*|=.*)(?:-\p{L}\p{Ll}{2,})+$")  # of IPv6-Adresse, but not of --no-sync
 _ARGUMENT_NUMBER = regex.compile(r"(?<=^%)\d+\$")
 _PUNCTUATION = regex.compile(r"[\p{Terminal_Punctuation}\p{Ps}\p{Pe}\p{Pd}\p{Quotation_Mark}…¿¡•]")
 
@@ -34,15 +35,26 @@ Tokens = Sequence[Token]
 
 @lru_cache(maxsize=8192)
 def tokenize(text: str) -> Tokens:
+    """Its tokens, which `join` puts together again, less a review sheet's tags and the white space at its ends."""
     text = _REVIEW_TAG.sub("", unicodedata.normalize("NFC", text)).strip()
-    forms = {start: (end, kind) for start, end, kind in sorted(find_forms(text)) if kind != "symbol"}
+    forms = {}
+    for start, end, kind in sorted(find_forms(text)):
+        if kind == "number":  # A currency's sign is a word, which a translation may put on the other side.
+            start += unicodedata.category(text[start]) == "Sc"
+            end = (
+                groups.end()
+                if (groups := _GROUPS.match(text, end))
+                else end - (unicodedata.category(text[end - 1]) == "Sc")
+            )
+        if kind != "symbol" and start < end:
+            forms[start] = end, kind
     forms |= {tag.start(): (tag.end(), "code") for tag in _REVIEW_WORD.finditer(text)}
     tokens, position = [], 0
     while found := WORD_OR_SIGN.search(text, position):
         start, space = found.start(), text[position : found.start()]
         if start in forms:
             end, kind = forms[start]
-            written = _COMPOUND_END.sub("", text[start:end]) if kind == "code" else text[start:end]
+            written = text[start:end] if kind in ("number", "emoji") else _COMPOUND_END.sub("", text[start:end])
             kind = "number" if kind == "number" else "code"
             tokens.append(Token(written, _code_key(written, kind), kind, space))
         elif _PUNCTUATION.match(written := found[0]):
@@ -73,7 +85,7 @@ def similarity(first: Tokens, second: Tokens) -> float:
     """The share of their tokens, punctuation apart, that they have in common and in the same order."""
     from rapidfuzz.distance import Indel
 
-    has_tags = any(SLOT.match(token.text) for token in first)  # A document's tag may stand for any placeholder.
+    has_tags = any(MARKER.match(token.text) for token in first)  # A document's tag may stand for any placeholder.
     solid = ([token for token in own if token.kind != "punctuation"] for own in (first, second))
     return Indel.normalized_similarity(
         *(["" if has_tags and t.kind == "code" else t.key for t in own] for own in solid)
@@ -92,8 +104,19 @@ def differences(old: Tokens, new: Tokens) -> list[tuple[range, range]]:
     return runs
 
 
+def marked_differences(source: str, text: str) -> str:
+    """A match's source with [brackets] round the words that the text has otherwise, and [] where it has more."""
+    tokens = list(tokenize(source))
+    for gone, _ in reversed(differences(tokens, tokenize(text))):
+        space = tokens[gone.start].space if gone else " "
+        tokens[gone.start : gone.stop] = [Token(f"[{join(tokens[gone.start : gone.stop])}]", "", "word", space)]
+        if not gone and gone.start + 1 < len(tokens) and tokens[gone.start + 1].kind != "punctuation":
+            tokens[gone.start + 1] = tokens[gone.start + 1]._replace(space=" ")
+    return join(tokens)
+
+
 def _code_key(written: str, kind: str) -> str:
     """A translation may write 1,250.5 as 1.250,5, and the second %s as %2$s."""
-    return str(
-        regex.sub(r"(?<=\d)[.,'’](?=\d)", ".", written) if kind == "number" else _ARGUMENT_NUMBER.sub("", written)
-    )
+    if kind != "number":
+        return str(_ARGUMENT_NUMBER.sub("", written))
+    return str(regex.sub(r"(?<=\d)[.,'’\s](?=\d)", ".", regex.sub("^[−–]", "-", written)))

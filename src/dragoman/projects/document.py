@@ -10,12 +10,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from dragoman.allocator import collecting_seldom
+from dragoman.content import Code, Content
+from dragoman.content.passages import Passage
+from dragoman.content.serialiser import from_stored, to_stored
 from dragoman.documents.formats import load_format
 from dragoman.documents.job import DocumentString, Job
 from dragoman.projects import passages
 from dragoman.projects.checksums import checksum
 from dragoman.projects.state import StringRecord
-from dragoman.text.markup import Passage, Tag
 
 Identity = tuple[str | None, str, str]
 
@@ -55,9 +57,10 @@ class Document:
             string.target = "x"
 
         def blank_passage(passage: Passage) -> Passage:
-            strings.append(DocumentString(passages.spell(passage), kind=passages.KIND))
+            strings.append(DocumentString(to_stored(passage.content.pieces()), kind=passages.KIND))
             word = f"x{len(strings)}"  # A format may ask once for passages that are equal. The number shows which were.
-            return [word, *(item for tag in passage if isinstance(tag, Tag) for item in (tag, word))]
+            codes = (piece for piece in passage.content.pieces() if isinstance(piece, Code))
+            return Passage(Content.of([word, *(piece for code in codes for piece in (code, word))]))
 
         structure = self.run(
             replace(
@@ -86,14 +89,13 @@ class Document:
         def translate_passages(batch: Sequence[Passage]) -> list[Passage]:
             if met and met[0][0].kind != passages.KIND:  # These are the parts of strings that have been met already.
                 return self.job.translator(batch)
-            strings = [DocumentString(passages.spell(passage), kind=passages.KIND) for passage in batch]
+            strings = [DocumentString(to_stored(passage.content.pieces()), kind=passages.KIND) for passage in batch]
             for string in strings:
                 recall(string)
-            if new := [string for string in strings if string.target is None]:
-                translations = self.job.translator([passages.parse(string.source) for string in new])
-                for string, translation in zip(new, translations, strict=True):
-                    string.target = passages.spell(translation)
-            return [passages.parse(string.target or "") for string in strings]
+            if new := [at for at, string in enumerate(strings) if string.target is None]:
+                for at, translation in zip(new, self.job.translator([batch[at] for at in new]), strict=True):
+                    strings[at].target = to_stored(translation.content.pieces())
+            return [Passage(Content.of(from_stored(string.target or ""))) for string in strings]
 
         data = self.run(replace(self.job, recall=recall, translator=translate_passages))
         return data, [record or record_of(string) for string, record in met]

@@ -4,12 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Protocol
 
-from dragoman.errors import DragomanError
-from dragoman.text.markup import Passage
-
-
-class ModelError(DragomanError):
-    """It is no fault of one file, so the run does not go on to the next."""
+from dragoman.content.passages import Passage
 
 
 class Models(Protocol):

@@ -1,28 +1,17 @@
-"""A passage as one line of the state file: `The <b1>red</b1> <w2/>`."""
+"""Compares passages as the state file holds them: `The <b1>red</b1> <w2/>`."""
 
-import html
 import re
 
-from dragoman.text.markup import Passage, Tag
+from dragoman.content import Code
+from dragoman.content.serialiser import STORED_CODE, from_stored
 
 KIND = "passage"
 
-_FORMS = {"open": "<b%d>", "close": "</b%d>", "word": "<w%d/>", "mark": "<m%d/>"}
-_TAG = re.compile(r"(</?[bwm]\d{1,9}/?>)")
 _SPACES = re.compile(r"[ \t\r\n]+")  # A no-break space is a person's choice, and so is not among them.
 
 
-def spell(passage: Passage) -> str:
-    return "".join(_FORMS[it.kind] % it.key if isinstance(it, Tag) else html.escape(it, quote=False) for it in passage)
-
-
-def parse(text: str) -> Passage:
-    pieces = enumerate(_TAG.split(text))
-    return [_tag(piece) if place % 2 else html.unescape(piece) for place, piece in pieces if piece]
-
-
 def tags_of(text: str) -> list[str]:
-    return _TAG.findall(text)
+    return STORED_CODE.findall(text)
 
 
 def reads_the_same(written: str, found: str) -> bool:
@@ -33,7 +22,7 @@ def reads_the_same(written: str, found: str) -> bool:
 
 
 def words_of(text: str) -> str:
-    return _SPACES.sub("", _TAG.sub("", text))
+    return _SPACES.sub("", STORED_CODE.sub("", text))
 
 
 def with_tags_of(model: str, text: str) -> str | None:
@@ -41,18 +30,11 @@ def with_tags_of(model: str, text: str) -> str | None:
     if _kinds(model) != _kinds(text):
         return None
     tags = iter(tags_of(model))
-    return _TAG.sub(lambda _: next(tags), text)
-
-
-def _tag(text: str) -> Tag:
-    key = int(text.strip("</bwm>"))
-    if "b" in text:
-        return Tag("close" if "/" in text else "open", key)
-    return Tag("word" if "w" in text else "mark", key)
+    return STORED_CODE.sub(lambda _: next(tags), text)
 
 
 def _kinds(text: str) -> list[str]:
-    return [_tag(tag).kind for tag in tags_of(text)]
+    return [piece.kind for piece in from_stored(text) if isinstance(piece, Code)]
 
 
 def _stretches(text: str) -> list[str]:

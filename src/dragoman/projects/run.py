@@ -7,21 +7,21 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from dragoman.content.passages import Passage
 from dragoman.documents.archive import MAX_UNPACKED_BYTES
 from dragoman.documents.formats import NoStringsError, is_assumed_plain
 from dragoman.documents.job import Job
-from dragoman.errors import DragomanError
+from dragoman.errors import DragomanError, ModelError
 from dragoman.files import atomic_write, check_output, read_bytes, write_bytes
 from dragoman.projects.checksums import checksum, checksum_of_file
 from dragoman.projects.document import Document
 from dragoman.projects.edits import quoted
 from dragoman.projects.layout import ProjectLayout, real
 from dragoman.projects.links import linked_anchors, reads_heading_ids
-from dragoman.projects.model import ModelError, Models
+from dragoman.projects.model import Models
 from dragoman.projects.state import FileRecord, ProjectState
 from dragoman.projects.summary import ProjectSummary
 from dragoman.projects.update import Change, Update
-from dragoman.text.markup import Passage
 
 _HEAVIEST = 1_000_000  # bytes. In a larger file they are mostly pictures, which take no time.
 

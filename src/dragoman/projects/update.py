@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from dragoman.content.passages import Passage
 from dragoman.documents.formats import NoStringsError
 from dragoman.errors import DragomanError
 from dragoman.projects import edits
@@ -14,7 +15,6 @@ from dragoman.projects.document import Document, Outline, record_of
 from dragoman.projects.edits import UnmatchedEditError
 from dragoman.projects.matching import Matching
 from dragoman.projects.state import FileRecord, StringRecord
-from dragoman.text.markup import Passage
 
 
 @dataclass(frozen=True)

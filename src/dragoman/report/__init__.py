@@ -8,6 +8,7 @@ from typing import Any
 
 import jinja2
 
+from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.bundle import REPORT, SAMPLES, TRAINING, Bundle, damaged, read_metrics
 from dragoman.engines import open_engine
 from dragoman.evaluation.scores import score
@@ -16,7 +17,7 @@ from dragoman.report import charts
 from dragoman.report.findings import findings
 from dragoman.report.validation import Example, Validation
 from dragoman.report.verdict import Verdict
-from dragoman.translator import TextPipeline
+from dragoman.translator import Pipeline
 
 HEAT_MAPS, WORST, MOMENTS = 3, 10, 8
 
@@ -35,7 +36,9 @@ def write_report(validation: Validation, verdict: Verdict, output: Path, device:
         raise damaged(bundle.folder, error) from error
     # Sentences of middling length that went well make the clearest maps.
     clear = sorted(examples, key=lambda example: (not 25 < len(example.source) < 60, example.repaired, -example.chrf))
-    torch_translator = TextPipeline([bundle], open_engine([bundle], "torch", device, 1))  # for three sentences
+    torch_translator = Pipeline(
+        Seq2SeqBackend([bundle], open_engine([bundle], "torch", device, 1))
+    )  # for three sentences
     explained = torch_translator.translate([example.source for example in clear[:HEAT_MAPS]], explain=True)
     outputs, references = [example.output for example in examples], [example.reference for example in examples]
 

@@ -6,12 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.bundle import Bundle, damaged
 from dragoman.engines import open_engine
 from dragoman.evaluation.overlap import hash_sentences, read_learnt
 from dragoman.evaluation.sampling import translate_sample
 from dragoman.evaluation.scores import sentence_chrf
-from dragoman.translator import TextPipeline, Translation
+from dragoman.translator import Pipeline, Translation
 
 SENTENCES_AT_ONCE = 20
 
@@ -26,14 +27,14 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True)
 class Validation:
-    translator: TextPipeline
+    backend: Seq2SeqBackend
     examples: list[Example]
     pairs: int  # of which the examples are as many as there was time for
     is_learnt: bool  # whether they were trained on, for want of others
 
     @property
     def model(self) -> Bundle:
-        return self.translator.bundle
+        return self.backend.bundle
 
 
 def validate(model: Bundle, device: str = "auto", threads: int | None = None, until: float = math.inf) -> Validation:
@@ -42,12 +43,12 @@ def validate(model: Bundle, device: str = "auto", threads: int | None = None, un
         valid = model.valid_pairs()
     except ValueError as error:
         raise damaged(model.folder, error) from error
-    translator = TextPipeline([model], open_engine([model], None, device, threads))
+    backend = Seq2SeqBackend([model], open_engine([model], None, device, threads))
     at_once = SENTENCES_AT_ONCE // (4 if model.settings.is_published else 1)
     examples = [
         Example(source, reference, output, sentence_chrf(output, reference), bool(output.warnings or output.repairs))
-        for source, reference, output in translate_sample(translator, valid, at_once, until)
+        for source, reference, output in translate_sample(Pipeline(backend), valid, at_once, until)
     ]
     learnt = read_learnt(model.folder)
     seen = 0 if learnt is None else np.isin(hash_sentences(source for source, _ in valid), learnt).sum()
-    return Validation(translator, examples, len(valid), bool(seen > len(valid) / 2))
+    return Validation(backend, examples, len(valid), bool(seen > len(valid) / 2))

@@ -26,7 +26,7 @@ class Access:
             return "This server answers only to localhost; a proxy should send its own name in X-Forwarded-Host"
         # Leaving out the CORS headers would not do: a form is posted, and translated, without anyone's leave.
         if self.key is None and not _is_own_page(headers):
-            return "Pages of other sites may use this server only if it has a key; start it with --api-key"
+            return "Pages of other sites may use this server only if it has an API key, and it was started without one"
         return None
 
     def check_key(self, headers: Headers, given: Any) -> None:

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
+from dragoman.content.passages import DOUBTFUL, sentence_as_json
+from dragoman.languages.codes import display_name
 from dragoman.server.answers import Details, Detection, JudgedSentence, Named, Translated, WordLink
 from dragoman.server.detection import Guess
-from dragoman.server.languages import display_name
+from dragoman.server.languages import ServedPair
 from dragoman.server.parameters import TextParameters
-from dragoman.text.annotations import DOUBTFUL, sentence_as_json
-from dragoman.translator import Result, Translation
-from dragoman.translator.chain import Chain
-from dragoman.translator.origins import Origin
+from dragoman.translator import Translation
+from dragoman.translator.translation import links_of
 
 MOST_WARNINGS = 100
 
@@ -22,27 +22,31 @@ def detection_of(guess: Guess, unserved: str | None = None) -> Detection:
     return detection
 
 
-def notes_on(chain: Chain, detected: Detection | None) -> list[str]:
+def notes_on(pair: ServedPair, detected: Detection | None) -> list[str]:
     """A client that shows only the translation and its warnings must not take a copy, or nonsense, for the work."""
-    source = display_name(chain.source)
+    source = display_name(pair.source)
     if detected and "unserved" in detected:
         return [f"this looks like {detected['unserved']['name']}, which is not served; took it for {source}"]
-    return [f"this is in {source} already; left it as it is"] if detected and not chain.models else chain.notes
+    return (
+        [f"this is in {source} already; left it as it is"]
+        if detected and not pair.steps
+        else list(pair.pipeline.backend.notes)
+    )
 
 
-def answer_to(asked: TextParameters, results: Sequence[Result], detected: Detection | None) -> Translated:
-    entries = [_entry(asked, *result) | ({"detectedLanguage": detected} if detected else {}) for result in results]
+def answer_to(asked: TextParameters, results: Sequence[Translation], detected: Detection | None) -> Translated:
+    entries = [_entry(asked, result) | ({"detectedLanguage": detected} if detected else {}) for result in results]
     if not any(entry["warnings"] for entry in entries):
         entries = [{name: value for name, value in entry.items() if name != "warnings"} for entry in entries]
     columns = {name: [entry[name] for entry in entries] for name in entries[0]}
     return cast(Translated, entries[0] if isinstance(asked.q, str) else columns)
 
 
-def _entry(asked: TextParameters, best: Translation, origins: Sequence[list[Origin]]) -> dict[str, Any]:
+def _entry(asked: TextParameters, best: Translation) -> dict[str, Any]:
     """The answer for one text."""
     details: dict[str, Details] = {}
-    for translation, own in zip([best, *best.alternatives], origins, strict=True):
-        details.setdefault(translation, _details(asked, translation, own))
+    for translation in [best, *best.alternatives]:
+        details.setdefault(translation, _details(asked, translation))
     entry: dict[str, Any] = {"translatedText": best, **details.pop(best)}
     if asked.alternatives:
         entry["alternatives"] = list(details)
@@ -51,10 +55,10 @@ def _entry(asked: TextParameters, best: Translation, origins: Sequence[list[Orig
     return entry | {"warnings": digest(best.warnings)}
 
 
-def _details(asked: TextParameters, translation: Translation, origins: list[Origin]) -> Details:
+def _details(asked: TextParameters, translation: Translation) -> Details:
     details = Details()
     if asked.alignments:
-        details["alignments"] = [WordLink(source=source, target=target) for source, target in origins]
+        details["alignments"] = [WordLink(source=source, target=target) for source, target in links_of(translation)]
     if asked.confidence and asked.format == "text":  # HTML is not judged, and must not seem certain.
         details["confidence"] = round(translation.confidence, 3)
         details["sentences"] = [

@@ -10,7 +10,8 @@ from starlette.middleware import Middleware
 from starlette.middleware.cors import CORSMiddleware
 from starlette.staticfiles import StaticFiles
 
-from dragoman.errors import DragomanError
+from dragoman.content.issues import worded_error
+from dragoman.errors import DragomanError, ModelError
 from dragoman.installation import version
 from dragoman.server import answers
 from dragoman.server.access import Access
@@ -67,4 +68,5 @@ def build_app(service: Service, access: Access) -> FastAPI:
 async def _refuse(_: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
         return error_response(error.status_code, error.detail, error.headers)
-    return error_response(400, str(error))
+    assert isinstance(error, DragomanError)
+    return error_response(502 if isinstance(error, ModelError) else 400, worded_error(error, "page"))

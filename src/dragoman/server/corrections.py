@@ -1,6 +1,5 @@
 """The memory that clients may add to, and what they add: a corrected text, or a corrected review sheet."""
 
-import copy
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -9,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from dragoman.api.downloading import Tell
+from dragoman.content.issues import worded_error
 from dragoman.corpus.locating import locate
 from dragoman.corpus.request import Request
 from dragoman.corpus.store import Store, read_corrections
@@ -17,9 +17,9 @@ from dragoman.corpus.translation_unit import TranslationUnit
 from dragoman.errors import DragomanError
 from dragoman.memory import Memory
 from dragoman.server.access import Access
+from dragoman.server.languages import ServedPair
 from dragoman.server.refusals import invalid
 from dragoman.text.sentences import Splitter
-from dragoman.translator.chain import Chain
 
 Languages = tuple[str, str]
 
@@ -31,7 +31,7 @@ class Corrections:
         """Makes the file if it is missing, and refuses one that none of the directions can add to."""
         self.path = path
         self._stores: dict[Languages, Store] = {}
-        self._pivots: dict[Chain, Chain] = {}
+        self._pivots: dict[ServedPair, ServedPair] = {}
         errors = []
         for direction in directions:
             try:
@@ -41,21 +41,20 @@ class Corrections:
                 errors.append(error)
         raise errors[0]
 
-    def add(self, units: Sequence[TranslationUnit], chain: Chain) -> int:
+    def add(self, units: Sequence[TranslationUnit], pair: ServedPair) -> int:
         """Gives how many were new. It waits for other writers and for the disk."""
-        return self._store((chain.source, chain.target)).add(units)
+        return self._store((pair.source, pair.target)).add(units)
 
-    def applied_to(self, chain: Chain) -> Chain:
+    def applied_to(self, pair: ServedPair) -> ServedPair:
         """A direct model has this file among its memories. Neither model of a pivot has both of its languages."""
-        if len(chain.models) < 2:
-            return chain
-        if chain not in self._pivots:
-            first = copy.copy(chain.models[0])
+        if pair.steps < 2:
+            return pair
+        if pair not in self._pivots:
+            self._pivots[pair] = pair
             with suppress(DragomanError):  # It may be a table of other languages.
-                first.memory = Memory.read([self.path], (chain.source, chain.target)).without_steering()
-            self._pivots[chain] = replace(chain, models=(first, *chain.models[1:]))
-        # Until the pair has a correction, the first model keeps the memory of its own direction.
-        return self._pivots[chain] if len(self._pivots[chain].models[0].memory) else chain
+                memory = Memory.read([self.path], (pair.source, pair.target))
+                self._pivots[pair] = replace(pair, pipeline=replace(pair.pipeline, memory=memory))
+        return self._pivots[pair]
 
     def _store(self, direction: Languages) -> Store:
         if direction not in self._stores:
@@ -105,7 +104,7 @@ def _is_for_corrections(path: Path) -> bool:
         return False
 
 
-def units_of_text(text: str, corrected: str, chain: Chain) -> list[TranslationUnit]:
+def units_of_text(text: str, corrected: str, pair: ServedPair) -> list[TranslationUnit]:
     """Each line, since a memory is searched for no more than that, and its sentences where they pair off."""
     sources, targets = ([line for line in side.splitlines() if line.strip()] for side in (text, corrected))
     if len(sources) < 2:
@@ -115,21 +114,21 @@ def units_of_text(text: str, corrected: str, chain: Chain) -> list[TranslationUn
     units = []
     for source, target in zip(sources, targets, strict=True):
         units.append(TranslationUnit(source, target))
-        before, after = _sentences(source, chain.source), _sentences(target, chain.target)
+        before, after = _sentences(source, pair.source), _sentences(target, pair.target)
         if 1 < len(before) == len(after):
             units += map(TranslationUnit, before, after)
     return units
 
 
-def units_of_sheet(name: str, content: bytes, chain: Chain) -> list[TranslationUnit]:
+def units_of_sheet(name: str, content: bytes, pair: ServedPair) -> list[TranslationUnit]:
     """As `dragoman learn` reads it. Alone in its folder, it cannot be taken for one of two aligned files."""
-    request = Request(chain.source, chain.target)
+    request = Request(pair.source, pair.target)
     with TemporaryDirectory(prefix="dragoman-") as folder:
         (path := Path(folder, f"sheet{Path(name).suffix}")).write_bytes(content)
         try:
             return read_corrections(locate([path], request), request)
         except DragomanError as error:
-            message = str(error).replace(str(path), name).replace("--from and --to", "the two languages")
+            message = worded_error(error, "page").replace(str(path), name)
             raise DragomanError(message) from None
 
 

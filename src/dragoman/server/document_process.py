@@ -33,7 +33,7 @@ def rewrite(format_: str, data: bytes, job: Job) -> bytes:
 def rewrite_in_process(format_: str, data: bytes, job: Job, on_abandon: Callable[[Callable[[], None]], None]) -> bytes:
     """`on_abandon` is given the function that stops the work, after which this raises `CancelledError`."""
     # No function can be sent. Those that are not called over the pipe keep their defaults.
-    settings = {name: value for name, value in vars(job).items() if not callable(value)}
+    settings = {name: value for name, value in vars(job).items() if not callable(value) and name != "curly"}
     child = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
@@ -67,7 +67,7 @@ def rewrite_in_process(format_: str, data: bytes, job: Job, on_abandon: Callable
             child.stdin.close()
     kind, result = message
     if kind == "refused":
-        raise DragomanError(result)
+        raise result
     return bytes(result)
 
 
@@ -91,7 +91,7 @@ def _serve_one_document() -> None:
     try:
         _send(questions, ("done", rewrite(format_, data, job)))
     except DragomanError as error:
-        _send(questions, ("refused", str(error)))
+        _send(questions, ("refused", DragomanError(str(error), issue=error.issue)))
 
 
 if __name__ == "__main__":

@@ -1,33 +1,62 @@
-"""The languages that are served, and the chain of models between each two of them."""
+"""The languages that are served, and the models that lead from each to each other."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import permutations
 
+from dragoman.backends import Backend, Candidate, Request
+from dragoman.content import Content, Issue, Range
 from dragoman.errors import DragomanError
-from dragoman.languages import ARGOS_CODES, LanguageTag, closeness, closest, name_of, parse
-from dragoman.translator import TextPipeline
-from dragoman.translator.chain import Chain
+from dragoman.languages import ARGOS_CODES, LanguageTag, closeness, closest, parse
+from dragoman.languages.codes import display_name
+from dragoman.translator import Pipeline
+from dragoman.translator.pivot import PivotBackend
+
+
+@dataclass(frozen=True)
+class ServedPair:
+    """Two languages, as the server spells their codes, and what translates between them."""
+
+    source: str
+    target: str
+    pipeline: Pipeline
+    steps: int = 1  # how many models that takes: two by way of a third language, and none from a language to itself
+
+
+class _NoTranslation(Backend):
+    """It finds nothing to translate, so every text stays as it is."""
+
+    def cut(self, content: Content) -> tuple[list[Range], list[Issue]]:
+        return [], []
+
+    def translate(self, requests: Sequence[Request]) -> list[list[Candidate]]:
+        return [[Candidate(request.content)] for request in requests]
 
 
 class ServedLanguages:
-    def __init__(self, models: Sequence[TextPipeline]) -> None:
+    def __init__(self, models: Sequence[Pipeline]) -> None:
         # Models may spell one language differently, as `fr` and `FRA`. The first spelling stands for all.
         spellings: dict[LanguageTag, str] = {}
-        direct: dict[tuple[str, str], Chain] = {}
+        direct: dict[tuple[str, str], ServedPair] = {}
         for model in models:
-            source, target = (spellings.setdefault(parse(code), code) for code in model.bundle.direction[:2])
+            source, target = (
+                spellings.setdefault(parse(code), code) for code in (model.backend.source, model.backend.target)
+            )
             if (pair := (source, target)) in direct:
-                rivals = f"{direct[pair].models[0].bundle.name} and {model.bundle.name}"
+                rivals = f"{direct[pair].pipeline.backend.name} and {model.backend.name}"
                 raise DragomanError(f"{rivals} both translate {pair[0]} into {pair[1]}; serve only one of them")
-            direct[pair] = Chain(*pair, (model,))
-        self.codes, self.chains = list(spellings.values()), dict(direct)
+            direct[pair] = ServedPair(*pair, model)
+
+        self.codes, self.pairs = list(spellings.values()), dict(direct)
         for source, target in permutations(self.codes, 2):
             ways = (code for code in self.codes if (source, code) in direct and (code, target) in direct)
             if (source, target) not in direct and (middle := next(ways, None)):
-                steps = direct[source, middle].models + direct[middle, target].models
-                self.chains[source, target] = Chain(source, target, steps)
+                first, second = direct[source, middle].pipeline, direct[middle, target].pipeline
+                self.pairs[source, target] = ServedPair(
+                    source, target, Pipeline(PivotBackend(first, second), numbers=first.numbers), 2
+                )
         self._targets: dict[str, list[str]] = {code: [] for code in self.codes}
-        for source, target in self.chains:
+        for source, target in self.pairs:
             self._targets[source].append(target)
 
     def targets(self, source: str) -> list[str]:
@@ -41,23 +70,16 @@ class ServedLanguages:
             raise DragomanError(f"{asked} is not supported")
         return sorted(fits, key=lambda code: -fits[code])
 
-    def chain(self, source: str, target: str) -> Chain:
+    def pair(self, source: str, target: str) -> ServedPair:
         sources, targets = self.meanings(source), self.meanings(target)
         if sources[0] == targets[0]:
-            return self.chains.get((sources[0], targets[0])) or Chain(sources[0], targets[0], ())
+            return self.pairs.get((sources[0], targets[0])) or ServedPair(
+                sources[0], targets[0], Pipeline(_NoTranslation("", sources[0], targets[0])), 0
+            )
         for pair in ((start, end) for end in targets for start in sources):
-            if pair in self.chains:
-                return self.chains[pair]
+            if pair in self.pairs:
+                return self.pairs[pair]
         raise DragomanError(
             f"{display_name(targets[0])} ({targets[0]}) is not available as a target language "
             f"from {display_name(sources[0])} ({sources[0]})"
         )
-
-
-def display_name(code: str) -> str:
-    """With its script or region, so that two varieties of a language can be told apart."""
-    from babel import Locale
-
-    name, (_, script, region), english = name_of(code), parse(code), Locale("en")
-    variety = ", ".join(filter(None, [english.scripts.get(script, script), english.territories.get(region, region)]))
-    return f"{name} ({variety})" if variety and name != code else name

@@ -3,40 +3,36 @@
 import io
 import math
 import re
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import PurePosixPath
 from typing import BinaryIO, Generic, TypeVar
 
+from dragoman.content.passages import Passage, TranslatePassages
 from dragoman.documents import html
 from dragoman.documents.formats import (
     FORMATS,
     OPENING_BYTES,
     PLAIN_TEXT,
-    UnsupportedFormatError,
     choose_format,
     is_assumed_plain,
 )
 from dragoman.documents.job import Job
 from dragoman.documents.review import Review
 from dragoman.documents.text_file import TextFile
-from dragoman.errors import DragomanError
 from dragoman.server import document_process, limits, sizes
 from dragoman.server.detection import SAMPLE
-from dragoman.server.queued_engine import Ticket
+from dragoman.server.languages import ServedPair
+from dragoman.server.queued_backend import Ticket
 from dragoman.server.refusals import invalid, too_large
 from dragoman.text.glossary import Glossary
-from dragoman.text.markup import Passage, TranslatePassages
-from dragoman.translator.chain import Chain
 
 T = TypeVar("T")
 
 SHEETS = ".xlsx", ".csv", ".tsv", ".xliff", ".xlf", ".po", ".tmx"
 
 _LONGEST_STEM, _LONGEST_SUFFIX = 100, 20
-_ABOUT_ENCODING = re.compile(r"name (the|its) encoding with --encoding")
 _UNKNOWN_SECTION = re.compile(r"<(?=!\[(?!CDATA\[|if\b|else\b|endif\b))", re.I)
 
 
@@ -49,7 +45,7 @@ class Survey:
     sample: str = ""
 
     def __call__(self, passages: Sequence[Passage]) -> list[Passage]:
-        text = " ".join("".join(piece for piece in passage if isinstance(piece, str)) for passage in passages)
+        text = " ".join(str(passage.content) for passage in passages)
         self.characters += len(text)
         self.sample = f"{self.sample} {text}"[:SAMPLE]
         if self.characters > limits.DOCUMENT_CHARACTERS:  # The measure before parsing is only close.
@@ -73,8 +69,8 @@ class Marked(Generic[T]):
         self._characters = survey.characters
         return survey
 
-    def translate(self, chain: Chain, glossary: Glossary | None, review: Review | None = None) -> T:
-        warn, queued = self.warnings.append, self.ticket.queue(chain)
+    def translate(self, pair: ServedPair, glossary: Glossary | None, review: Review | None = None) -> T:
+        warn, queued = self.warnings.append, self.ticket.queue(pair.pipeline)
 
         def progress(done: float) -> None:
             self.ticket.check()  # Text that is in the memory, or has no letters, never waits in the queue.
@@ -82,9 +78,7 @@ class Marked(Generic[T]):
 
         progress(0)
         translate = partial(queued.translate_passages, warn=warn, glossary=glossary, assess=review is not None)
-        return self._run(
-            review.recording(translate) if review else translate, chain.source, chain.target, progress, warn
-        )
+        return self._run(review.recording(translate) if review else translate, pair.source, pair.target, progress, warn)
 
     def _run(
         self,
@@ -95,8 +89,7 @@ class Marked(Generic[T]):
         warn: Callable[[str], None],
     ) -> T:
         job = Job(translate, self.name, source, target, None, progress, warn, limits.UNPACKED_BYTES, self.assumed_plain)
-        with _without_flags():
-            return self.rewrite(job)
+        return self.rewrite(job)
 
 
 def fragments(texts: Sequence[str], ticket: Ticket) -> Marked[list[str]]:
@@ -125,8 +118,7 @@ class Upload:
         """Refuses what its name and its length are enough to refuse."""
         name = _harmless_name(given_name)
         file.seek(0)
-        with _without_flags():
-            format_ = choose_format(name, format_name, file.read(OPENING_BYTES))
+        format_ = choose_format(name, format_name, file.read(OPENING_BYTES))
         if not (size := file.seek(0, io.SEEK_END)):
             raise invalid("empty file")
         assumed_plain = is_assumed_plain(name, format_name)
@@ -173,15 +165,3 @@ def _harmless_name(given: str) -> PurePosixPath:
     if not (dot and extension.isalnum() and len(extension) <= _LONGEST_SUFFIX):
         stem, dot, extension = name.replace(".", "_"), "", ""
     return PurePosixPath(f"{stem.strip(' .')[:_LONGEST_STEM] or 'document'}{dot}{extension.lower()}")
-
-
-@contextmanager
-def _without_flags() -> Iterator[None]:
-    """A client has parameters to give, and no flags."""
-    try:
-        yield
-    except DragomanError as error:
-        message = _ABOUT_ENCODING.sub("save it as UTF-8", str(error)).replace("--format ", "format=")
-        if isinstance(error, UnsupportedFormatError):  # LibreTranslate's words come first.
-            raise invalid(f"file format not supported: {message}") from None
-        raise DragomanError(message) from None

@@ -7,8 +7,10 @@ from typing import TypeVar
 
 from dragoman.api import catalogue
 from dragoman.api.downloading import Tell
-from dragoman.api.finding import best_models, open_model
+from dragoman.api.finding import backend_of, best_models, is_own, open_model
 from dragoman.api.loading import read_glossary
+from dragoman.backends import Backend, open_by_scheme
+from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.bundle import Bundle
 from dragoman.directions import describe_directions, each_direction
 from dragoman.engines import open_engine
@@ -16,7 +18,8 @@ from dragoman.engines.base import Engine
 from dragoman.errors import DragomanError
 from dragoman.languages import LanguageTag, parse
 from dragoman.memory import Memory
-from dragoman.translator import Numbers, TextPipeline
+from dragoman.text.glossary import Glossary
+from dragoman.translator import Numbers, Pipeline
 
 Entries = list[tuple[str, str]]
 Languages = tuple[str, str]
@@ -28,8 +31,15 @@ _NO_LANGUAGE = "qtz"  # a code for private use, which no file will name
 _COMPARED = 20  # entries
 
 
-def choose_models(names: Sequence[str], source: str | None, target: str | None, tell: Tell) -> list[Bundle]:
+def choose_models(names: Sequence[str], source: str | None, target: str | None, tell: Tell) -> list[Backend]:
     """A model for each direction to be served. `source` and `target` narrow them down, or ask the catalogue."""
+    remote = {name: backend for name in names if not is_own(name) and (backend := open_by_scheme(name, source, target))}
+    local = [name for name in names if name not in remote]
+    bundles = _choose_bundles(local, source, target, tell) if local or not remote else []
+    return [*remote.values(), *(backend_of([bundle]) for bundle in bundles)]
+
+
+def _choose_bundles(names: Sequence[str], source: str | None, target: str | None, tell: Tell) -> list[Bundle]:
     if source and target and not names:
         return best_models(source, target)
     installed = [offer for offer in catalogue.offers() if offer.is_installed and not offer.is_non_commercial]
@@ -56,16 +66,16 @@ def choose_models(names: Sequence[str], source: str | None, target: str | None, 
 
 
 def open_models(
-    bundles: Sequence[Bundle],
+    backends: Sequence[Backend],
     glossaries: Sequence[str],
     memories: Sequence[str],
     device: str,
     threads: int | None,
     tell: Tell,
     numbers: Numbers | None = None,
-) -> list[TextPipeline]:
+) -> list[Pipeline]:
     """The directions of one model share its weights. `tell` hears which directions each file went to."""
-    pairs = [bundle.direction[:2] for bundle in bundles]
+    pairs = [(backend.source, backend.target) for backend in backends]
     if (glossaries or memories) and len(pairs) > MOST_WITH_TABLES:
         raise DragomanError(
             f"--glossary and --memory take up to {MOST_WITH_TABLES} directions, and these models have {len(pairs):,}; "
@@ -73,7 +83,7 @@ def open_models(
         )
 
     def gather(files: Sequence[str], read: Callable[[str, Languages], Table], empty: Table) -> list[Table]:
-        gathered = [empty] * len(bundles)
+        gathered = [empty] * len(pairs)
         for file in files:
             shares = _share_out(file, pairs, read, empty)
             gathered = [so_far + share for so_far, share in zip(gathered, shares, strict=True)]
@@ -85,11 +95,12 @@ def open_models(
     remembered = gather(memories, lambda file, pair: Memory.read([file], pair), Memory())
     engines: dict[Path, Engine] = {}
     translators = []
-    for bundle, glossary, memory in zip(bundles, terms, remembered, strict=True):
-        if bundle.folder not in engines:
-            engines[bundle.folder] = open_engine([bundle], None, device, threads)
-        engine = engines[bundle.folder].prompted(bundle.prompt)
-        translators.append(TextPipeline([bundle], engine, glossary, memory, numbers=numbers))
+    for backend, glossary, memory in zip(backends, terms, remembered, strict=True):
+        if isinstance(backend, Seq2SeqBackend):
+            if (bundle := backend.bundle).folder not in engines:
+                engines[bundle.folder] = open_engine([bundle], None, device, threads)
+            backend = Seq2SeqBackend([bundle], engines[bundle.folder].prompted(bundle.prompt))
+        translators.append(Pipeline(backend, Glossary(glossary), memory, numbers))
     return translators
 
 

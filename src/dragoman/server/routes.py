@@ -7,10 +7,10 @@ from fastapi.responses import FileResponse, JSONResponse, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from dragoman.documents.formats import FORMATS
+from dragoman.languages.codes import display_name
 from dragoman.server import answers, limits
 from dragoman.server.access import Access, bearer_token, public_host
 from dragoman.server.bodies import query_values, read_values
-from dragoman.server.languages import display_name
 from dragoman.server.parameters import FileParameters, Suggestion, TextParameters, Texts, UploadParameters, documented
 from dragoman.server.service import Service
 
@@ -95,7 +95,7 @@ def add_open_routes(app: FastAPI, service: Service, access: Access) -> None:
     @app.get("/frontend/settings")
     async def settings() -> answers.FrontendSettings:
         """What a page needs to know of this server."""
-        source, target = next(iter(served.chains))
+        source, target = next(iter(served.pairs))
         return {
             "charLimit": limits.CHARACTERS,
             "fileLimit": limits.UPLOAD_BYTES,

@@ -15,11 +15,11 @@ from starlette.requests import ClientDisconnect
 
 from dragoman.server import limits
 from dragoman.server.batching import Batcher
+from dragoman.server.languages import ServedPair
 from dragoman.server.metrics import Metrics
-from dragoman.server.queued_engine import Ticket
+from dragoman.server.queued_backend import Ticket
 from dragoman.server.refusals import busy
-from dragoman.translator import Order, Result
-from dragoman.translator.chain import Chain
+from dragoman.translator import Query, Translation
 
 T = TypeVar("T")
 
@@ -57,11 +57,11 @@ class Scheduler:
         if self.stopping:
             raise HTTPException(503, "The server is shutting down", {"Retry-After": "5"})
 
-    async def run_short(self, chain: Chain, orders: Sequence[Order], n_best: int) -> list[Result]:
+    async def run_short(self, pair: ServedPair, queries: Sequence[Query], n_best: int) -> list[Translation]:
         self.check_open()
         with self.requests.admit():
-            weights = [weigh(order.text) for order in orders]
-            return await asyncio.wrap_future(self._batcher.submit(_translate, orders, weights, chain, n_best))
+            weights = [weigh(query.text) for query in queries]
+            return await asyncio.wrap_future(self._batcher.submit(_translate, queries, weights, pair, n_best))
 
     async def run_long(self, work: Callable[[Ticket], T], client_left: Callable[[], Awaitable[object]]) -> T:
         """The work is dropped if its client leaves, as the page does at each new keystroke."""
@@ -97,5 +97,5 @@ def weigh(text: str) -> int:
     return len(text) + 15 * (1 + text.count("\n"))
 
 
-def _translate(orders: Sequence[Order], chain: Chain, n_best: int) -> list[Result]:
-    return chain.translate_orders(orders, n_best)
+def _translate(queries: Sequence[Query], pair: ServedPair, n_best: int) -> list[Translation]:
+    return pair.pipeline.answer(queries, n_best)

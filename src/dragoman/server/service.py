@@ -5,8 +5,10 @@ from typing import BinaryIO, cast
 
 from starlette.exceptions import HTTPException
 
+from dragoman.content.passages import DOUBTFUL
 from dragoman.documents.formats import output_suffix, suffix_of
 from dragoman.documents.review import Review
+from dragoman.languages.codes import display_name
 from dragoman.server import markup
 from dragoman.server.answering import answer_to, detection_of, digest, notes_on
 from dragoman.server.answers import (
@@ -18,7 +20,7 @@ from dragoman.server.answers import (
 from dragoman.server.corrections import Corrections, units_of_sheet, units_of_text
 from dragoman.server.detection import Detector
 from dragoman.server.downloads import Downloads
-from dragoman.server.languages import ServedLanguages, display_name
+from dragoman.server.languages import ServedLanguages, ServedPair
 from dragoman.server.metrics import Metrics
 from dragoman.server.parameters import (
     FileParameters,
@@ -28,12 +30,10 @@ from dragoman.server.parameters import (
     Texts,
     UploadParameters,
 )
-from dragoman.server.queued_engine import Ticket
+from dragoman.server.queued_backend import Ticket
 from dragoman.server.refusals import invalid
 from dragoman.server.scheduler import Scheduler, weigh
-from dragoman.text.annotations import DOUBTFUL
-from dragoman.translator import Order, TextPipeline, Translation
-from dragoman.translator.chain import Chain
+from dragoman.translator import Pipeline, Query, Translation
 
 SHORT = 600  # the most that a request may weigh, and still be translated in one piece
 SURE = 90.0  # per cent
@@ -42,7 +42,7 @@ ClientLeft = Callable[[], Awaitable[object]]
 
 
 class Service:
-    def __init__(self, models: Sequence[TextPipeline], workers: int, corrections: Corrections | None = None) -> None:
+    def __init__(self, models: Sequence[Pipeline], workers: int, corrections: Corrections | None = None) -> None:
         self.languages, self.corrections = ServedLanguages(models), corrections
         self.detector = Detector(self.languages.codes)
         self.metrics = Metrics()
@@ -64,22 +64,22 @@ class Service:
     async def translate(self, asked: TextParameters, client_left: ClientLeft) -> Translated:
         if asked.format == "html":
             return await self.scheduler.run_long(lambda ticket: self._translate_html(asked, ticket), client_left)
-        chain, detected = self._choose(asked, lambda: " ".join(asked.texts))
+        pair, detected = self._choose(asked, lambda: " ".join(asked.texts))
         n_best = asked.alternatives + 1
 
-        def orders() -> list[Order]:
+        def queries() -> list[Query]:
             glossary = asked.terms()
-            return [Order(text, glossary, asked.alignments, asked.confidence) for text in asked.texts]
+            return [Query(text, glossary, asked.alignments, asked.confidence) for text in asked.texts]
 
         if sum(map(weigh, [*asked.texts, *asked.glossary])) <= SHORT:
-            results = await self.scheduler.run_short(chain, orders(), n_best)
+            results = await self.scheduler.run_short(pair, queries(), n_best)
         else:
             results = await self.scheduler.run_long(
-                lambda ticket: ticket.queue(chain).translate_orders(orders(), n_best), client_left
+                lambda ticket: ticket.queue(pair.pipeline).answer(queries(), n_best), client_left
             )
-        for translation, _ in results:
-            translation.warnings[:0] = notes_on(chain, detected)
-        self._count(chain, sum(map(len, asked.texts)))
+        for translation in results:
+            translation.warnings[:0] = notes_on(pair, detected)
+        self._count(pair, sum(map(len, asked.texts)))
         return answer_to(asked, results, detected)
 
     async def translate_file(self, asked: FileParameters, address: str, client_left: ClientLeft) -> TranslatedFile:
@@ -88,13 +88,13 @@ class Service:
         path = self.downloads.new_path(output_suffix(upload.format, suffix_of(upload.format)))
         sheet = self.downloads.new_path(".xlsx")
 
-        def work(ticket: Ticket) -> tuple[Chain, TranslatedFile]:
+        def work(ticket: Ticket) -> tuple[ServedPair, TranslatedFile]:
             document = upload.document(ticket)
             survey = document.survey()
-            chain, detected = self._choose(asked, lambda: survey.sample)
-            review = Review(chain.source, chain.target) if asked.review else None
-            path.write_bytes(document.translate(chain, asked.terms(), review))
-            self._count(chain, survey.characters)
+            pair, detected = self._choose(asked, lambda: survey.sample)
+            review = Review(pair.source, pair.target) if asked.review else None
+            path.write_bytes(document.translate(pair, asked.terms(), review))
+            self._count(pair, survey.characters)
             answer = TranslatedFile(translatedFileUrl=f"{address}/{path.name}")
             if detected:
                 answer["detectedLanguage"] = detected
@@ -104,13 +104,13 @@ class Service:
                 answer["review"] = ReviewSheet(
                     url=f"{address}/{sheet.name}", sentences=len(doubts), doubtful=sum(doubts)
                 )
-            if warnings := notes_on(chain, detected) + document.warnings:
+            if warnings := notes_on(pair, detected) + document.warnings:
                 answer["warnings"] = digest(warnings)
-            return chain, answer
+            return pair, answer
 
         with self.scheduler.documents.admit():
-            chain, answer = await self.scheduler.run_long(work, client_left)
-        stem = f"{upload.name.stem}.{chain.target}"
+            pair, answer = await self.scheduler.run_long(work, client_left)
+        stem = f"{upload.name.stem}.{pair.target}"
         self.downloads.keep(path, f"{stem}{output_suffix(upload.format, upload.name.suffix)}")
         if asked.review:
             self.downloads.keep(sheet, f"{stem}.review.xlsx")
@@ -118,56 +118,56 @@ class Service:
 
     def require_corrections(self) -> Corrections:
         if self.corrections is None:
-            raise HTTPException(403, "Suggestions are disabled on this server; start it with --memory corrections.tmx")
+            raise HTTPException(403, "Suggestions are disabled on this server, which has no memory for corrections")
         return self.corrections
 
     async def suggest(self, asked: Suggestion, client_left: ClientLeft) -> int:
-        chain = self._corrected_chain(asked, asked.q)
+        pair = self._corrected_pair(asked, asked.q)
         return await self.scheduler.run_long(
-            lambda _: self.require_corrections().add(units_of_text(asked.q, asked.s, chain), chain), client_left
+            lambda _: self.require_corrections().add(units_of_text(asked.q, asked.s, pair), pair), client_left
         )
 
     async def suggest_file(self, asked: UploadParameters, client_left: ClientLeft) -> int:
-        chain = self._corrected_chain(asked, "")
+        pair = self._corrected_pair(asked, "")
 
         def work(_: Ticket) -> int:
             sheet = markup.read_sheet(asked.file.filename or "", cast(BinaryIO, asked.file.file))
-            return self.require_corrections().add(units_of_sheet(*sheet, chain), chain)
+            return self.require_corrections().add(units_of_sheet(*sheet, pair), pair)
 
         with self.scheduler.documents.admit():
             return await self.scheduler.run_long(work, client_left)
 
-    def _corrected_chain(self, asked: PairParameters, text: str) -> Chain:
+    def _corrected_pair(self, asked: PairParameters, text: str) -> ServedPair:
         """A correction that is filed under the wrong language would be wrong for ever."""
-        chain, detected = self._choose(asked, lambda: text)
+        pair, detected = self._choose(asked, lambda: text)
         if detected and ("unserved" in detected or not text):
             raise invalid("the language of the original is not clear; give its code as source")
-        if not chain.models:
-            raise invalid(f"the original and the translation are both {display_name(chain.source)}")
-        return chain
+        if not pair.steps:
+            raise invalid(f"the original and the translation are both {display_name(pair.source)}")
+        return pair
 
     def _translate_html(self, asked: TextParameters, ticket: Ticket) -> Translated:
         pages = markup.fragments(asked.texts, ticket)
-        chain, detected = self._choose(asked, lambda: pages.survey().sample)
-        translations = [Translation(page) for page in pages.translate(chain, asked.terms())]
+        pair, detected = self._choose(asked, lambda: pages.survey().sample)
+        translations = [Translation(page) for page in pages.translate(pair, asked.terms())]
         # Each quotes its own passage, whichever fragment that is in.
-        translations[0].warnings = notes_on(chain, detected) + pages.warnings
-        self._count(chain, sum(map(len, asked.texts)))
-        return answer_to(asked, [(translation, [[]]) for translation in translations], detected)
+        translations[0].warnings = notes_on(pair, detected) + pages.warnings
+        self._count(pair, sum(map(len, asked.texts)))
+        return answer_to(asked, translations, detected)
 
-    def _choose(self, asked: PairParameters, sample: Callable[[], str]) -> tuple[Chain, Detection | None]:
+    def _choose(self, asked: PairParameters, sample: Callable[[], str]) -> tuple[ServedPair, Detection | None]:
         """A word or two could be any language. Unless the detector is sure, prefer one that can be translated."""
         if not asked.detects:
-            return self._chain(asked.source, asked.target), None
+            return self._served(asked.source, asked.target), None
         targets, (guesses, unserved) = self.languages.meanings(asked.target), self.detector.rank(sample())
-        usable = [guess for guess in guesses if any((guess.language, end) in self.languages.chains for end in targets)]
+        usable = [guess for guess in guesses if any((guess.language, end) in self.languages.pairs for end in targets)]
         tied = usable and usable[0].confidence == guesses[0].confidence  # as two varieties of one language are
         best = usable[0] if usable and (tied or guesses[0].confidence < SURE) else guesses[0]
-        return self._chain(best.language, asked.target), detection_of(best, unserved)
+        return self._served(best.language, asked.target), detection_of(best, unserved)
 
-    def _chain(self, source: str, target: str) -> Chain:
-        chain = self.languages.chain(source, target)
-        return self.corrections.applied_to(chain) if self.corrections else chain
+    def _served(self, source: str, target: str) -> ServedPair:
+        pair = self.languages.pair(source, target)
+        return self.corrections.applied_to(pair) if self.corrections else pair
 
-    def _count(self, chain: Chain, characters: int) -> None:
-        self.metrics.characters.labels(chain.source, chain.target).inc(characters)
+    def _count(self, pair: ServedPair, characters: int) -> None:
+        self.metrics.characters.labels(pair.source, pair.target).inc(characters)

@@ -1,69 +1,140 @@
-"""Names that a model has not seen, and would garble."""
+"""People's names, told by the words around them: Mark in "Hi Mark," is no mark, though Save in "click Save" is a verb.
 
-from collections.abc import Callable, Iterator
-from unicodedata import normalize
+The cues and the lists are those of the text's language. Where its record has none, no name is found.
+"""
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import NamedTuple
 
 import regex
 
-from dragoman.languages import UNSPACED
-from dragoman.text.orthography import Orthography
-from dragoman.text.words import LETTERS, Range
+from dragoman.content import Range
+from dragoman.languages import Language
+from dragoman.languages.record import NameCues
+from dragoman.text.dates import find_dates
+from dragoman.text.words import one_of
 
-_CAPITALISED = r"(?:[OD]['’])?\p{Lu}[\p{L}\p{M}]+"
-_INITIAL = r"\p{Lu}\. ?"
-_BETWEEN = r"(?:-| (?:(?:van|von|de|der|den|da|di|del|bin|al) )*)"
-# Capitalised words in a row, as in "J. K. van der Berg-Olsen".
-_RUN = regex.compile(
-    rf"(?<![\p{{L}}\p{{M}}])(?:{_INITIAL}){{0,4}}({_CAPITALISED})(?:{_BETWEEN}(?:{_INITIAL}){{0,4}}({_CAPITALISED}))*"
-)
-LOANWORDS = "naïve", "naïvely", "naïveté", "coöperate"  # to be translated, though written with an accent
-_SPELT = regex.compile(rf"[{UNSPACED}]|(?:(?![{UNSPACED}])\p{{L}}\p{{M}}*)+")  # a word, or one ideograph
-# A part of a program: "click Save As", "the Settings menu"
-_LABEL = regex.compile(
-    r"(?<=\b(?i:click|press|select|choose|tap)(?: on)?(?: the)? )|[\p{L} ]{1,40}?(?<=\p{Lu}\p{L}+)"
-    r" (?:menu|button|tab|dialog|window|option|icon|panel)\b"
-)
-_OPENING = regex.compile(r"""(?r)(?:^|[\n\t.!?:"“„«(•*–—-])\W*""")
+OPENING = regex.compile(r"""(?r)(?:^|[\n\t.!?:"“„«(•*–—-])\W{0,9}""")
+"""What stands before a word that has a capital whatever it is."""
+
+_WORD = r"(?:[OD]['’])?\p{Lu}\p{Ll}[\p{L}\p{M}]*+(?:-\p{Lu}\p{Ll}+)?"
+_CAPITALISED = regex.compile(r"(?<![\w'’])\p{Lu}\p{Ll}{2,}+(?!\w|['’]t\b)")
 
 
-def find_names(text: str, orthography: Orthography) -> Iterator[Range]:
-    if orthography.knows_names:
+class Person(NamedTuple):
+    """A name in a text."""
+
+    start: int
+    end: int
+    is_sure: bool = True  # or else it may be a word or a place, as in "for Chad" and "from Church"
+
+
+@lru_cache(maxsize=512)
+def find_persons(text: str, language: Language) -> tuple[Person, ...]:
+    """The names of people in a text, in order and without overlap."""
+    introduced = _introduced(language)
+    found = [Person(*name.span("name")) for name in regex.finditer(introduced, text)] if introduced else []
+    found += _listed_persons(text, language.name_cues) if language.name_cues else ()
+    dates = find_dates(text, language) if found else ()
+    found = [person for person in found if not any(date.start <= person.start < date.end for date in dates)]
+    persons: list[Person] = []
+    for person in sorted(found, key=lambda person: (person.start, -person.end, not person.is_sure)):
+        if not persons or person.start >= persons[-1].end:
+            persons.append(person)
+    return tuple(persons)
+
+
+def find_signatures(text: str, before: str, breaks: set[int], language: Language) -> Iterator[Range]:
+    """The names that have a line to themselves under a closing.
+
+    `before` is the passage before this text, and `breaks` are the offsets of line breaks that are codes.
+    """
+    if not language.closings or not (before or breaks or "\n" in text):
         return
-    word_by_word = None
-    for run in _RUN.finditer(text, endpos=text.find(" ") if " " in text and text[1:].islower() else None):
-        words, starts = [run[1], *run.captures(2)], [run.start(1), *run.starts(2)]
-        opens = run.start() == starts[0] and _OPENING.match(text, 0, run.start())
-        unknown = [not orthography.knows(word, inflected=bool(opens) and word is words[0]) for word in words]
-        if len(words) == 1 and not unknown[0] and not (len(words[0]) == 2 and words[0].isupper()):
-            continue  # by far the commonest case
-        if word_by_word is None:
-            word_by_word = orthography.capital_nouns or _capitals_say_nothing(text, orthography)
-        if word_by_word:
-            yield from ((at, at + len(word)) for at, word, new in zip(starts, words, unknown, strict=True) if new)
+    lines = (
+        "".join("\n" if at + 1 in breaks and sign == " " else sign for at, sign in enumerate(text)) if breaks else text
+    )
+    opening = before[-60:] + "\n"
+    closing = rf"^[^\n.]{{0,30}}\b(?i:{language.closings})[,!]? *\r?\n\s*{_name(language)} *\r?$"
+    for found in regex.finditer(closing, opening + lines, regex.MULTILINE):
+        if found.start("name") >= len(opening):
+            yield found.start("name") - len(opening), found.end("name") - len(opening)
+
+
+def is_given_name(word: str, language: Language) -> bool:
+    """Whether the language's list has it, and it is not far more often a word."""
+    cues = language.name_cues
+    return bool(cues and word in _listed(cues.given_names) and word not in cues.mostly_words)
+
+
+def is_label(text: str, start: int, language: Language) -> bool:
+    """Whether the capitalised word there is a part of a program, as in "click Save As" and "the Settings menu"."""
+    return bool(language.name_cues and _compiled(language.name_cues.label).match(text, start))
+
+
+def _name(language: Language) -> str:
+    """A pattern for up to three capitalised words that are no title or role."""
+    word = rf"(?!(?:{language.roles or '(?!)'}|{language.titles or '(?!)'})s?\b){_WORD}"
+    return rf"(?P<name>{word}(?: (?:\p{{Lu}}\. )?{word}){{0,2}})"
+
+
+@cache
+def _introduced(language: Language) -> str:
+    """A pattern for a name after a title or a greeting. Where nouns have capitals, a title may be an ordinary noun."""
+    cues = [rf"\b(?:{language.titles})\.? (?:\p{{Lu}}\. ?)*{_name(language)}"] * bool(language.titles)
+    cues += [rf"\b(?:{language.greetings}),? {_name(language)}(?= *(?:[,.!:;]|$))"] * bool(language.greetings)
+    if language.capital_nouns:
+        determiner = one_of(form for forms in language.determiners for form in forms)
+        cues = [rf"(?<!\b(?i:{determiner}) ){cue}" for cue in cues]
+    return "|".join(cues)
+
+
+@cache
+def _listed(file: str) -> frozenset[str]:
+    lines = files("dragoman.languages").joinpath(file).read_text(encoding="utf-8").splitlines()
+    return frozenset(" ".join(line for line in lines if not line.startswith("#")).split())
+
+
+def _listed_persons(text: str, cues: NameCues) -> Iterator[Person]:
+    given, surnames = _listed(cues.given_names), _listed(cues.surnames)
+    for word in _CAPITALISED.finditer(text):
+        name = word[0]
+        if not (name in given or name in surnames or name in cues.also_places) or _has(cues.translated, word):
             continue
-        if opens and not unknown[0] and orthography.usual(words[0]).islower():  # "Yesterday Anna came."
-            words, starts, unknown = words[1:], starts[1:], unknown[1:]
-        # "Rose Baker" and "US" are names, though the corpus knows rose, baker and us.
-        in_disguise = all(orthography.usual(word).islower() for word in words) and (
-            (len(words) > 1 and all(map(str.istitle, words))) or [len(word) for word in words if word.isupper()] == [2]
-        )
-        if any(unknown) or (in_disguise and not (words[0].istitle() and _LABEL.match(text, starts[0]))):
-            yield run.start() if starts[0] == run.start(1) else starts[0], run.end()
+        following = _CAPITALISED.match(text, word.end() + 1) if text.startswith(" ", word.end()) else None
+        has_surname = following and following[0] in surnames and following[0] not in cues.mostly_words
+        if following and has_surname and name in given and name not in cues.mostly_words:
+            yield Person(word.start(), following.end())
+        elif (is_sure := _is_person(word, name in given, cues)) is not None:
+            yield Person(word.start(), word.end(), is_sure)
 
 
-def find_unreadable_words(text: str, can_read: Callable[[str], bool]) -> Iterator[Range]:
-    """Those with a letter that the model lacks. Nearly all are names, or quoted from another language."""
-    for word in () if text.isascii() else _SPELT.finditer(text):
-        if not word[0].isascii() and not can_read(normalize("NFC", word[0])) and word[0].lower() not in LOANWORDS:
-            yield word.span()
+def _is_person(word: regex.Match[str], is_given: bool, cues: NameCues) -> bool | None:
+    """True if a listed name is a person's there, False if it may be, and None if it is not."""
+    name, text = word[0], word.string
+    is_rarely_one = name in cues.mostly_words or name in cues.also_places
+    opens = bool(OPENING.match(text, max(word.start() - 12, 0), word.start())) if word.start() else True
+    if _has(cues.person, word) and not (opens and name in cues.mostly_words and not is_given):
+        return True
+    if is_given and not is_rarely_one and name not in cues.also_words:
+        return True if _has(cues.subject, word) or not _has(cues.thing, word) or opens else None
+    if _has(cues.thing, word) or _has(cues.label, word):
+        return None
+    if is_rarely_one:
+        is_heading = not regex.search(r"[.!?]\W*$", text)
+        return None if opens or is_heading or _has(cues.place, word) else False
+    if opens:
+        return True if is_given and (_has(cues.subject, word) or text.strip() == name) else None
+    return True if is_given or not _has(cues.place, word) else None
 
 
-def may_be_ordinary(sentence: str, name_start: int, orthography: Orthography) -> bool:
-    """Whether what was taken for a name would have its capital anyway, as in a heading or on a button."""
-    is_heading = sentence[-1].isalpha() and _capitals_say_nothing(sentence, orthography)
-    return is_heading or bool(_LABEL.match(sentence, name_start))
+def _has(cue: str, word: regex.Match[str]) -> bool:
+    return bool(_compiled(cue).match(word.string, word.start()))
 
 
-def _capitals_say_nothing(text: str, orthography: Orthography) -> bool:
-    """As in a title, or in a text all in capitals."""
-    return all(not word[0][0].islower() or orthography.is_small(word[0]) for word in LETTERS.finditer(text))
+@cache
+def _compiled(cue: str) -> regex.Pattern[str]:
+    """Compiled when first needed, for a quick start."""
+    return regex.compile(cue)

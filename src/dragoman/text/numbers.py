@@ -1,231 +1,179 @@
-"""A number's value, apart from its form: 1,250.5 may come out as 1.250,5 and 3 pm as 15 Uhr, but never as another.
+"""Numbers by value: 1,250.5 is 1.250,5, 3.5亿 is 350 million, ٢٥ is 25, and 3 pm is 15 Uhr."""
 
-The separators and the names of currencies are CLDR's. In a language that it does not know, a number stays as it is.
-"""
-
-from collections.abc import Sequence
-from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+import re
+import unicodedata
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import cache, lru_cache
+from math import prod
+from typing import NamedTuple
 
 import regex
 
-from dragoman.languages import parse
-from dragoman.text.spans import Span
-from dragoman.text.words import LETTERS
+from dragoman.content import Range
+from dragoman.languages import Language, cldr
+from dragoman.languages.cldr import Separators
+from dragoman.text.words import CLINGING, folded, has_word, one_of, stem
 
-if TYPE_CHECKING:
-    from babel import Locale
+SPACES = " \u00a0\u202f\u2009"
+MOST_DIGITS = 24  # A longer number is compared group by group.
+HALF_DAY = r"(?P<half>[aApP])(?:[mM]\b|\.\s?[mM]\b\.?)"
 
-SPACES = " \u00a0\u202f"
-LONGEST_LINK = 12  # characters between the parts of one number, as in "1990 bis 1995"
-
-_CURRENCIES = {"$": "USD", "£": "GBP", "€": "EUR", "¥": "JPY", "₹": "INR"}
-_UNITS = {"%": "concentr-percent", "‰": "concentr-permille", "°": "angle-degree"}
-
-_HOUR = r"(?P<hour>0?[1-9]|1[0-2])(?:[:.](?P<minute>[0-5]\d))?"
-_TIME = regex.compile(rf"(?i){_HOUR} ?(?P<half>[ap])(?:m\b|\.m\b\.?)")
-_FROM_HOUR = regex.compile(rf"(?i)(?P<time>{_HOUR})(?: (?:to|and|until|or) | ?[-–] ?)")
-_NEXT_SENTENCE = regex.compile(r"""["')”]*(?:\s*$|\s*\n|\s+\p{Lu}(?!\w+day\b|[A-Z]{0,2}T\b))""")  # not Monday, or GMT
-_CLOCK = regex.compile(r"(?P<hour>[01]?\d|2[0-4]):(?P<minute>[0-5]\d)")
-_SHAPE = regex.compile(r"(?P<sign>[-+−±]?)\p{Sc}?(?P<digits>[.\d](?:.*\d)?)[%‰°\p{Sc}]?(?P<unit>.*)")
-_SIGN = regex.compile(r"[%‰°\p{Sc}]")
-_NAME = r"(?<=\w[,;]? )(?!USD|EUR|GBP|CHF|JPY|CNY)\p{Ll}?\p{Lu}\w*"  # inside a sentence
-_COUNTED = regex.compile(r" (?!(?:is|was|has|and|or|to|in|on|for|with|now|will|can|does|of|as|at|but)\b)\p{Ll}")
-_SCALES = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "tn": 12}  # after a sum of money: the power of ten
-_NAMING = regex.compile(rf"(?r)(?:{_NAME}|(?i:\b(?:version|section|chapter|figure|table|step|release))) ")
+_DIGIT = re.compile(r"\d")
+_NUMBER = re.compile(  # but not the 2 of km2
+    rf"(?!(?<=m)[23]\b)(?:(?<![\w.,)])\.)?(?:[0-9]{{1,3}}(?:[{SPACES}][0-9]{{3}})+(?![0-9])|[0-9]+)(?:[.,'’][0-9]+)*(?::[0-5][0-9]\b)?"
+)
+_OTHER_SIGNS = str.maketrans("٫٬．：", ".,.:")
+_MINUS = regex.compile(rf"(?r)(?<![^\s(\[=:;/~≈\p{{Cf}}{CLINGING}，]|\d\S{{0,3}} |[A-Z]\p{{Cf}})[-−–－]\p{{Sc}}?")
+_AFTER_HOUR = regex.compile(rf"\s?{HALF_DAY}")
+_RANGE = regex.compile(r"\s?(?:[-–~〜]|\p{L}{1,5})\s?\p{Sc}?")  # between the ends of "3 to 5"
+_CONVENTIONS = Separators(".", ","), Separators(",", ".")
+_ROMAN = tuple(zip((10, 9, 5, 4, 1), ("X", "IX", "V", "IV", "I"), strict=True))
 
 
-class Separators(NamedTuple):
-    decimal: str
-    group: str
+class Number(NamedTuple):
+    """A number in digits, with any words that multiply it. One such as 1.250 can be read in several ways."""
+
+    start: int
+    end: int  # of its digits and separators
+    digits: str  # those, in ASCII
+    values: tuple[Decimal, ...]  # what it may be worth, without its sign; its language's own reading comes first
+    parts: tuple[Decimal, ...]  # its groups of digits, which are numbers themselves in a date, a time or a list
+    after: int  # where its multiplying words or its "pm" end
+    is_negative: bool = False
+    is_half_day: bool = False  # whether it is a time with am or pm, whose first value is the hour from 0 to 23
+
+    @property
+    def range(self) -> Range:
+        return self.start, self.after
 
 
-class Number:
-    """A number of the source, and the forms in which a translation may have it."""
-
-    def __init__(self, written: str, source: str, target: str) -> None:
-        self.written, self._languages = written, (source, target)
-        self._time = _TIME.fullmatch(written) or _CLOCK.fullmatch(written)
-        self.is_half_day = bool(self._time and self._time.re is _TIME)  # a time with am or pm
-        self._shape = _SHAPE.fullmatch(written)
-
-    def localised(self) -> str:
-        """In the target language's form, as far as that is certain without a model."""
-        if self._time and self.is_half_day:
-            return f"{self._hour()}:{self._time['minute'] or '00'}"
-        return str(self._atoms().sub(self._respell, self.written)) if self._has_separators() else self.written
-
-    def find(self, text: str) -> tuple[int, int, str] | None:
-        """Its place in a translation, and what is to stand there: the same, unless a reader would take it amiss."""
-        if self._shape is None:
-            return None
-        own = regex.escape("".join(_SIGN.findall(self.written)))
-        before, after = (f"[{own}]?", f"(?:[{SPACES}]?[{own}])?") if own else ("", "")
-        found = regex.search(rf"{before}(?<!\d[.,]?|\bX)(?:{self._pattern()})(?![.,]?\d){after}", text)
-        if not found or not (self._time or self._has_its_unit(text, found.end())):
-            return None
-        return found.start(), found.end(), self._unmistakable(found[0])
-
-    def _pattern(self) -> str:
-        if self._time:
-            minute = self._time["minute"] or "00"
-            minutes = rf"(?:(?:[:.]| ?h ?| \p{{L}}+ ){minute})" + "?" * (minute == "00")
-            hours = f"0?{self._hour()}" + "|24" * (self._hour() == 0)
-            return rf"(?i:{regex.escape(self.written)})|(?:{hours}){minutes}(?! ?(?i:pm)\b)"
-        assert self._shape is not None
-        sign = {"": "", "-": "[-−–] ?", "−": "[-−–] ?"}.get(self._shape["sign"], regex.escape(self._shape["sign"]))
-        atoms = map(self._forms, self._atoms().finditer(self._shape["digits"]))
-        return sign + r"\p{Sc}?" * bool(sign) + rf"[^\d\p{{Co}}]{{1,{LONGEST_LINK}}}".join(atoms)
-
-    def _atoms(self) -> regex.Pattern[str]:
-        return _atom_pattern(separators(self._languages[0]) if self._has_separators() else None)
-
-    def _forms(self, atom: regex.Match[str]) -> str:
-        """As it is, or with the target's separators. Whether thousands are set off is the model's choice."""
-        whole, fraction = regex.sub(r"\D", "", atom["whole"]), atom["fraction"]
-        if not fraction and len(whole) < 4:
-            return "0?" + (whole.lstrip("0") or "0") if len(whole) < 3 else whole
-        own = separators(self._languages[1])
-        if own is None:
-            return str(regex.escape(atom[0]))
-        digits = f"[{SPACES}{regex.escape(own.group)}]?".join(_thousands(whole)) if whole else "0?"
-        return rf"(?:{regex.escape(atom[0])}|{digits}{regex.escape(own.decimal) + fraction if fraction else ''})"
-
-    def _respell(self, atom: regex.Match[str]) -> str:
-        own, whole = separators(self._languages[1]), regex.sub(r"\D", "", atom["whole"])
-        if own is None or atom[0] == whole:
-            return str(atom[0])
-        digits = own.group.join(_thousands(whole)) if whole != atom["whole"] else whole or "0"
-        return str(digits + own.decimal + atom["fraction"] if atom["fraction"] else digits)
-
-    def _unmistakable(self, copied: str) -> str:
-        """A German reader takes 1,250 for one and a quarter, and 1.250 for over a thousand.
-
-        Any other decimal that the model copied may be a time or a version, unless it is a price or a share.
-        """
-        if self._time or not self._has_separators():
-            return copied
-        for atom in self._atoms().finditer(self.written):
-            if regex.search(r"[.,]\d{3}(?!\d)", atom[0]) or regex.search(r"[%\p{Sc}]", self.written):
-                copied = copied.replace(atom[0], self._respell(atom))
-        return copied
-
-    def _has_its_unit(self, text: str, end: int) -> bool:
-        """As a sign, or as a word: $5 may be 5 Dollar and 5km 5 Kilometer, but neither 5 Euro nor 5 m."""
-        assert self._shape is not None
-        for sign in _SIGN.findall(self.written):
-            if sign not in text and not any(stem in text.lower() for stem in _stems(sign, self._languages[1])):
-                return False
-        unit, word = self._shape["unit"].strip().lower(), LETTERS.search(text, end)
-        if not unit or "°" in self.written:
-            return True
-        if word and unit in _SCALES and regex.search(r"\p{Sc}", self.written):
-            return word[0].lower() == unit or word[0].lower().startswith(
-                _scale_words(_SCALES[unit], self._languages[1])
-            )
-        return bool(word and (word[0].lower() == unit or (len(word[0]) > 2 and word[0][0].lower() == unit[0])))
-
-    def _hour(self) -> int:
-        assert self._time is not None
-        half = self._time.groupdict().get("half")
-        return int(self._time["hour"]) % 12 + 12 * (half in "pP") if half else int(self._time["hour"])
-
-    def _has_separators(self) -> bool:
-        return bool(regex.search(rf"[.,'’{SPACES}]\d", self.written))
-
-
-def as_quantities(spans: Sequence[Span], text: str, local: bool) -> list[Span]:
-    """A time takes in its am or pm. Where numbers may change their form, one that names something becomes a code."""
-    found: list[Span] = []
-    for span in spans:
-        if found and span.start < found[-1].end:
-            continue  # It is part of a time.
-        if span.kind != "number":
-            found.append(span)
-        elif times := _times(span, text, local):
-            found += times
-        else:
-            found.append(span._replace(kind="code") if local and _is_version(span, text) else span)
-    return found
-
-
-def _times(span: Span, text: str, local: bool) -> list[Span]:
-    """The time at the span, or both ends of "3 to 5 pm", where the first takes its half of the day from the second."""
-    opening = _FROM_HOUR.match(text, span.start)
-    time = _TIME.match(text, opening.end() if opening else span.start)
-    if not time or time.end() < span.end:
-        return []
-    end = time.end() - bool(time[0].endswith(".") and _NEXT_SENTENCE.match(text, time.end()))  # Its dot is a stop too.
-    last = Span(time.start(), end, "number", text[time.start() : end])
-    if not opening:
-        return [last]
-    is_late = (time["half"] in "pP") == (int(opening["hour"]) % 12 <= int(time["hour"]) % 12)  # but "9 to 5 pm"
-    half = (" pm" if is_late else " am") if local else ""
-    return [Span(opening.start("time"), opening.end("time"), "number", opening["time"] + half), last]
-
-
-def _is_version(span: Span, text: str) -> bool:
-    """As in "Python 3.11" and 2.4.1, but not "In March 2.5 million"."""
-    is_named = regex.fullmatch(r"\d+\.\d\d?", span.fill) and _NAMING.match(text, 0, span.start)
-    return bool(
-        (is_named and not _COUNTED.match(text, span.end)) or regex.fullmatch(r"\d{1,3}(\.\d\d?){2,}", span.fill)
-    )
-
-
-@cache
-def separators(language: str) -> Separators | None:
-    from babel.numbers import get_decimal_symbol, get_group_symbol
-
-    locale = locale_of(language)
-    return Separators(get_decimal_symbol(locale), get_group_symbol(locale)) if locale else None
-
-
-@cache
-def _atom_pattern(own: Separators | None) -> regex.Pattern[str]:
-    """One quantity in a span such as 1,250.5-1,300. The parts of a date or a version are each one."""
-    if own is None:
-        return regex.compile(r"(?P<whole>\d+)(?P<fraction>)")
-    group, decimal = f"[{SPACES}{regex.escape(own.group)}]", regex.escape(own.decimal)
-    return regex.compile(
-        rf"(?<!\d[.,]?)(?=[.,]?\d)(?P<whole>[1-9]\d{{0,2}}(?:{group}\d\d)*(?:{group}\d{{3}})+|\d*)"
-        rf"(?:{decimal}(?P<fraction>\d+))?(?![.,]?\d)|(?P<whole>\d+)"
-    )
-
-
-def _thousands(digits: str) -> list[str]:
-    return list(regex.split(r"(?<=\d)(?=(?:\d{3})+$)", digits))
-
-
-@cache
-def _stems(sign: str, language: str) -> list[str]:
-    """Of the words that name the sign in a language, and its code."""
-    from babel.numbers import get_currency_name
-    from babel.units import get_unit_name
-
-    locale, code = locale_of(language), _CURRENCIES.get(sign, "")
-    if locale is None or not (code or sign in _UNITS):
-        return []
-    name = get_currency_name(code, locale=locale) if code else get_unit_name(_UNITS[sign], locale=locale) or ""
-    words = LETTERS.findall(name.lower())
-    return [word[:4] for word in words if len(word) > 3 or len(words) == 1] + [code.lower()] * bool(code)
-
-
-@cache
-def _scale_words(power: int, language: str) -> tuple[str, ...]:
-    """Millionen and Mio for six, each less its ending."""
-    from babel.numbers import format_compact_decimal
-
-    if (locale := locale_of(language)) is None:
+@lru_cache(maxsize=512)
+def find_numbers(text: str, language: Language) -> tuple[Number, ...]:
+    """The numbers of a text in that language, in order."""
+    if not _DIGIT.search(text):
         return ()
-    long, short = (format_compact_decimal(5 * 10**power, format_type=kind, locale=locale) for kind in ("long", "short"))
-    stems = [word[: max(3, len(word) - 2)] for word in LETTERS.findall(long.lower())]
-    return (*stems, *(word for word in LETTERS.findall(short.lower()) if len(word) > 1))
+    plain = text if text.isascii() else _DIGIT.sub(lambda digit: str(int(digit[0])), text).translate(_OTHER_SIGNS)
+    numbers: list[Number] = []
+    for found in _NUMBER.finditer(plain):
+        number = _read(found, language)
+        if numbers and (joined := _joined(numbers[-1], number, plain, language)):
+            numbers[-1:] = joined
+        else:
+            numbers.append(number)
+    return tuple(numbers)
+
+
+def split_number(digits: str, convention: Separators) -> tuple[str, str] | None:
+    """The whole part and the decimals of a number that is written by that convention, or None if it is not."""
+    whole, point, decimals = digits.partition(convention.decimal)
+    signs = f"[{SPACES}'’{re.escape(convention.group)}]"
+    is_whole = re.fullmatch(rf"[0-9]*|[1-9][0-9]{{0,2}}(?:{signs}[0-9]{{2,3}})*{signs}[0-9]{{3}}", whole)
+    if not is_whole or (point and not decimals.isdigit()) or len(digits) > MOST_DIGITS:
+        return None
+    return re.sub("[^0-9]", "", whole), decimals
+
+
+def is_spelt(value: Decimal, text: str, language: Language) -> bool:
+    """Whether the text has that number in words, in Roman numerals, or as words such as "two million"."""
+    loose = _loose(text)
+    if value == int(value) < 10**15:
+        number = int(value)
+        stems = [_loose(word) for word, worth in language.number_words.items() if worth == number]
+        if any(has_word(loose, word) for word in [*stems, *_spellings(number, language)]):
+            return True
+        if 1 < number < 40 and re.search(rf"(?<![A-Za-z]){_roman(number)}(?![A-Z]|[a-z]{{4}})", text.replace("Х", "X")):
+            return True
+    for word, scale in cldr.scales(language).items():
+        if value % scale == 0 and 0 < value // scale < 1000 and _is_a_word(word) and stem(_loose(word)) in loose:
+            count = value // scale
+            if count == 1 or any(has_word(loose, word) for word in _spellings(int(count), language)):
+                return True
+    return False
+
+
+def as_24_hours(number: Number) -> str:
+    """A time with am or pm as the hour and minute of a clock of 24 hours: 15:00."""
+    return f"{number.values[0]}:{int(number.parts[1]) if len(number.parts) > 1 else 0:02}"
+
+
+def _read(found: re.Match[str], language: Language) -> Number:
+    text, digits = found.string, found[0]
+    parts = tuple(Decimal(part) for part in re.findall("[0-9]+", digits))
+    is_negative = bool(_MINUS.match(text, max(found.start() - 12, 0), found.start()))
+    number = Number(*found.span(), digits, (), parts, found.end(), is_negative)
+    if 1 <= parts[0] <= 12 and len(parts) < 3 and (half := _AFTER_HOUR.match(text, found.end())):
+        hour = parts[0] % 12 + 12 * (half["half"] in "pP")
+        return number._replace(values=(hour,), after=half.end(), is_half_day=True)
+    values = list(dict.fromkeys(_values(digits, language)))
+    if words := _scale_pattern(language).match(text, found.end()):
+        scale = prod(_scale_of(word, language) for word in words.captures("word"))
+        is_money = found.start() > 0 and unicodedata.category(text[found.start() - 1]) == "Sc"
+        is_sure = is_money or _is_a_word(words["word"])  # 5m may be five metres.
+        scaled = tuple(value * scale for value in values) + (() if is_sure else tuple(values))
+        return number._replace(values=scaled, parts=scaled[:1] if is_sure else parts, after=words.end())
+    return number._replace(values=tuple(values))
+
+
+def _values(digits: str, language: Language) -> Iterator[Decimal]:
+    for convention in filter(None, [cldr.separators(language), *_CONVENTIONS]):
+        if split := split_number(digits, convention):
+            yield Decimal(f"{split[0] or 0}.{split[1] or 0}")
+
+
+def _joined(first: Number, second: Number, text: str, language: Language) -> list[Number] | None:
+    """What two neighbours are together, if they are one number, as 1万2000 is, or a range with one "million" or "pm"."""
+    if not (first.values and second.values):
+        return None
+    gap, is_scaled = text[first.after : second.start], first.after > first.end and not first.is_half_day
+    if is_scaled and gap.strip() in ("", "و") and len(first.values) == 1 and second.values[0] < first.values[0]:
+        last = second.values[0]
+        return [first._replace(values=(first.values[0] + last,), parts=(*first.parts, last), after=second.after)]
+    if first.after > first.end or second.after == second.end or not _RANGE.fullmatch(gap):
+        return None
+    if second.is_half_day and 1 <= first.parts[0] <= 12:
+        is_late = (second.values[0] >= 12) == (first.parts[0] % 12 <= second.parts[0] % 12)  # but "9 to 5 pm"
+        return [first._replace(values=(first.parts[0] % 12 + 12 * is_late,), is_half_day=True), second]
+    bare = next(_values(second.digits, language), None)
+    if bare and not second.is_half_day:
+        scale = Decimal(10) ** round((second.values[0] / bare).log10())
+        return [first._replace(values=(*first.values, first.values[0] * scale)), second]
+    return None
 
 
 @cache
-def locale_of(language: str) -> "Locale | None":
-    from babel import Locale, localedata
+def _scale_pattern(language: Language) -> regex.Pattern[str]:
+    """One or two multiplying words after a number. A long one may have any ending."""
+    words = cldr.scales(language)
+    inflected = one_of(word[:-1] for word in words if len(word) > 5 and " " not in word)
+    clinging = one_of(word for word in words if regex.match(f"[{CLINGING}]", word))
+    word = rf"{clinging}|{one_of(words)}(?![\p{{L}}\p{{M}}\d²³/])|{inflected}[\p{{L}}\p{{M}}]{{0,5}}\b"
+    return regex.compile(rf"(?i)(?:[\s-]?[多余]?(?P<word>{word})){{1,2}}".replace(r"\ ", r"\s"))
 
-    tag = parse(language)
-    names = "_".join(filter(None, tag)), tag.language
-    return next((Locale.parse(name) for name in names if name.isascii() and localedata.exists(name)), None)
+
+def _scale_of(word: str, language: Language) -> int:
+    scales, word = cldr.scales(language), " ".join(word.lower().split())
+    stems = sorted((known for known in scales if word.startswith(known[:-1]) and len(known) > 5), key=len)
+    return scales.get(word) or (scales[stems[-1]] if stems else 1)
+
+
+def _is_a_word(scale: str) -> bool:
+    """Whether a multiplying word is more than an abbreviation, which may as well be a unit."""
+    return len(scale) > 2 or not regex.match(r"[\p{Latin}\p{Cyrillic}\p{Hangul}]", scale) or scale in "만억"
+
+
+@lru_cache(maxsize=4096)
+def _spellings(number: int, language: Language) -> frozenset[str]:
+    return frozenset(stem(_loose(words)) for words in cldr.number_words(number, language))
+
+
+def _loose(text: str) -> str:
+    return folded(text).replace("-", " ")
+
+
+def _roman(number: int) -> str:
+    written = ""
+    for worth, letters in _ROMAN:
+        written += letters * (number // worth)
+        number %= worth
+    return written

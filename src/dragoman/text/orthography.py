@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-from dragoman.text.words import LETTERS, Range
+from dragoman.content import Range
+from dragoman.text.words import LETTERS
 
 _SENTENCE_OPENING = re.compile(r"""(?:[\n"“„¿¡]|[.!?:«–-] )([^\W\d]+)""")
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Syntax:
-    pattern: str  # For the `regex` package. It must not match U+FFFC, which holds the place of a tag.
+    pattern: str  # For the `regex` package. It must not match a private-use character, which is a code's marker.
     example: str
     flags: str = ""  # The gettext formats that declare it, as "c" does in `#, c-format`.
     anywhere: bool = True  # False if only a flag tells it from prose.
@@ -19,7 +19,7 @@ class Syntax:
 
 def _printf(options: str) -> str:
     return (
-        rf"%(?:\d+\$|\([^()\ufffc]{{1,200}}\))?[{options}]*+(?:\d++|\*(?:\d+\$)?)?(?:\.(?:\d+|\*(?:\d+\$)?))?"
+        rf"%(?:\d+\$|\([^()\p{{Co}}]{{1,200}}\))?[{options}]*+(?:\d++|\*(?:\d+\$)?)?(?:\.(?:\d+|\*(?:\d+\$)?))?"
         r"(?:<PRI\w+>|(?:hh|ll|[hlLqjzt])?[A-Za-z@])"
     )
 
@@ -40,7 +40,7 @@ _FIELD = (
     r"(?:[yY]{1,4}|[ML]{1,5}|Do|[dD]{1,4}|E{1,5}|[ce]{3,4}|[Hhkms]{1,2}|S{1,3}|[fF]{2,7}|[zZvVxX]{1,5}|[QG]{1,4}|K|ww"
     r"|(?<=[hms] ?)(?:aa?|A|AP|ap|tt?))"
 )
-_FIELD_GAP = r"(?:[-/.:,]? ?(?:'[^'\ufffc]{1,12}'|\[[^\]\ufffc]{1,12}\]) ?|[-/.:,年月日] ?| - | |T|(?<=[yYMdDHms]))"
+_FIELD_GAP = r"(?:[-/.:,]? ?(?:'[^'\p{Co}]{1,12}'|\[[^\]\p{Co}]{1,12}\]) ?|[-/.:,年月日] ?| - | |T|(?<=[yYMdDHms]))"
 _DATE_CORE = (
     r"(?:MMM|ddd|yyy|YYYY|EEE|LLL|(?:MM|dd|DD|yy|YY)[-/. ]?[MdDyY]"
     r"|[MdD][-/][MdDyY]+\b|[MdD]\.[MdD]\.[yY]|[Hh][:.]mm|HH ?mm|[Hh]:m|mm:ss)"
@@ -52,14 +52,14 @@ _DATE_PATTERN = (
 _PHP_DATE = r"^(?=.{0,30}(?:[jY]|:i))(?:jS|[dDjlNFmMnYyaAgGhHisT])(?:[-/.:, ]{1,3}(?:jS|[dDjlNFmMnYyaAgGhHisT]))++$"
 
 # A dash also opens a line of dialogue, an item of a list, an aside, or the second half of a German compound.
-_OPTION_VALUE = r"(?:=[^\s\ufffc\])]*[^\s\ufffc\]).,;:!?]|(?<=-[A-Z])[./][\w./-]*\w)?"
+_OPTION_VALUE = r"(?:=[^\s\p{Co}\])]*[^\s\p{Co}\]).,;:!?]|(?<=-[A-Z])[./][\w./-]*\w)?"
 _SHORT_OPTION = (
     r"(?<![^\s(\[{|/,'\"“‘«„`])-(?:"
     r"(?!(?<=(?:^|[.!?] |\n)-)[AIOY] \p{L})[A-Za-z?](?![\w-]|['’]\w)"  # -v
     r"|[A-Za-z][\w-]*+(?:(?<=[\d_]\w*)|(?==\S|  |, -|\t))"  # -O2, -std=c99
     r"|[b-df-hj-np-tv-xzB-DF-HJ-NP-TV-XZ]++(?![\w.-]\w|\w)"  # -rf
     r"|(?<=[\w,] ['\"“‘(]?-|[\[|]-)(?<!\b(?:und|oder|bzw\.|sowie) -)(?!(?i:and|but|or|the|that|which|who)\b)"
-    r"[A-Za-z]++(?:-[a-z]++)*+(?!\w|['’]\w|[^-.\n]{0,80}\w-(?!\w))"  # -name
+    r"(?<!\w-\w+ \w+ -|\w \p{Lu}\w* -(?=\w{6}))[A-Za-z]++(?:-[a-z]++)*+(?!\w|['’]\w|[^-.\n]{0,80}\w-(?!\w))"  # -name
     rf"){_OPTION_VALUE}"
 )
 
@@ -67,8 +67,8 @@ SYNTAXES = {
     # Where two match at one place, the first wins.
     "icu-choice": Syntax(
         r"\{(?=\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,)"
-        + r"(?:[^{}\ufffc]++|\{" * 8
-        + r"[^{}\ufffc]*+"
+        + r"(?:[^{}\p{Co}]++|\{" * 8
+        + r"[^{}\p{Co}]*+"
         + r"\})*+" * 8
         + r"\}",
         "{n, plural, one {# cat} other {# cats}}",
@@ -80,9 +80,9 @@ SYNTAXES = {
     "printf": Syntax(_PRINTF, "%(count)5.1f"),
     "qt": Syntax(r"%L?(?:\d+|n)", "%1", "qt qt-plural kde kde-kuit"),
     "ruby": Syntax(r"%\{\w+\}|%<\w+>[-+#0\d.]*[a-zA-Z]", "%<count>d", "ruby"),
-    "mustache": Syntax(r"\{\{[^{}\ufffc]{0,200}\}\}\}?", "{{ user.name }}"),
-    "wiki": Syntax(r"\[\[[^\]\ufffc]{1,200}\]\]", "[[name]]"),
-    "braces": Syntax(r"[$%#]?\{[^{}\ufffc]{0,200}\}", "${user.name}"),
+    "mustache": Syntax(r"\{\{[^{}\p{Co}]{0,200}\}\}\}?", "{{ user.name }}"),
+    "wiki": Syntax(r"\[\[[^\]\p{Co}]{1,200}\]\]", "[[name]]"),
+    "braces": Syntax(r"[$%#]?\{[^{}\p{Co}]{0,200}\}", "${user.name}"),
     "make": Syntax(r"\$\(\w+\)", "$(NAME)"),
     "long-option": Syntax(rf"(?<![\w-])--(?:\[no-\])?\w[\w-]*+{_OPTION_VALUE}", "--color=never"),
     "short-option": Syntax(_SHORT_OPTION, "-v", hint=r"-(?<!\w-)[A-Za-z?]"),

@@ -7,10 +7,10 @@ from itertools import cycle
 import numpy as np
 import regex
 
-from dragoman.languages import UNSPACED
+from dragoman.backends.seq2seq.slots import TAUGHT_SLOTS, Slot, find_slots, mask
+from dragoman.languages import UNSPACED, Language
 from dragoman.text.orthography import Orthography
-from dragoman.text.spans import TAUGHT_SLOTS, Span, find_spans, mask
-from dragoman.text.style import capitalise
+from dragoman.text.words import capitalise
 
 Pair = tuple[str, str]
 
@@ -26,8 +26,14 @@ _WORD = regex.compile(rf"\p{{Han}}{{1,2}}|[\p{{Katakana}}ー]+|[^\W\d{UNSPACED}]
 
 class Augmenter:
     def __init__(
-        self, sample: Sequence[Pair], source_orthography: Orthography, target_orthography: Orthography
+        self,
+        sample: Sequence[Pair],
+        source_orthography: Orthography,
+        target_orthography: Orthography,
+        language: Language,
     ) -> None:
+        """`language` is that of the sources."""
+        self.language = language
         self.source_orthography, self.target_orthography = source_orthography, target_orthography
         self.dictionary = learn_dictionary(sample)
         self.random = random.Random(0)
@@ -40,7 +46,11 @@ class Augmenter:
         words = cycle(self.dictionary)
         for source, target in pairs:
             searched = count <= MOST_SEARCHED or self.random.random() < MOST_SEARCHED / count
-            masked = _mask_both(source, target, find_spans(source, self.source_orthography)) if searched else None
+            masked = (
+                _mask_both(source, target, find_slots(source, self.source_orthography, self.language))
+                if searched
+                else None
+            )
             if masked:
                 yield masked
                 continue
@@ -117,9 +127,9 @@ def learn_dictionary(pairs: Sequence[Pair]) -> dict[str, str]:
     return {source_words[s]: target_words[found[s]] for s in sorted(found, key=lambda s: -source_counts[s])}
 
 
-def _mask_both(source: str, target: str, spans: Sequence[Span]) -> Pair | None:
+def _mask_both(source: str, target: str, spans: Sequence[Slot]) -> Pair | None:
     """Slots for those spans that the target also has, if there are any."""
-    shared: list[Span] = []
+    shared: list[Slot] = []
     for span in spans:
         if span.kind != "symbol" and len(shared) < len(TAUGHT_SLOTS) and (at := _find_whole(span, target)) >= 0:
             target = target[:at] + TAUGHT_SLOTS[len(shared)] + target[at + len(span.fill) :]
@@ -127,7 +137,7 @@ def _mask_both(source: str, target: str, spans: Sequence[Span]) -> Pair | None:
     return (mask(source, shared), target) if shared else None
 
 
-def _find_whole(span: Span, text: str) -> int:
+def _find_whole(span: Slot, text: str) -> int:
     """Where the span stands in the text, other than as part of a longer word or number; or -1."""
     continues = str.isdigit if span.kind == "number" else lambda c: c.isascii() and c.isalnum()
     at = text.find(span.fill)

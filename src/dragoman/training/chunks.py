@@ -5,11 +5,12 @@ import time
 from itertools import count
 from pathlib import Path
 
+from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.bundle import Bundle
 from dragoman.engines import open_engine
 from dragoman.files import write_bytes
 from dragoman.training.stages import Context
-from dragoman.translator import TextPipeline
+from dragoman.translator import Pipeline
 
 CHUNK_SECONDS = 5
 SECONDS_A_LARGE_CHUNK = 20  # A published model is slow to fill its batches with sentences of one length.
@@ -20,7 +21,7 @@ def translate_in_chunks(
 ) -> list[tuple[str, str]]:
     """Each text with its translation, unless that is in doubt. The chunks are stored beside `stem`, by its name."""
     engine = open_engine([model], None, str(context.group.device), context.hardware.threads)
-    translator = TextPipeline([model], engine, retry=False)
+    translator = Pipeline(Seq2SeqBackend([model], engine, is_thorough=False))
     outputs: list[str | None] = []
     spent = 0.0
     size, chunk_seconds = (8, SECONDS_A_LARGE_CHUNK) if model.settings.is_published else (64, CHUNK_SECONDS)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Mapping
 from dataclasses import replace
 
+from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.bundle import CT2, WEIGHTS, Bundle, read_metrics, write_metrics
 from dragoman.engines import open_engine
 from dragoman.evaluation.sampling import MOST_SENTENCES, translate_sample
@@ -15,7 +16,7 @@ from dragoman.training.packaging import add_fast_engine
 from dragoman.training.request import Hardware
 from dragoman.training.selection import record_of_selection
 from dragoman.training.stages import Context, Prepared
-from dragoman.translator import TextPipeline
+from dragoman.translator import Pipeline
 
 SCORING_SHARE = 0.03  # of --time, for scoring a base; and as much again for the result
 SCORED_AT_ONCE = 100  # validation sentences
@@ -30,7 +31,9 @@ def score_sample(
 ) -> dict[str, float]:
     """On a fair sample of the validation pairs of `model`'s direction: the same sample, given the same `most`."""
     began = time.monotonic()
-    translator = TextPipeline([translating], open_engine([translating], None, hardware.device, hardware.threads))
+    translator = Pipeline(
+        Seq2SeqBackend([translating], open_engine([translating], None, hardware.device, hardware.threads))
+    )
     at_once = SCORED_AT_ONCE // (5 if translating.settings.is_published else 1)
     sample = translate_sample(translator, model.valid_pairs(), at_once, began + seconds, most)
     _, references, outputs = zip(*sample, strict=True)

@@ -12,12 +12,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from dragoman.backends.seq2seq.style import straighten
 from dragoman.bundle import WEIGHTS, Bundle
 from dragoman.corpus import Pair, clean, read_pairs, source_key
 from dragoman.corpus.contents import corpora_by_target, is_plain_text
 from dragoman.errors import DragomanError
 from dragoman.evaluation.overlap import as_numbers, hash_pairs, hash_sentences, sentence_hash, write_learnt
-from dragoman.text.style import straighten
 from dragoman.training.request import CorpusOptions, Reuse
 from dragoman.training.split import MOST_HELD_OUT, History, among, hold_out, validated_by
 

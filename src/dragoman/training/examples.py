@@ -10,6 +10,7 @@ from dragoman.bundle import Bundle
 from dragoman.config import Settings
 from dragoman.corpus import Pair
 from dragoman.errors import DragomanError
+from dragoman.languages import language_of
 from dragoman.training.augmentation import DICTIONARY_PAIRS, Augmenter
 from dragoman.training.corpus import ParallelText, TrainingCorpus
 from dragoman.training.data import Encoded, EncodedPairs, encode
@@ -30,7 +31,9 @@ def training_examples(
     yield from encode(pairs(), model.vocabulary, model.prompt, model.settings, dropped)
     if model.settings.teach:
         sample = list(islice(pairs(), 0, None, count // DICTIONARY_PAIRS + 1))
-        more = Augmenter(sample, model.source_orthography, model.target_orthography).pairs_from(pairs(), count)
+        more = Augmenter(
+            sample, model.source_orthography, model.target_orthography, language_of(model.direction.source)
+        ).pairs_from(pairs(), count)
         yield from encode(more, model.vocabulary, model.prompt, model.settings, Counter())
 
 

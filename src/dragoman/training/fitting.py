@@ -10,6 +10,7 @@ import torch
 
 from dragoman import models
 from dragoman.allocator import keep_freed_memory
+from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.bundle import SAMPLES, TRAINING, write_metrics
 from dragoman.engines.torch_engine import TorchEngine
 from dragoman.errors import DragomanError
@@ -28,7 +29,7 @@ from dragoman.training.recipe import workers_for
 from dragoman.training.selection import Fitted, Record
 from dragoman.training.stages import Context, Prepared
 from dragoman.training.workers import Workers, start_workers
-from dragoman.translator import TextPipeline
+from dragoman.translator import Pipeline
 
 RECORDS = 100  # lines of training loss in the metrics file
 CHECKPOINT_SECONDS = 60
@@ -199,7 +200,7 @@ class TrainingLoop:
             return  # They would cost as much as a step each, and hardly change.
         sources = self.plan.samples or [source for source, _ in self.model.valid_pairs()[:3]]
         engine = TorchEngine(self.network.eval(), self.group.device, self.settings.length_penalty, self.model.prompt)
-        translations = TextPipeline([self.model], engine).translate(sources, beam=1)
+        translations = Pipeline(Seq2SeqBackend([self.model], engine)).translate(sources, beam=1)
         self.network.train()
         self.at.samples.append({"step": self.at.step, "translations": dict(zip(sources, translations, strict=True))})
         write_bytes(self.model.folder / TRAINING / SAMPLES, json.dumps(self.at.samples, ensure_ascii=False).encode())

@@ -4,13 +4,13 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
+from dragoman.backends.seq2seq.slots import TAUGHT_SLOTS
 from dragoman.bundle import Bundle, Manifest
 from dragoman.config import Settings
 from dragoman.corpus import Pair
 from dragoman.directions import Direction, DirectionSet
 from dragoman.errors import DragomanError
 from dragoman.text.orthography import Orthography, learn_orthography, merge_orthography
-from dragoman.text.spans import TAUGHT_SLOTS
 from dragoman.tokenizers import Vocabulary
 from dragoman.tokenizers.growth import grow
 from dragoman.training import tuning

@@ -83,7 +83,7 @@ def _validate_and_calibrate(model: Bundle, half: Bundle | None, until: float, ha
         validation = validate(way, hardware.device, hardware.threads, now + (number + 1 - CALIBRATING_SHARE) * part)
         if len(examples := validation.examples) >= FEWEST_TO_SCORE and not validation.is_learnt:
             pairs, outputs = [own[:2] for own in examples], [own.output for own in examples]
-            calibrate(validation.translator, pairs, translations=outputs)
+            calibrate(validation.backend, pairs, translations=outputs)
         validations.append(validation)
     if half:
         record_gain(validations[0], validate(half, hardware.device, hardware.threads, time.monotonic() + part))

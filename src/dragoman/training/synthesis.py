@@ -9,12 +9,12 @@ from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
+from dragoman.backends.seq2seq.style import straighten
 from dragoman.bundle import TRAINING, WEIGHTS, Bundle
 from dragoman.corpus import Pair, clean
 from dragoman.directions import describe_directions, each_direction
 from dragoman.errors import DragomanError
 from dragoman.files import atomic_path
-from dragoman.text.style import straighten
 from dragoman.tokenizers import START
 from dragoman.training.chunks import translate_in_chunks
 from dragoman.training.corpus import ParallelText, TrainingCorpus, checksums, require_pairs

@@ -1,107 +1,103 @@
-"""What the memory has for the lines and sentences of one text."""
+"""What the memory can translate without a model: lines and sentences that it has as they are, or nearly so."""
 
-from bisect import bisect_left
-from collections.abc import Callable, Sequence
-from itertools import pairwise
+from collections.abc import Sequence
+from dataclasses import replace
 
-import regex
-
-from dragoman.bundle import Bundle
-from dragoman.memory import Match, MatchKind, Memory
+from dragoman.backends import Candidate
+from dragoman.checks import find_issues
+from dragoman.content import Content, Problem
+from dragoman.content.passages import Match, MatchKind, Passage
+from dragoman.content.serialiser import Labels, spell
+from dragoman.languages import LanguagePair
+from dragoman.memory import Memory
+from dragoman.memory.adaptation import adapt
 from dragoman.memory.index import StoredUnit
 from dragoman.memory.tokens import similarity, tokenize
-from dragoman.text.spans import SLOTS, TAG, Span, mask
-from dragoman.text.words import Range
+from dragoman.text.words import LETTERS
+from dragoman.translator.segments import Part, Segment, by_line, joined
 
-_PRIVATE = regex.compile(rf"[{TAG}\p{{Co}}]")
-_SENTENCE_END = regex.compile(r"\p{Sentence_Terminal}")
-_LIKE_A_SLOT = regex.compile(f"[{TAG}{SLOTS}]")
+UNUSABLE_MATCH = Problem("unusable-match", "did not use the memory's {0!r}, which drops or repeats {1}", "warning")
 
 
-class Lookup:
-    def __init__(
-        self, text: str, spans: Sequence[Span], bundle: Bundle, memory: Memory, context: str, local_numbers: bool
-    ) -> None:
-        self.text, self.memory, self._spans, self._context = text, memory, spans, context
-        self._bundle, self._local_numbers = bundle, local_numbers
-        self.matches: dict[int, Match] = {}  # of the answers, by their starts
-        self.nearest: dict[Range, list[StoredUnit]] = {}  # for the stretches that have no answer
+def look_up(segments: Sequence[Segment], passage: Passage, memory: Memory, languages: LanguagePair) -> list[Segment]:
+    """The segments, answered where the memory can, and else with their near matches.
 
-    def answer(self, start: int, end: int) -> Span | None:
-        """An exact or an adapted match for that stretch, less the white space around it."""
-        written = self.text[start:end]
-        start, end = trimmed(self.text, start, end)
-        if start >= end or (start, end) in self.nearest:
-            return None
-        if match := self.memory.exact(written, self._context):
-            self.matches[start] = match
-            return Span(start, end, "memory", match.target)
-        spans = self.spans_in(start, end)
-        if len(tag_spans(spans)) > len(SLOTS):
-            return None
-        self.nearest[start, end] = self.memory.nearest(written, self._context)
-        names = {
-            word
-            for span in spans
-            if span.kind == "name" and self.text[span.start : span.end] == span.fill
-            for word in span.fill.split()
-        }
-        if adapted := self.adapted(start, end, names.__contains__):
-            del self.nearest[start, end]
-            self.matches[start] = adapted[1]
-            return Span(start, end, "memory", adapted[0])
-        return None
-
-    def adapted(self, start: int, end: int, is_name: Callable[[str], bool]) -> tuple[str, Match] | None:
-        """It has slots for the stretch's `tag_spans`."""
-        from dragoman.memory.adaptation import Adapter
-
-        adapter = Adapter(self._bundle.direction[:2], self._bundle.target_orthography, self._local_numbers)
-        source = self.source(start, end)
-        for unit in self.nearest[start, end]:
-            text = adapter.adapt(source, unit.source, unit.target, is_name)
-            if text and has_same_slots(source, text):
-                return text, self.match(start, end, "adapted", unit)
-        return None
-
-    def concordance(self, start: int, end: int) -> list[StoredUnit]:
-        return self.memory.concordance(self.text[start:end], self.nearest[start, end], self._context)
-
-    def best_places(self, line: Range, parts: Sequence[Range]) -> list[Range]:
-        """The line, if it is one sentence or has a nearer match than any of its parts; or else those with one."""
-
-        def percentage(place: Range) -> int:
-            return self.match(*place, "offered").percentage if self.nearest.get(place) else 0
-
-        has_bullet = bool(parts) and self.text[line[0] : parts[0][0]].endswith(" ")
-        is_one = not any(_SENTENCE_END.search(self.text, end - 1, start) for (_, end), (start, _) in pairwise(parts))
-        if self.nearest.get(line) and not has_bullet and (is_one or percentage(line) > max(map(percentage, parts))):
-            return [line]
-        return [place for place in parts if self.nearest.get(place)]
-
-    def match(self, start: int, end: int, kind: MatchKind, unit: StoredUnit | None = None) -> Match:
-        """The nearest, unless another is named."""
-        unit = unit or self.nearest[start, end][0]
-        share = similarity(tokenize(self.source(start, end)), tokenize(unit.source))
-        return Match(unit.source, unit.target, min(int(100 * share + 1e-6), 99), kind)
-
-    def source(self, start: int, end: int) -> str:
-        """A slot for each tag tells one from another, wherever a translation puts them."""
-        return mask(self.text, tag_spans(self.spans_in(start, end)), start, end)
-
-    def spans_in(self, start: int, end: int) -> Sequence[Span]:
-        first, last = (bisect_left(self._spans, at, key=lambda span: span.start) for at in (start, end))
-        return self._spans[first:last]
+    A line comes before its sentences, and a sentence before its parts; but any exact match before an adapted one.
+    """
+    done: list[Segment] = []
+    for place, inside in by_line([replace(s, context=passage.context) for s in segments], passage.content.text):
+        is_one = [segment.range for segment in inside] == [place]
+        line = None if is_one else _exact(joined(inside, passage.content, place), memory)
+        if line and line.match:
+            done.append(line)
+            continue
+        inside = [_exact(segment, memory) for segment in inside]
+        if line and len(inside) > 1 and not any(segment.match for segment in inside):
+            line = _adapted(line, memory, languages)
+        inside = [segment if segment.match else _adapted(segment, memory, languages) for segment in inside]
+        if line and (line.match or _is_nearer(line, inside)):
+            parts = (part.shifted(segment.range[0] - place[0]) for segment in inside for part in segment.parts)
+            inside = [line if line.match else replace(line, parts=tuple(parts))]
+        done += inside
+    return done
 
 
-def trimmed(text: str, start: int, end: int) -> Range:
-    return end - len(text[start:end].lstrip()), start + len(text[start:end].rstrip())
+def comparable(content: Content) -> str:
+    """The text that is compared with the memory's: with inline codes spelt out, and no formatting."""
+    return spell(content.without_formatting().pieces(), lambda code: code.marker)
 
 
-def tag_spans(spans: Sequence[Span]) -> list[Span]:
-    """A document's tags that are words, and any text that could be taken for a slot."""
-    return [span for span in spans if _PRIVATE.search(span.fill)]
+def near_match(source: Content, unit: StoredUnit, kind: MatchKind) -> Match:
+    """A unit of the memory as a match for that source."""
+    share = similarity(tokenize(comparable(source)), tokenize(unit.source))
+    return Match(unit.source, unit.target, min(int(100 * share + 1e-6), 99), kind)
 
 
-def has_same_slots(source: str, translation: str) -> bool:
-    return sorted(_LIKE_A_SLOT.findall(source)) == sorted(_LIKE_A_SLOT.findall(translation))
+def _exact(segment: Segment, memory: Memory) -> Segment:
+    """The segment with the memory's translation of it, or of any of its parts."""
+    inner = [part for part in segment.parts if part.source is not segment.source and LETTERS.search(part.source.text)]
+    for part in [Part((0, len(segment.source.text)), segment.source), *inner]:
+        # A review sheet has the source with its tags, and a corpus without its formatting.
+        labels = Labels(part.source)
+        keys = dict.fromkeys(map(labels.spell, (part.source, part.source.without_formatting())))
+        if not (match := next(filter(None, (memory.exact(key, segment.context) for key in keys)), None)):
+            continue
+        is_plain = all(code.is_inline and not code.is_formatting for _, code in part.source.codes)
+        target = Content.of([match.target]) if is_plain else labels.parse(match.target)
+        written = [code for _, code in target.codes]
+        lacking = [code for code in part.source.words.values() if not code.is_inline and written.count(code) != 1]
+        if lacking:
+            issue = UNUSABLE_MATCH.at(part.range, match.target[:40], lacking[0].spelling or "a placeholder")
+            segment = replace(segment, issues=(*segment.issues, issue))
+        elif part.source is segment.source:
+            return replace(segment.answered([Candidate(target)], match), issues=())
+        else:
+            answered = replace(part, candidates=(Candidate(target),), match=match)
+            segment = replace(segment, parts=tuple(answered if other is part else other for other in segment.parts))
+    return segment
+
+
+def _adapted(segment: Segment, memory: Memory, languages: LanguagePair) -> Segment:
+    """The segment with its near matches, and answered by the first that can be adapted and then passes the checks."""
+    segment = replace(segment, nearest=tuple(memory.nearest(comparable(segment.source), segment.context)))
+    inner = [part for part in segment.parts if len(segment.parts) == 1 and part.source is not segment.source]
+    for part in [Part((0, len(segment.source.text)), segment.source), *inner]:
+        for unit in segment.nearest:
+            if text := adapt(comparable(part.source), unit.source, unit.target, languages):
+                target = Labels(part.source.without_formatting()).parse(text)
+                issues = find_issues(part.source, target, languages)
+                if not any(issue.problem.severity == "error" for issue in issues):
+                    answered = replace(
+                        part, candidates=(Candidate(target),), match=near_match(part.source, unit, "adapted")
+                    )
+                    return replace(segment, parts=(answered,))
+    return segment
+
+
+def _is_nearer(line: Segment, sentences: Sequence[Segment]) -> bool:
+    """Whether the line has a nearer match than any of its sentences, none of which is answered."""
+
+    def percentage(segment: Segment) -> int:
+        return near_match(segment.source, segment.nearest[0], "offered").percentage if segment.nearest else 0
+
+    return not any(segment.match for segment in sentences) and percentage(line) > max(map(percentage, sentences))

@@ -1,66 +1,109 @@
-"""What a translation lacks and its source has around some words, put back around the words that those became."""
+"""Puts a passage together again from its segments' translations and whatever lay between them."""
 
+import re
 from collections.abc import Sequence
-from itertools import pairwise
+from dataclasses import replace
+from typing import NamedTuple
 
-import numpy as np
 import regex
 
-from dragoman.bundle import Bundle
-from dragoman.engines.base import Engine
-from dragoman.text.sentences import QUOTES
-from dragoman.text.style import emphasised
-from dragoman.text.tags import best_run
-from dragoman.text.words import WORD, phrases_between
-from dragoman.translator.sentence import Sentence
-from dragoman.translator.word_links import link_words
+from dragoman.content import Content, Edit, Issue, Range, moved
+from dragoman.content.passages import Passage
+from dragoman.languages import UNSPACED, LanguagePair
+from dragoman.text.words import has_curly_marks
+from dragoman.translator.segments import Segment
+from dragoman.translator.typography import is_unspaced_after, typeset
 
-_QUOTE = regex.compile(f"[{QUOTES}]")
-
-
-def restore_emphasis(sentences: Sequence[Sentence], bundle: Bundle, engine: Engine) -> None:
-    """The model read words in capitals, as in "I am VERY late", in plain case. Capitalise what they became."""
-    stressed = {
-        sentence: at for sentence in sentences if (at := emphasised(sentence.masked, bundle.source_orthography))
-    }
-    phrases = {}
-    for sentence, places in stressed.items():
-        words = list(WORD.finditer(sentence.masked))
-        phrases[sentence] = phrases_between([w.start() for w in words], [at for i in places for at in words[i].span()])
-    for sentence, links in link_words(list(stressed), bundle, engine, phrases).items():
-        best = sentence.candidates[0]
-        words, text = list(WORD.finditer(best.text)), best.text
-        shares = np.array(links).reshape(len(words), -1)[:, stressed[sentence]]
-        for index in sorted({*shares.argmax(0), *np.flatnonzero(shares.sum(1) > 0.6)}, reverse=True):
-            text = text[: words[index].start()] + words[index][0].upper() + text[words[index].end() :]
-        sentence.candidates[0] = best._replace(text=text)
+_OPENS_SPACED = regex.compile(rf"""["“„«(¿¡]?(?![{UNSPACED}])[\w\p{{Co}}]""")
+_UNNUMBERED = re.compile(r"%[-+#0-9.]*(?:l{0,2}[diu]|[sfeEgGxXc@])"), re.compile(r"\{(?:[!:][^{}]*)?\}")
 
 
-def restore_quotes(sentences: Sequence[Sentence], bundle: Bundle, engine: Engine) -> None:
-    """Where the sentence's translation was accepted without its quotation marks."""
-    marks = {s: list(_QUOTE.finditer(s.masked)) for s in sentences if s.lacks_quotes}
-    starts = {sentence: [word.start() for word in WORD.finditer(sentence.masked)] for sentence in marks}
-    phrases = {sentence: phrases_between(starts[sentence], [m.start() for m in own]) for sentence, own in marks.items()}
-    links = link_words(list(marks), bundle, engine, phrases)
-    for sentence, own in marks.items():
-        best = sentence.candidates[0]
-        words, inserted, free = list(WORD.finditer(best.text)), [], 0
-        shares = np.array(links.get(sentence, np.ones((len(words), len(starts[sentence])))))
-        for (begin, opening), (end, closing) in _quotations(sentence.masked, own):
-            inside = [begin < start < end for start in starts[sentence]]
-            _, first, last = best_run(shares[free:, inside].sum(1).tolist()) if free < len(words) else (0, -1, -1)
-            inserted += [(words[free + first].start(), opening), (words[free + last].end(), closing)]
-            free += last + 1
-        text = best.text
-        for at, mark in sorted(inserted, key=lambda entry: entry[0])[::-1]:
-            text = text[:at] + mark + text[at:]
-        sentence.candidates[0] = best._replace(text=text)
+class Output(NamedTuple):
+    """One translation of a passage."""
+
+    content: Content
+    places: list[Range]  # of each segment's translation
 
 
-def _quotations(text: str, marks: Sequence[regex.Match[str]]) -> list[tuple[tuple[int, str], tuple[int, str]]]:
-    """The places and marks of each one's ends. One that began in an earlier sentence, or goes on, lacks a mark."""
-    ends = [(mark.start(), mark[0]) for mark in marks]
-    if len(ends) % 2:
-        closes_first = text[: ends[0][0]][-1:].strip() not in ("", "(", "[")
-        ends = [(-1, ""), *ends] if closes_first else [*ends, (len(text), "")]
-    return list(pairwise(ends))[::2]
+class Result(NamedTuple):
+    """A passage with all that became of it."""
+
+    source: Content
+    segments: Sequence[Segment]
+    outputs: list[Output]  # the best first
+
+    def issues(self, segment: Segment, rank: int = 0) -> list[Issue]:
+        """Those of one of its segments in the output of that rank, with their ranges in the passage."""
+        of_parts = (issue.shifted(part.range[0]) for part in segment.parts for issue in part.at_rank(rank).issues)
+        return [issue.shifted(segment.range[0]) for issue in (*segment.issues, *of_parts)]
+
+
+def restore(passage: Passage, segments: Sequence[Segment], languages: LanguagePair, n_best: int) -> Result:
+    """Up to `n_best` translations of the passage. The second has each part's second candidate, and so on."""
+    source, outputs = passage.content, []
+    is_curly = has_curly_marks(source.text) if passage.curly is None else passage.curly
+    for rank in range(min(n_best, max((len(part.candidates) for s in segments for part in s.parts), default=1))):
+        targets = [_typeset(segment, rank, source.text, languages, is_curly) for segment in segments]
+        content, places = _replaced(source, [segment.range for segment in segments], targets)
+        outputs.append(Output(_with_arguments_numbered(content, source), places))
+    return Result(source, segments, outputs)
+
+
+def translation_of(segment: Segment, rank: int) -> Output:
+    """The segment with each part's candidate of that rank in its place, and where those stand."""
+    parts = segment.parts
+    return _replaced(segment.source, [part.range for part in parts], [part.at_rank(rank).content for part in parts])
+
+
+def _typeset(segment: Segment, rank: int, passage: str, languages: LanguagePair, is_curly: bool) -> Content:
+    """Its translation in the target's typography. What a person wrote for the very same source stays as it is."""
+    content, places = translation_of(segment, rank)
+    edits = typeset(content.text, segment.source.text, passage, languages, is_curly)
+    for part, (start, end) in zip(segment.parts, places, strict=True) if edits else ():
+        if part.match and part.match.kind == "exact":
+            edits = [edit for edit in edits if edit.end <= start or end <= edit.start]
+    return content.edited(edits)
+
+
+def _replaced(source: Content, places: Sequence[Range], targets: Sequence[Content]) -> Output:
+    """The source with the targets at those places. Between two, there is a space if and only if their script has one."""
+    if len(places) == 1 and places[0] == (0, len(source.text)) and not source.codes:
+        return Output(targets[0], [(0, len(targets[0].text))])
+    pieces, new, length = [], [], 0
+    gaps = source.gaps(places)
+    for at, (gap, target) in enumerate(zip(gaps, targets, strict=False)):
+        before = targets[at - 1].text if at else ""
+        if gap.text and not gap.text.strip(" ") and is_unspaced_after(before):
+            gap = gap.edited([Edit(0, len(gap.text), "")])
+        elif before and not gap.text and _OPENS_SPACED.match(target.text) and not is_unspaced_after(before):
+            gap = Content.join([gap, Content(" ")])
+        pieces += [gap, target]
+        length += len(gap.text) + len(target.text)
+        new.append((length - len(target.text), length))
+    return Output(Content.join([*pieces, gaps[-1]]), new)
+
+
+def _with_arguments_numbered(target: Content, source: Content) -> Content:
+    """Inline placeholders that a program fills in their order get numbers if they have changed places: %2$s, {1}."""
+    for first, pattern in zip((1, 0), _UNNUMBERED, strict=True) if len(target.codes) > 1 else ():
+        before, after = (
+            [code for _, code in c.codes if code.is_inline and pattern.fullmatch(code.spelling)]
+            for c in (source, target)
+        )
+        if before != after and sorted(code.key for code in before) == sorted(code.key for code in after):
+            numbered = {
+                code: f"{code.spelling[0]}{number}{'$' * first}{code.spelling[1:]}"
+                for number, code in enumerate(before, first)
+            }
+            codes = (
+                (at, replace(code, spelling=numbered[code]) if code in numbered and code.is_inline else code)
+                for at, code in target.codes
+            )
+            target = replace(target, codes=tuple(codes))
+    return target
+
+
+def in_plain_text(content: Content, places: Sequence[Range]) -> list[Range]:
+    """Ranges of a content's text, as ranges of the plain text that spells its inline codes out."""
+    move = moved(content.spelling_edits())
+    return [(move(start, True), move(end, False)) for start, end in places]

@@ -1,13 +1,23 @@
 """What is asked of a translator, and what it gives."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-from dragoman.text.annotations import TranslatedSentence
+from dragoman.backends.base import Explanation
+from dragoman.content import Content, Range
+from dragoman.content.passages import Passage, TranslatedSentence
+from dragoman.errors import DragomanError
 from dragoman.text.glossary import Glossary
-from dragoman.translator.explanation import Explanation
-from dragoman.translator.origins import Origin
+
+MAX_CHARACTERS = 1_000_000  # in one text
+
+
+class WordLink(NamedTuple):
+    """A word of a translation, and a word of the source that it comes from."""
+
+    source: Range
+    target: Range
 
 
 class Translation(str):
@@ -24,11 +34,12 @@ class Translation(str):
     explanation: list[Explanation]
     """With `explain`, an entry for each sentence."""
     _assess: Callable[[], list[TranslatedSentence]]
+    _links: list[WordLink]
 
     def __new__(cls, text: str, score: float = 0.0, warnings: Iterable[str] = ()) -> Self:
         self = super().__new__(cls, text)
         self.score, self.warnings, self.alternatives, self.explanation = score, list(warnings), [], []
-        self.repairs, self._assess = [], list
+        self.repairs, self._assess, self._links = [], list, []
         return self
 
     @property
@@ -50,13 +61,31 @@ class Translation(str):
         return vars(self) | {"sentences": self.sentences, "_assess": list}
 
 
-class Order(NamedTuple):
-    """A text with wishes of its own, so that the texts of different callers can share a batch."""
+class Query(NamedTuple):
+    """A text to translate, with its caller's glossary and wishes, so that the texts of many callers can share a batch."""
 
     text: str
-    glossary: Glossary | None = None  # comes before the translator's own
-    align: bool = False
+    glossary: Glossary | None = None  # It comes before the translator's own.
+    align: bool = False  # whether `links_of` its translation will be asked for
     assess: bool = False  # at once, and not when the confidence is first asked for
 
+    def passage(self) -> Passage:
+        return Passage(Content.of([checked_text(self.text)]))
 
-Result = tuple[Translation, Sequence[list[Origin]]]  # with the origins of its words, and of each alternative's
+
+def links_of(translation: Translation) -> list[WordLink]:
+    """Which word comes from which, in the translation's order, if its query asked for that."""
+    return translation._links
+
+
+def checked_text(text: Any) -> str:
+    """The same text, unless it is none, is too long, or is not valid Unicode."""
+    if not isinstance(text, str):
+        raise DragomanError(f"only text can be translated, and this is {type(text).__name__}")
+    if len(text) > MAX_CHARACTERS:
+        raise DragomanError(f"a text of {len(text):,} characters is over the limit of {MAX_CHARACTERS:,}; split it up")
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise DragomanError(f"{text[:40]!a} is not valid Unicode; check its encoding") from None
+    return text

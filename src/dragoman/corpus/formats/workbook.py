@@ -13,6 +13,7 @@ import openpyxl
 from openpyxl.utils.escape import unescape
 
 from dragoman import safe_xml
+from dragoman.content.refusals import UNCLEAR_COLUMNS
 from dragoman.corpus import table
 from dragoman.corpus.entry import CHUNK_BYTES, Entry
 from dragoman.corpus.request import Request, UnsuitableError
@@ -28,9 +29,10 @@ def read(entry: Entry, request: Request) -> Iterator[Reading]:
     tables = [sheet for sheet in filled if any(sum(map(bool, row)) > 1 for row in samples[sheet])] or filled[:1]
     chosen = [sheet for sheet in tables if table.header(samples[sheet], entry.name, request)]
     if not chosen and len(tables) > 1 and not request.columns:
-        raise UnsuitableError(
-            f"{entry.name} has several sheets, and none has columns named {' and '.join(request.languages)}; "
-            "add such a header to those that hold pairs, or read them all with --columns"
+        raise UNCLEAR_COLUMNS.error(
+            f"{entry.name} has several sheets, and none has columns named {' and '.join(request.languages)}",
+            "add such a header to those that hold pairs, or read them all with --columns",
+            kind=UnsuitableError,
         )
     for sheet in filled:
         name = f"{entry.name}, sheet {sheet.title}"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 
+from dragoman.content.refusals import OTHER_FORMAT
 from dragoman.documents.apps.rewriter import Rewriter
 from dragoman.documents.formats import NoStringsError
 
@@ -23,7 +24,9 @@ def refuse_settings(
     settings = [place for place, value in values if value is None or (len(value) < 200 and _SETTING.fullmatch(value))]
     is_known = any(top.keys() >= set(group.split()) for group in _TELLTALES.split(",")) and len(top) < 40
     if is_known or ("name" in top and _VERSION.match(top.get("version", ""))) or 3 * len(settings) > len(values):
-        raise NoStringsError(
+        raise OTHER_FORMAT.error(
             f"{file.job.name}, line {file.line(settings[0] if settings else 0)}: this looks like settings or data, "
-            f"not an app's strings; give --format {format_name} to translate every string in it"
+            "not an app's strings",
+            f"{format_name} to translate every string in it",
+            kind=NoStringsError,
         )

@@ -50,7 +50,10 @@ def _language_node(file: Rewriter, root: TreeNode) -> TreeNode | None:
         return None
     if not any(closeness(child.key, code) for child in children for code in (job.source_lang, job.target_lang)):
         if len(children) == 1 and len(primary(children[0].key)) == 2:
-            file.warn(root.start, f"the key {children[0].key} is kept, as it is not {job.source_lang}; check --from")
+            file.warn(
+                root.start,
+                f"the key {children[0].key} is kept, as it is not {job.source_lang}; check the source language",
+            )
         return None
     if len(children) > 1:
         cure = f"give each a file of its own, and translate that of {job.source_lang}"

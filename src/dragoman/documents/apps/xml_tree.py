@@ -8,6 +8,7 @@ from typing import BinaryIO
 from xml.sax.saxutils import escape
 
 from dragoman import safe_xml
+from dragoman.content.refusals import OTHER_FORMAT
 from dragoman.documents.apps.rewriter import Rewriter, Value
 from dragoman.documents.formats import NoStringsError
 from dragoman.documents.job import Job
@@ -78,9 +79,11 @@ def read_xml(source: BinaryIO, job: Job, root_name: str, kind: str) -> tuple[Tex
     root = _root(file.text)
     if root.name != root_name:
         cure = {"xliff": "xliff", "html": "html", "TS": "ts", "root": "resx", "resources": "xml"}.get(root.name, "txt")
-        raise NoStringsError(
+        raise OTHER_FORMAT.error(
             f"{job.name}, line {file.line(root.start)}: this is not {kind}, whose root is <{root_name}> and not "
-            f"<{root.name}>; give --format {cure} if that is what it holds"
+            f"<{root.name}>",
+            f"{cure} if that is what it holds",
+            kind=NoStringsError,
         )
     return text, file, root
 

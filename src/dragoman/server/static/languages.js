@@ -69,8 +69,7 @@ export function problemInRefusal(message) {
 }
 
 const noModel = (from, into) =>
-  `This server has no model from ${from.name} into ${into.name}. To get one, run ` +
-  `\`dragoman models download --from ${from.code} --to ${into.code}\`, and start it again with \`dragoman serve\``;
+  `This server has no model from ${from.name} into ${into.name}. Whoever runs it can install one.`;
 
 function translates(from, into) {
   const sources = languages.has(from) ? [languages.get(from)] : [...languages.values()];

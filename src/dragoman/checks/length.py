@@ -1,0 +1,53 @@
+"""The translation is about as long as its source: it is not empty, and has neither lost nor gained a sentence."""
+
+from collections.abc import Iterator
+
+import regex
+
+from dragoman.content import Content, Issue, Problem
+from dragoman.languages import LanguagePair, cldr
+from dragoman.text.sentences import Splitter
+from dragoman.text.words import LETTERS
+
+EMPTY = Problem("empty", "the model wrote no words", confidence=0.05)
+TOO_SHORT = Problem("too-short", "the model seems to have left words out")
+LOST_SENTENCE = Problem("lost-sentence", "the model seems to have left a sentence out")
+TOO_LONG = Problem("too-long", "the model seems to have added words of its own")
+
+# As shares of the usual length. Under one in a hundred of FLORES's human translations is outside them.
+SHORTEST, SHORTEST_WITH_FEWER_SENTENCES, LONGEST = 0.5, 0.78, 2.2
+SLACK = 10  # letters; the length of a short sentence's translation says little
+
+_SIGNS = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
+_DENSE = {2.5: r"\p{Han}", 0.5: r"[\p{Hiragana}\p{Katakana}]", 1.3: r"\p{Hangul}"}  # what each says beyond a letter
+_INNER_STOP = regex.compile(r"\p{Sentence_Terminal}\P{L}*+\p{L}")
+
+
+def check(source: Content, translation: Content, languages: LanguagePair) -> Iterator[Issue]:
+    """Of a language that CLDR lacks, the usual length is not known."""
+    whole = 0, len(source.text)
+    if not LETTERS.search(translation.text):
+        yield from [EMPTY.at(whole)] * bool(LETTERS.search(source.text) and not regex.search(r"\d", translation.text))
+        return
+    usual = size(source.text) / languages.source.length * languages.target.length
+    share = (size(translation.text) + SLACK) / (usual + SLACK)
+    if SHORTEST_WITH_FEWER_SENTENCES < share < LONGEST or not all(cldr.locale_of(side.code) for side in languages):
+        return
+    if share >= LONGEST:
+        yield TOO_LONG.at(whole)
+    elif _INNER_STOP.search(source.text) and _sentences(translation, languages.target.code) < _sentences(
+        source, languages.source.code
+    ):
+        yield LOST_SENTENCE.at(whole)
+    elif share < SHORTEST:
+        yield TOO_SHORT.at(whole)
+
+
+def size(text: str) -> float:
+    """How much a text says, in letters. A character of Chinese, Japanese or Korean counts as several."""
+    dense = () if text.isascii() else (worth * len(regex.findall(script, text)) for worth, script in _DENSE.items())
+    return len(_SIGNS.sub("", text)) + sum(dense)
+
+
+def _sentences(content: Content, language: str) -> int:
+    return sum(1 for _ in Splitter(content.text, (), language, whole=True).sentences())

@@ -1,0 +1,49 @@
+"""A person's name is not translated. It may take an ending, and in another script it is spelt anew."""
+
+from collections.abc import Iterator
+
+import regex
+
+from dragoman.content import Content, Issue, Problem
+from dragoman.languages import Language, LanguagePair, cldr
+from dragoman.text.names import find_persons
+from dragoman.text.words import folded
+
+LOST_NAME = Problem("lost-name", "the model lost or changed the name {0!r}")
+TRANSLATED_NAME = Problem(
+    "translated-name", "the model translated {0!r}, which may be a person's name", "warning", 0.75
+)
+
+
+def check(source: Content, translation: Content, languages: LanguagePair) -> Iterator[Issue]:
+    """A name that is a glossary's term is the glossary's affair."""
+    if not shares_script(languages):
+        return
+    for start, end, is_sure in find_persons(source.text, languages.source):
+        name = source.text[start:end]
+        if (
+            name in translation.text
+            and not languages.target.inflects_names
+            and not regex.search(rf"{name}\w", translation.text)
+        ):
+            continue
+        is_term = any(term.start < end and start < term.end for term in source.terms)
+        if not is_term and not all(
+            _has(word, translation.text, languages.target) for word in name.split() if len(word) > 2
+        ):
+            yield (LOST_NAME if is_sure else TRANSLATED_NAME).at((start, end), name)
+
+
+def shares_script(languages: LanguagePair) -> bool:
+    """Whether a name can keep its spelling. Tom is rightly トム."""
+    return cldr.script_of(languages.source) == cldr.script_of(languages.target) != ""
+
+
+def _has(word: str, text: str, language: Language) -> bool:
+    name = folded(word)
+    forms = (
+        rf"{regex.escape(name[: max(3, len(name) - 2)])}\p{{L}}*"
+        if language.inflects_names
+        else f"{regex.escape(name)}s?"
+    )
+    return bool(regex.search(rf"(?<!\p{{L}}){forms}(?!\p{{L}})", folded(text)))

@@ -1,0 +1,75 @@
+"""Each glossary term has its translation, in any of its forms: inflected, or as a part of a compound."""
+
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+
+import regex
+
+from dragoman.content import Content, Issue, Problem, Range, Term
+from dragoman.languages import Language, LanguagePair
+from dragoman.text.inflection import case_forms, plurals
+from dragoman.text.words import CLINGING, LETTERS, WORD_OR_SIGN, folded, one_of
+
+LOST_TERM = Problem("lost-term", "the model did not write {0!r} as {1!r}")
+PASTED_TERM = Problem(
+    "pasted-term", "put in the term {0!r} as the glossary has it; check the words around it", "warning", 0.75
+)
+
+
+def check(source: Content, translation: Content, languages: LanguagePair) -> Iterator[Issue]:
+    """A term that stands several times must be there as often, so that none of them has another translation."""
+    met: Counter[str] = Counter()
+    for term in source.terms:
+        places = [
+            at
+            for at in find_term(term, translation.text, languages.target)
+            if not _goes_on(term, at, source, translation)
+        ]
+        met[term.translation.lower()] += 1
+        if len(places) < met[term.translation.lower()]:
+            yield LOST_TERM.at((term.start, term.end), source.text[term.start : term.end], term.translation)
+
+
+def find_term(term: Term, text: str, language: Language) -> list[Range]:
+    """The places where a text has the term's translation."""
+    loose = "".join(plain if len(plain := folded(sign)) == 1 else sign for sign in text)
+    return [found.span() for found in _pattern(term.translation, language).finditer(loose)]
+
+
+@lru_cache(maxsize=1024)
+def _pattern(translation: str, language: Language) -> regex.Pattern[str]:
+    """Any form that the language's rules give, or the stem of each word with a short ending."""
+
+    def loosely(text: str) -> str:
+        return "".join(plain if len(plain := folded(sign)) == 1 else sign for sign in text)
+
+    def any_ending(word: str) -> str:
+        if not word.isalpha() or word.isupper() or len(word) < 4:
+            return str(regex.escape(loosely(word)))
+        lost = 1 if len(word) < 6 else 2  # the letters that an ending may replace, if it has a vowel
+        stem = regex.sub(rf"(?r)[aeiouyаеиоуыяюйьіїєαεηιουω]\p{{L}}{{0,{lost - 1}}}$", "", loosely(word), count=1)
+        return rf"{regex.escape(stem)}\p{{L}}{{0,{len(word) - len(stem) + 3}}}"
+
+    by_rule = one_of(map(loosely, [*case_forms(translation, language), *plurals(translation, language)]))
+    by_stems = r"[\s-]?".join(map(any_ending, WORD_OR_SIGN.findall(translation)))
+    forms = f"(?:{by_rule}|{by_stems})"
+    if language.compounds and len(translation) > 3 and not translation.isupper():
+        return regex.compile(forms)
+    # Arabic and Hebrew write an article or a preposition as a part of the word.
+    letter = rf"[^\W{CLINGING}]"
+    return regex.compile(rf"(?<!(?!\p{{Arabic}}|\p{{Hebrew}}){letter}){forms}(?!{letter})|(?=[{CLINGING}]){forms}")
+
+
+def _goes_on(term: Term, place: Range, source: Content, translation: Content) -> bool:
+    """Whether the translation has more of the source's term beside the glossary's: carte de crédit, for carte."""
+    words = LETTERS.findall(folded(source.text[term.start : term.end]))
+    if len(words) <= len(LETTERS.findall(term.translation)):
+        return False
+    elsewhere = folded(f"{source.text[: term.start]} {source.text[term.end :]} {term.translation}")
+    near = [
+        *LETTERS.findall(folded(translation.text[: place[0]]))[-1:],
+        *LETTERS.findall(folded(translation.text[place[1] :]))[:2],
+    ]
+    openings = [word[: 3 + (len(word) > 4)] for word in words if len(word) > 3]
+    return any(other.startswith(opening) for opening in openings if opening not in elsewhere for other in near)

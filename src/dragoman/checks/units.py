@@ -1,0 +1,81 @@
+"""A number keeps its unit: $5 may become 5 Dollar and 5 km 5 Kilometer, but neither 5 Euro nor 5 Meilen."""
+
+from collections.abc import Iterator
+from functools import cache
+
+import regex
+
+from dragoman.content import Content, Issue, Problem
+from dragoman.languages import Language, LanguagePair, cldr
+from dragoman.text.numbers import Number, find_numbers
+from dragoman.text.words import LETTERS, folded
+
+CHANGED_UNIT = Problem("changed-unit", "the model changed the unit of {0!r}")
+LOST_UNIT = Problem("lost-unit", "the unit of {0!r} may have been lost", "note", 0.75)
+
+_AFTER = regex.compile(r"[\s-]?(?:(?:de|d['’]|of) ?)?(?P<unit>[%‰\p{Sc}]|°?\p{L}[\p{L}\p{M}²³/-]*+)(?P<more> \p{L}+)?")
+
+
+def check(source: Content, translation: Content, languages: LanguagePair) -> Iterator[Issue]:
+    """It is an error only where both units are known, and measure the same kind of thing."""
+    written = find_numbers(translation.text, languages.target)
+    for number in find_numbers(source.text, languages.source) if written else ():
+        same = [other for other in written if set(number.values) & set(other.values)]
+        word = _beside(number, source.text)
+        if not (same and word) or any(_beside(other, translation.text) == word for other in same):
+            continue
+        if unit := _unit(word, languages.source):
+            found = {_unit(_beside(other, translation.text), languages.target) for other in same}
+            start = number.start - source.text.endswith(word, 0, number.start) * len(word)
+            place = (
+                start,
+                max(number.after, source.text.find(word, number.after, number.after + len(word) + 1) + len(word)),
+            )
+            if unit not in found and all(other and _kind(other) == _kind(unit) for other in found):
+                yield CHANGED_UNIT.at(place, source.spelt(place))
+            elif (
+                found == {""}
+                and _kind(unit) != "duration"
+                and not _is_named(unit, word, translation.text, languages.target)
+            ):
+                yield LOST_UNIT.at(place, source.spelt(place))
+
+
+def _beside(number: Number, text: str) -> str:
+    """The sign or word that would be the number's unit, or nothing if it is a part of a longer one."""
+    if (sign := text[max(number.start - 1, 0) : number.start]) in (*cldr.CURRENCIES, "%"):
+        return sign
+    found = _AFTER.match(text, number.after)
+    return found["unit"] if found else ""
+
+
+def _unit(word: str, language: Language) -> str:
+    """CLDR's name for the unit that the word stands for, or nothing."""
+    units = _units(language)
+    return units.get(word) or units.get(word.lower() if len(word) > 3 else "", "")
+
+
+@cache
+def _units(language: Language) -> dict[str, str]:
+    """The unit of each name and symbol. Those that a language writes alike, or like a small word, are left out."""
+    meanings: dict[str, set[str]] = {sign: {f"money-{sign}"} for sign in cldr.CURRENCIES}
+    for length in "short", "long":
+        for unit, names in cldr.unit_names(language, length).items():
+            for name in names:
+                meanings.setdefault(name.lower() if len(name) > 3 else name.replace("μ", "µ"), set()).add(unit)
+    for sign, name in cldr.currency_words(language).items():
+        for word in (word for word in LETTERS.findall(name.lower()) if len(word) > 3 or word == name.lower()):
+            for form in word, f"{word}s":
+                meanings.setdefault(form, set()).add(f"money-{sign}")
+    small = regex.compile(language.function_words or "(?!)")
+    return {name: min(units) for name, units in meanings.items() if len(units) == 1 and not small.fullmatch(name)}
+
+
+def _kind(unit: str) -> str:
+    return unit.partition("-")[0]
+
+
+def _is_named(unit: str, word: str, text: str, language: Language) -> bool:
+    """Whether the text has the unit anywhere, by any of its names, or whether those are not known."""
+    names = [name for name, meant in _units(language).items() if meant == unit]
+    return len(names) < 2 or word in text or any(folded(name)[:4] in folded(text) for name in names)

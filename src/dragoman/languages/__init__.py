@@ -1,0 +1,34 @@
+"""What is known of each language: its codes and names, its record in `table.py`, and what Unicode's CLDR says of it."""
+
+from dragoman.languages.codes import (
+    ANY,
+    ARGOS_CODES,
+    LanguageTag,
+    closeness,
+    closest,
+    code_of,
+    is_known,
+    name_of,
+    parse,
+    primary,
+)
+from dragoman.languages.record import UNSPACED, Language, LanguagePair
+from dragoman.languages.table import language_of, pair_of
+
+__all__ = [
+    "ANY",
+    "ARGOS_CODES",
+    "UNSPACED",
+    "Language",
+    "LanguagePair",
+    "LanguageTag",
+    "closeness",
+    "closest",
+    "code_of",
+    "is_known",
+    "language_of",
+    "name_of",
+    "pair_of",
+    "parse",
+    "primary",
+]
