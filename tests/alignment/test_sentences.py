@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import TOY_PAIRS
 
-from dragoman.alignment import anchors, lattice
+from dragoman.alignment import anchors, lattice, passes
 from dragoman.alignment.bags import Bags
 from dragoman.alignment.passes import align_documents
 from dragoman.alignment.reading import join
 from dragoman.alignment.sentences import DocumentSentence, split_passages
-from dragoman.alignment.word_list import learn_forecasts
+from dragoman.alignment.word_list import learn_expected_words
 from dragoman.documents.gathering import DocumentPassage
 
 seeded = settings(max_examples=20)
@@ -92,7 +92,7 @@ def test_beads_lie_in_order_within_their_documents(documents):
 
 def test_a_pair_does_not_vouch_for_itself():
     source, target = Bags.of(["dog", "dog", "cat", "bird", "bird"], ["hund", "hund", "maus", "vogel", "vogel"])
-    forward, _ = learn_forecasts(source, target, np.array([(n, n + 1, n, n + 1) for n in range(5)]))
+    forward, _ = learn_expected_words(source, target, np.array([(n, n + 1, n, n + 1) for n in range(5)]))
     fits = forward.fit(range(5), range(5))[0]
     assert fits[0, 0] > 0 > fits[0, 3]
     assert fits[2] == pytest.approx(0, abs=1e-5)
@@ -106,6 +106,12 @@ def test_a_preface_and_a_missing_chapter_in_a_script_without_spaces():
     ]
     assert sum(bead in right for bead in beads) >= 0.97 * max(len(beads), len(right))
     assert beads_of(source[:150], target[200:]) is None
+
+
+def test_a_long_text_without_cognates_learns_from_its_opening(monkeypatch):
+    monkeypatch.setattr(passes, "OPENING", 100)
+    source, target = [english for english, _ in TOY_PAIRS[:300]], [unspaced(french) for _, french in TOY_PAIRS[:300]]
+    assert sum(bead[:2] == bead[2:] for bead in beads_of(source, target)) >= 295
 
 
 def test_anchors_lead_a_narrow_corridor_far_from_the_diagonal(monkeypatch):

@@ -4,9 +4,9 @@ from bisect import bisect_left
 
 import numpy as np
 
-from dragoman.alignment.bags import spread
 from dragoman.alignment.lattice import Corridor
-from dragoman.alignment.word_list import Forecast
+from dragoman.alignment.word_list import ExpectedWords
+from dragoman.text.word_alignment import spread
 
 RARE = 8, 60  # sentences, in a short text and in a long one; a commoner word says little of where its translation is
 STRETCH = 16  # So many source sentences vote together for one diagonal,
@@ -17,16 +17,16 @@ MOST_CELLS = 4_000_000  # in a corridor that has no anchors, unless that would b
 LEAST_REACH = 100  # so many sentences to each side
 
 
-def find_anchors(forecast: Forecast) -> np.ndarray:
+def find_anchors(expected: ExpectedWords) -> np.ndarray:
     """Cells (i, j), at most one for a stretch: where its rare words and their translations lie along one diagonal."""
-    target = forecast.other
-    rare = target.counts[forecast.words] <= np.clip(len(target) // 100, *RARE)
-    keys, places = np.unique(forecast.sentences[rare] * target.vocabulary + forecast.words[rare], return_inverse=True)
-    sentences, words = np.divmod(keys[np.bincount(places, forecast.chances[rare]) > 0.2], target.vocabulary)
+    target = expected.target
+    rare = target.counts[expected.words] <= np.clip(len(target) // 100, *RARE)
+    keys, places = np.unique(expected.sentences[rare] * target.vocabulary + expected.words[rare], return_inverse=True)
+    sentences, words = np.divmod(keys[np.bincount(places, expected.chances[rare]) > 0.2], target.vocabulary)
     ends = np.cumsum(target.counts)
     owners, places = spread((ends - target.counts)[words], ends[words])
     i, j = sentences[owners], target.sentences[np.argsort(target.ids, kind="stable")[places]]
-    diagonals = (j - i + len(forecast.own)) // DIAGONAL
+    diagonals = (j - i + len(expected.source)) // DIAGONAL
     _, firsts, boxes = np.unique(i // STRETCH * (diagonals.max(initial=0) + 1) + diagonals, True, True)
     voters = np.bincount(np.unique(boxes * STRETCH + i % STRETCH) // STRETCH)
     votes = np.bincount(boxes, 1 / target.counts[words[owners]]) * voters

@@ -9,8 +9,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from dragoman.alignment.bags import Bags, spread
-from dragoman.alignment.word_list import learn_forecasts
+from dragoman.alignment.bags import Bags
+from dragoman.alignment.word_list import learn_expected_words
+from dragoman.text.word_alignment import spread
 
 PRIOR_BEADS = 40  # What is assumed at first weighs as much as so many beads.
 
@@ -42,19 +43,19 @@ class WordEvidence:
         self._bags, self._weight = Bags.of(source, target), weight * self.WEIGHT
 
     def learn(self, beads: np.ndarray) -> None:
-        self.forward, self.backward = learn_forecasts(self._bags[0], self._bags[1], beads)
+        self.forward, self.backward = learn_expected_words(self._bags[0], self._bags[1], beads)
 
     def score(self, block: BeadBlock) -> np.ndarray:
         i0, i1, j0, j1 = block
         rows, columns = range(i0.min(), max(i1.max(), 1)), range(j0.min(), max(j1.max(), 1))
         total = np.float32(0)
-        for forecast, own, other, start, end, other_start, other_end in (
+        for expected, given, other, start, end, other_start, other_end in (
             (self.forward, rows, columns, i0, i1, j0, j1),
             (self.backward, columns, rows, j0, j1, i0, i1),
         ):
-            fits = forecast.fit(own, other, max((end - start).max(), 1))
+            fits = expected.fit(given, other, max((end - start).max(), 1))
             sums = np.concatenate([np.zeros_like(fits[:, :, :1]), fits.cumsum(2)], 2)
-            sources = end - start - 1, end - 1 - own.start
+            sources = end - start - 1, end - 1 - given.start
             total = total + sums[*sources, other_end - other.start] - sums[*sources, other_start - other.start]
         return np.asarray(self._weight * total)
 

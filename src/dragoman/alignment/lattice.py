@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dragoman.alignment.bags import spread
+from dragoman.text.word_alignment import spread
 
 # Log-probabilities. What is left out comes in stretches, such as a preface or the captions of some plates.
 GAP_OPENS = -5.5

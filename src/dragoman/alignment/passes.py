@@ -74,7 +74,7 @@ def _align(source: Sentences, target: Sentences, corners: np.ndarray) -> BeadPat
 def _lacks_anchors(words: WordEvidence) -> bool:
     """Whether names, numbers and cognates give less than one for 200 sentences."""
     words.learn(np.empty((0, 4), int))
-    return len(find_anchors(words.forward)) < len(words.forward.own) / 200
+    return len(find_anchors(words.forward)) < len(words.forward.source) / 200
 
 
 def _evidence(source: Sentences, target: Sentences) -> tuple[list[WordEvidence], list[Evidence]]:

@@ -7,11 +7,11 @@ A bead is a row (first source, end of sources, first target, end of targets), in
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from dragoman.alignment.bags import Bags, spread
+from dragoman.alignment.bags import Bags
+from dragoman.text.word_alignment import Links, align, normalised, spread
 
 ROUNDS = 6
 MOST_MEETINGS = 3_000_000  # of a source word with a target word. Of more, an even sample is learnt from.
@@ -24,11 +24,11 @@ FLOOR = 0.2  # However well its source is known, a translation has this share of
 
 
 @dataclass(frozen=True)
-class Forecast:
+class ExpectedWords:
     """The words to be expected in each sentence's translation: `chances[n]` of `words[n]` in that of `sentences[n]`."""
 
-    own: Bags
-    other: Bags
+    source: Bags  # the sentences to be translated, in whichever language
+    target: Bags
     sentences: np.ndarray  # sorted
     words: np.ndarray
     chances: np.ndarray
@@ -38,17 +38,17 @@ class Forecast:
 
         At [k, row, column], its source is the k + 1 sentences that end with that row, as far as they are among `rows`.
         """
-        starts = self.other.starts[columns.start : columns.stop + 1]
-        words, places = np.unique(self.other.ids[starts[0] : starts[-1]], return_inverse=True)
+        starts = self.target.starts[columns.start : columns.stop + 1]
+        words, places = np.unique(self.target.ids[starts[0] : starts[-1]], return_inverse=True)
         entries = slice(*np.searchsorted(self.sentences, [rows.start, rows.stop]))
         sentences, chances = self.sentences[entries] - rows.start, self.chances[entries]
         found = np.searchsorted(words, self.words[entries]).clip(max=len(words) - 1)
         present = chances * (words[found] == self.words[entries])
         expected = np.bincount(sentences * len(words) + found, present, len(rows) * len(words)).reshape(len(rows), -1)
-        sizes = self.own.sizes[rows.start : rows.stop, None].astype(np.float32)
+        sizes = self.source.sizes[rows.start : rows.stop, None].astype(np.float32)
         # What is not known of a source word's translation may be any word, by its share.
         unknown = sizes - np.bincount(sentences, chances, len(rows))[:, None]
-        ratios = (expected.clip(min=0) / self.other.shares[words] + unknown.clip(min=0)).astype(np.float32)
+        ratios = (expected.clip(min=0) / self.target.shares[words] + unknown.clip(min=0)).astype(np.float32)
         fits = np.empty((widest, len(rows), len(columns)), np.float32)
         total, size = np.zeros_like(ratios), np.zeros_like(sizes)
         for back in range(widest):
@@ -59,82 +59,60 @@ class Forecast:
         return fits
 
 
-class Links(NamedTuple):
-    """In bead `beads[n]`, the word `own[n]` translates `other[n]` with the probability `weights[n]`."""
-
-    beads: np.ndarray
-    own: np.ndarray
-    other: np.ndarray
-    weights: np.ndarray
-
-
-def learn_forecasts(
+def learn_expected_words(
     source: Bags, target: Bags, beads: np.ndarray, most_meetings: int = MOST_MEETINGS
-) -> tuple[Forecast, Forecast]:
-    """Of the source's sentences and of the target's. With no beads, they have only cognates to go by."""
+) -> tuple[ExpectedWords, ExpectedWords]:
+    """The words expected from the source's sentences, and from the target's. With no beads, only cognates are."""
     meetings = np.diff(source.starts[beads[:, :2]]) * np.diff(target.starts[beads[:, 2:]])
     if meetings.sum() > most_meetings:
         beads = beads[np.linspace(0, len(beads), len(beads) * most_meetings // meetings.sum(), False, dtype=int)]
     sources, targets = source.merged(beads[:, 0], beads[:, 1]), target.merged(beads[:, 2], beads[:, 3])
-    links = _link(sources, targets)
+    links = Links(sources, targets)
+    weights = _weigh(links)
+    kept = np.flatnonzero(weights > LEAST)
+    left, right, weights = links.sources[kept], links.targets[kept], weights[kept]
     return (
-        _forecast(source, target, beads[:, :2], sources.counts, links),
-        _forecast(target, source, beads[:, 2:], targets.counts, links._replace(own=links.other, other=links.own)),
+        _expect(source, target, beads[:, :2], sources, left, targets.ids[right], weights),
+        _expect(target, source, beads[:, 2:], targets, right, sources.ids[left], weights),
     )
 
 
-def _link(sources: Bags, targets: Bags) -> Links:
-    """By expectation-maximisation. A link is as strong as the two directions agree on it (Liang et al. 2006)."""
-    left, right = spread(targets.starts[sources.sentences], targets.starts[sources.sentences + 1])
-    source, target = sources.ids[left], targets.ids[right]
-    keys = np.unique(source * sources.vocabulary + target, return_inverse=True)[1]
-    nearness = np.exp(-TENSION * np.abs(_along(sources)[left] - _along(targets)[right]))
+def _weigh(links: Links) -> np.ndarray:
+    """The probability of each link, by its place, its spelling and what the other beads have taught."""
+    source, target, nearness = links.source.ids[links.sources], links.target.ids[links.targets], links.nearness(TENSION)
+    priors = [
+        normalised(nearness, links.targets) / (links.source.counts - 1 + SMOOTHING).astype(np.float32)[source],
+        normalised(nearness, links.sources) / (links.target.counts - 1 + SMOOTHING).astype(np.float32)[target],
+    ]
     cognates = np.where(source == target, np.float32(COGNATE), np.float32(0))
-    directions = []
-    for own, other, givers, takers in (sources, targets, left, right), (targets, sources, right, left):
-        prior = nearness / np.bincount(takers, nearness).astype(np.float32)[takers]
-        prior /= (own.counts[own.ids] - 1 + SMOOTHING).astype(np.float32)[givers]
-        shares = other.shares[other.ids]
-        directions.append((takers, prior, cognates + SMOOTHING * shares[takers], NO_SOURCE * shares))
-    weights = np.zeros(len(keys), np.float32)
-    for _ in range(ROUNDS):
-        elsewhere = (np.bincount(keys, weights).astype(np.float32)[keys] - weights).clip(min=0)
-        agreement = np.ones_like(weights)
-        for takers, prior, smoothing, unlinked in directions:
-            joint = prior * (elsewhere + smoothing)
-            agreement *= joint / (np.bincount(takers, joint) + unlinked).astype(np.float32)[takers]
-        weights = np.sqrt(agreement)
-    kept = weights > LEAST
-    return Links(sources.sentences[left[kept]], source[kept], target[kept], weights[kept])
+    pseudo_counts = [cognates + SMOOTHING * it for it in (links.target.shares[target], links.source.shares[source])]
+    return align(links, priors, NO_SOURCE, ROUNDS, leave_one_out=pseudo_counts).weights
 
 
-def _along(bags: Bags) -> np.ndarray:
-    """Where each word stands in its sentence, from 0 to 1."""
-    places = np.arange(len(bags.ids)) - bags.starts[bags.sentences]
-    return ((places + 0.5) / bags.sizes[bags.sentences]).astype(np.float32)
-
-
-def _forecast(own: Bags, other: Bags, ranges: np.ndarray, met: np.ndarray, links: Links) -> Forecast:
-    size = own.vocabulary
-    keys, places = np.unique(links.own * size + links.other, return_inverse=True)
-    counts = np.bincount(places, links.weights)
-    kept = counts > LEAST * (met[keys // size] + SMOOTHING)
-    links = Links(*(column[kept[places]] for column in links))
-    bead_of = np.full(len(own), -1)
+def _expect(
+    source: Bags, target: Bags, ranges: np.ndarray, met: Bags, ends: np.ndarray, linked: np.ndarray, weights: np.ndarray
+) -> ExpectedWords:
+    """`met` has a bag for each of the beads' source `ranges`. Its token `ends[n]` is linked to the word `linked[n]`."""
+    size = source.vocabulary
+    keys, places = np.unique(met.ids[ends] * size + linked, return_inverse=True)
+    counts = np.bincount(places, weights)
+    kept = counts > LEAST * (met.counts[keys // size] + SMOOTHING)
+    ends, linked, weights = (column[kept[places]] for column in (ends, linked, weights))
+    bead_of = np.full(len(source), -1)
     numbers, sentences = spread(ranges[:, 0], ranges[:, 1])
     bead_of[sentences] = numbers
-    beads = bead_of[own.sentences]
+    beads = bead_of[source.sentences]
 
     # Each word brings all its links, less those of its own bead, and its cognate.
-    takers, found = _matches(own.ids, keys[kept] // size)
-    givers, given = _matches(beads * size + own.ids, links.beads * size + links.own)
-    cognates = np.flatnonzero(other.counts[own.ids])
+    takers, found = _matches(source.ids, keys[kept] // size)
+    givers, given = _matches(beads * size + source.ids, met.sentences[ends] * size + met.ids[ends])
+    cognates = np.flatnonzero(target.counts[source.ids])
     tokens = np.concatenate([takers, givers, cognates])
-    words = np.concatenate([keys[kept][found] % size, links.other[given], own.ids[cognates]])
-    weights = np.concatenate([counts[kept][found], -links.weights[given], np.full(len(cognates), COGNATE)])
-    chances = weights / (met[own.ids] - (beads >= 0) + SMOOTHING)[tokens]
+    words = np.concatenate([keys[kept][found] % size, linked[given], source.ids[cognates]])
+    weights = np.concatenate([counts[kept][found], -weights[given], np.full(len(cognates), COGNATE)])
+    chances = (weights / (met.counts[source.ids] - (beads >= 0) + SMOOTHING)[tokens]).astype(np.float32)
     order = np.argsort(tokens, kind="stable")
-    return Forecast(own, other, own.sentences[tokens[order]], words[order], chances[order].astype(np.float32))
+    return ExpectedWords(source, target, source.sentences[tokens[order]], words[order], chances[order])
 
 
 def _matches(wanted: np.ndarray, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

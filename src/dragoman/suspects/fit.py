@@ -13,7 +13,7 @@ import numpy as np
 from dragoman.alignment.bags import Bags
 from dragoman.alignment.evidence import BeadBlock, BoundaryEvidence, LengthEvidence
 from dragoman.alignment.sentences import JOINING_PAST_ENDINGS, DocumentSentence, endings
-from dragoman.alignment.word_list import Forecast, learn_forecasts
+from dragoman.alignment.word_list import ExpectedWords, learn_expected_words
 from dragoman.suspects.doubt import Columns, Doubt
 
 REACH = 5  # rows, by which a run may be out of step
@@ -46,7 +46,7 @@ def measure_fits(columns: Columns, bags: Sequence[Bags], lengths: LengthEvidence
     kinds = [[endings([DocumentSentence(cell, 0)])[0] for cell in column] for column in columns]
     signs = BoundaryEvidence(kinds[0], kinds[1], JOINING_PAST_ENDINGS)
     signs.learn(beads)
-    forecasts = _held_out_forecasts(bags, beads)
+    both_ways = _held_out_words(bags, beads)
 
     def features(partners: np.ndarray, forward: np.ndarray, backward: np.ndarray) -> np.ndarray:
         block = beads_of(rows[:, None], partners)
@@ -55,12 +55,12 @@ def measure_fits(columns: Columns, bags: Sequence[Bags], lengths: LengthEvidence
         return np.stack([*words, lengths.score(block), signs.score(block), np.ones(partners.shape)], -1)
 
     near = (rows[:, None] + np.arange(-REACH, REACH + 1)).clip(0, rows[-1])
-    forward, backward = (_fits_nearby(forecast, REACH) for forecast in forecasts)
+    forward, backward = (_fits_nearby(expected, REACH) for expected in both_ways)
     nearby = features(near, forward, backward[near, REACH + rows[:, None] - near])
     shuffled = np.random.default_rng(0).permutation(rows)
     forward, backward = (
-        _fits_nearby(replace(forecast, other=forecast.other.merged(order, order + 1)), 0)
-        for forecast, order in zip(forecasts, (shuffled, np.argsort(shuffled)), strict=True)
+        _fits_nearby(replace(expected, target=expected.target.merged(order, order + 1)), 0)
+        for expected, order in zip(both_ways, (shuffled, np.argsort(shuffled)), strict=True)
     )
     real, random = nearby[:, REACH], features(shuffled[:, None], forward, backward[shuffled])[:, 0]
     own = real @ _logistic_regression(real, random)
@@ -86,21 +86,21 @@ def check_fit(fits: Fits) -> Iterator[Doubt]:
             yield Doubt(row, mismatched[row], "the sides do not seem to translate each other")
 
 
-def _held_out_forecasts(bags: Sequence[Bags], beads: np.ndarray) -> list[Forecast]:
-    """Each row's is learnt without that row and a share of the others.
+def _held_out_words(bags: Sequence[Bags], beads: np.ndarray) -> list[ExpectedWords]:
+    """The words expected from each row, in both directions, learnt without that row and a share of the others.
 
     Leaving one out is not enough to judge it: a wrong pair would still have lent weight to chance meetings elsewhere.
     """
-    folds = [learn_forecasts(bags[0], bags[1], beads[beads[:, 0] % FOLDS != fold]) for fold in range(FOLDS)]
+    folds = [learn_expected_words(bags[0], bags[1], beads[beads[:, 0] % FOLDS != fold]) for fold in range(FOLDS)]
     merged = []
-    for own in zip(*folds, strict=True):
-        kept = np.concatenate([forecast.sentences % FOLDS == fold for fold, forecast in enumerate(own)])
+    for direction in zip(*folds, strict=True):
+        kept = np.concatenate([expected.sentences % FOLDS == fold for fold, expected in enumerate(direction)])
         entries = [
             np.concatenate(parts)[kept]
-            for parts in zip(*((it.sentences, it.words, it.chances) for it in own), strict=True)
+            for parts in zip(*((it.sentences, it.words, it.chances) for it in direction), strict=True)
         ]
         order = np.argsort(entries[0], kind="stable")
-        merged.append(Forecast(own[0].own, own[0].other, *(column[order] for column in entries)))
+        merged.append(ExpectedWords(direction[0].source, direction[0].target, *(column[order] for column in entries)))
     return merged
 
 
@@ -117,14 +117,14 @@ def _model_fits(columns: Columns, shuffled: np.ndarray, forced: ForcedScores) ->
     return np.asarray(usual * (gains - usual / 2) / spread**2)
 
 
-def _fits_nearby(forecast: Forecast, reach: int) -> np.ndarray:
+def _fits_nearby(expected: ExpectedWords, reach: int) -> np.ndarray:
     """(rows, 2 * reach + 1): of each row's sentence with the other side of the rows around it."""
-    count, parts = len(forecast.own), []
+    count, parts = len(expected.source), []
     for first in range(0, count, BLOCK_ROWS):
         rows = range(first, min(first + BLOCK_ROWS, count))
         columns = range(max(first - reach, 0), min(rows.stop + reach, count))
         near = (np.array(rows)[:, None] + np.arange(-reach, reach + 1)).clip(0, count - 1)
-        parts.append(np.take_along_axis(forecast.fit(rows, columns)[0], near - columns.start, 1))
+        parts.append(np.take_along_axis(expected.fit(rows, columns)[0], near - columns.start, 1))
     return np.concatenate(parts)
 
 

@@ -10,9 +10,10 @@ import regex
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, Prefix
 
-from dragoman.alignment.bags import Bags, spread
+from dragoman.alignment.bags import Bags
 from dragoman.languages import UNSPACED
 from dragoman.suspects.doubt import Doubt
+from dragoman.text.word_alignment import spread
 
 COMMON = 4  # rows
 RARER = 3  # times

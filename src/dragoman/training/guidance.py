@@ -9,7 +9,7 @@ from torch import Tensor
 from dragoman.text.word_alignment import Lexicon
 from dragoman.training.data import Batch, EncodedPairs, plan_batches
 
-MOST_LINKS = 10_000_000  # pairs of a source and a target token that the lexicon learns from; they take 50 bytes each
+MOST_LINKS = 10_000_000  # pairs of a source and a target token that the lexicon learns from; they take 65 bytes each
 LINKS_A_STEP = 5000  # So learning it takes about a hundredth of the run.
 
 Lexicons = dict[int | None, Lexicon]  # by the tag that opens a direction's sources; under None, one for all pairs
@@ -33,11 +33,10 @@ def learn_lexicons(
 def _learn(pairs: EncodedPairs, order: np.ndarray, vocabulary_size: int, most_links: int, is_reversed: bool) -> Lexicon:
     links = (pairs.lengths.astype(np.int64) + 1).prod(1)
     rows = order[: 1 + np.searchsorted(links[order].cumsum(), most_links)]
-    batches = (
-        pairs.batch(rows[own], torch.device("cpu")) for own in plan_batches(pairs.lengths[rows], 4096, None, [0])
-    )
+    plan = plan_batches(pairs.lengths[rows], 4096, None, [0])
+    batches = (pairs.batch(rows[members], torch.device("cpu")) for members in plan)
     sides = [(batch.source.numpy(), batch.target[:, 1:].numpy()) for batch in batches]
-    return Lexicon.learn([own[::-1] if is_reversed else own for own in sides], vocabulary_size)
+    return Lexicon.learn([both[::-1] if is_reversed else both for both in sides], vocabulary_size)
 
 
 def by_direction(source: np.ndarray, lexicons: Lexicons) -> Iterator[tuple[np.ndarray, int | None, Lexicon]]:
