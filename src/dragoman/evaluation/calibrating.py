@@ -12,6 +12,7 @@ from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.backends.seq2seq.calibration import Calibration, default_calibration, write_calibration
 from dragoman.backends.seq2seq.features import SPREADS
 from dragoman.translator import Pipeline, Translation
+from dragoman.regression import fit_logistic, logistic
 
 MOST_PAIRS = 3000
 BATCH = 64  # pairs between two looks at the clock
@@ -19,7 +20,6 @@ POOR_SHARE = 0.25
 BARS = 30.0, 55.0  # in chrF. No translation below the first is of use, and none above the second is poor.
 NEAR_THE_BAR = 4.0  # chrF is noisy, so a sentence within a few points counts partly for each side.
 PRIOR_PAIRS = 100
-STEPS = 100
 
 
 def calibrate(
@@ -52,26 +52,17 @@ def fit(
     prior_pairs: int = PRIOR_PAIRS,
 ) -> Calibration:
     """Logistic regression with a Gaussian prior around the `default`, which counts as much as `prior_pairs`."""
-    own_bar, trust = np.clip(np.quantile(scores, POOR_SHARE), *BARS), len(scores) / (len(scores) + prior_pairs / 4)
-    bar = float(trust * own_bar + (1 - trust) * default.bar)
-    is_good = _logistic((np.array(scores) - bar) / NEAR_THE_BAR)
-    inputs = np.array([[1.0, *(own[name] for name in SPREADS)] for own in features])
+    found_bar, trust = np.clip(np.quantile(scores, POOR_SHARE), *BARS), len(scores) / (len(scores) + prior_pairs / 4)
+    bar = float(trust * found_bar + (1 - trust) * default.bar)
+    is_good = logistic((np.array(scores) - bar) / NEAR_THE_BAR)
+    inputs = np.array([[1.0, *(row[name] for name in SPREADS)] for row in features])
     prior = np.array([default.intercept, *(default.weights[name] for name in SPREADS)])
     # The prior holds the slopes, and far more loosely the mean logit, which differs most from model to model.
     means = inputs.mean(0)
     precision = prior_pairs / 5 * (np.diag([0, *SPREADS.values()]) ** 2 + np.outer(means, means) / 10)
-    curvature = inputs.T @ inputs / 4 + precision  # A bound on the Hessian, with which no step overshoots.
-    weights = prior.copy()
-    for _ in range(STEPS):
-        gradient = inputs.T @ (_logistic(inputs @ weights) - is_good) + precision @ (weights - prior)
-        weights -= np.linalg.solve(curvature, gradient)
-    intercept, *slopes = weights.round(3).tolist()
+    intercept, *slopes = fit_logistic(inputs, is_good, prior, precision).round(3).tolist()
     named = dict(zip(SPREADS, slopes, strict=True))
     return Calibration(bar=round(bar, 1), pairs=len(scores), intercept=intercept, weights=named)
-
-
-def _logistic(logits: np.ndarray) -> np.ndarray:
-    return np.asarray((1 + np.tanh(logits / 2)) / 2)
 
 
 def _translated(

@@ -14,6 +14,7 @@ from dragoman.alignment.bags import Bags
 from dragoman.alignment.evidence import BeadBlock, BoundaryEvidence, LengthEvidence
 from dragoman.alignment.sentences import JOINING_PAST_ENDINGS, DocumentSentence, endings
 from dragoman.alignment.word_list import ExpectedWords, learn_expected_words
+from dragoman.regression import fit_logistic
 from dragoman.suspects.doubt import Columns, Doubt
 
 REACH = 5  # rows, by which a run may be out of step
@@ -63,12 +64,12 @@ def measure_fits(columns: Columns, bags: Sequence[Bags], lengths: LengthEvidence
         for expected, order in zip(both_ways, (shuffled, np.argsort(shuffled)), strict=True)
     )
     real, random = nearby[:, REACH], features(shuffled[:, None], forward, backward[shuffled])[:, 0]
-    own = real @ _logistic_regression(real, random)
+    own = real @ _telling_apart(real, random)
     if forced:
         own = SHARED * (own + _model_fits(columns, shuffled, forced))
     # Neighbours often have one subject, so it takes more to tell a translation from them.
     neighbours = nearby[rows, (REACH + 1 + rows % (2 * REACH)) % (2 * REACH + 1)]
-    return Fits(own, nearby @ _logistic_regression(real, neighbours))
+    return Fits(own, nearby @ _telling_apart(real, neighbours))
 
 
 def check_fit(fits: Fits) -> Iterator[Doubt]:
@@ -128,15 +129,10 @@ def _fits_nearby(expected: ExpectedWords, reach: int) -> np.ndarray:
     return np.concatenate(parts)
 
 
-def _logistic_regression(positive: np.ndarray, negative: np.ndarray) -> np.ndarray:
-    """Its weights, by Newton's method."""
-    examples = np.concatenate([positive, -negative])
-    weights = np.zeros(examples.shape[1])
-    for _ in range(10):
-        misses = 1 / (1 + np.exp((examples @ weights).clip(-30, 30)))
-        curvature = examples.T @ (examples * (misses * (1 - misses))[:, None]) + np.eye(len(weights))
-        weights += np.linalg.solve(curvature, examples.T @ misses - weights)
-    return weights
+def _telling_apart(positive: np.ndarray, negative: np.ndarray) -> np.ndarray:
+    """The weights that turn a row of features into the log-odds that it is one of the positive."""
+    labels, width = np.repeat([1.0, 0.0], [len(positive), len(negative)]), positive.shape[1]
+    return fit_logistic(np.concatenate([positive, negative]), labels, np.zeros(width), np.eye(width))
 
 
 def _likeliest_shifts(fits: np.ndarray) -> np.ndarray:
