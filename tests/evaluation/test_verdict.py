@@ -43,6 +43,10 @@ def test_a_model_that_gets_one_word_right_has_an_interval_too():
     assert all(0 < own.score < 5 and 0 < own.margin < 5 for own in (chrf, bleu))
 
 
+def test_a_model_that_gets_nothing_right_scores_zero_with_no_margin():
+    assert estimate_scores(["x", ""] * 6, ["Un chat dort ici"] * 12, "fr") == ((0, 0), (0, 0))
+
+
 def test_it_gives_scores_their_meaning_three_examples_and_advice(verdict):
     said = verdict(HALF_RIGHT)
     assert said.count("±") == 2

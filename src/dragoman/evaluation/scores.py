@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
 from sacrebleu.metrics import BLEU, CHRF
 
 from dragoman.languages import parse, primary
@@ -76,19 +75,9 @@ def score(
 
 def estimate_scores(outputs: Sequence[str], references: Sequence[str], language: str) -> tuple[Estimate, Estimate]:
     """chrF and BLEU, with their margins by the bootstrap."""
-    bleu, chrf = _metrics(language, references)
-    return _estimate(chrf, outputs), _estimate(bleu, outputs)
-
-
-def _estimate(metric: BLEU | CHRF, outputs: Sequence[str]) -> Estimate:
-    """sacreBLEU's own interval raises a TypeError when only some resamples score zero, as a weak model's do."""
-    counts = np.array(metric._extract_corpus_statistics(outputs, None))  # (sentences, kinds of n-gram)
-    drawn = np.random.default_rng(0).multinomial(len(counts), [1 / len(counts)] * len(counts), INTERVAL_RESAMPLES)
-    whole, *resampled = (
-        metric._compute_score_from_stats(own.tolist()).score for own in (counts.sum(0), *drawn @ counts)
-    )
-    low, high = np.quantile(resampled, [0.025, 0.975])
-    return Estimate(whole, float(high - low) / 2)
+    # Not by `corpus_score(n_bootstrap=...)`, which raises a TypeError when only some resamples score zero.
+    (bleu,), (chrf,) = _bootstrap([outputs], *_metrics(language, references), INTERVAL_RESAMPLES)
+    return Estimate(float(chrf.score), float(chrf.ci)), Estimate(float(bleu.score), float(bleu.ci))
 
 
 def chrf_by_chance(outputs: Sequence[str], references: Sequence[str]) -> float:
@@ -108,11 +97,16 @@ def _metrics(language: str, references: Sequence[str]) -> tuple[BLEU, CHRF]:
 
 def _compare(outputs: Sequence[str], other: Sequence[str], bleu: BLEU, chrf: CHRF) -> Comparison:
     """Paired bootstrap: score both on many test sets drawn from this one, and see how much the gap varies."""
-    from sacrebleu.significance import PairedTest
-
-    systems = [("first", outputs), ("other", other)]
-    _, table = PairedTest(systems, {"BLEU": bleu, "chrF2": chrf}, None, test_type="bs", n_samples=RESAMPLES)()
-    pairs: list[Any] = [table[metric] for metric in ("BLEU", "chrF2")]
+    pairs = _bootstrap([outputs, other], bleu, chrf, RESAMPLES)
     # sacreBLEU counts the resampled gaps that are greater than the real one, so it finds a gap of zero significant.
     chances = [1.0 if first.score == second.score else float(second.p_value) for first, second in pairs]
     return Comparison(*(float(second.score) for _, second in pairs), *chances)
+
+
+def _bootstrap(systems: Sequence[Sequence[str]], bleu: BLEU, chrf: CHRF, resamples: int) -> list[Any]:
+    """sacreBLEU's results for each system's outputs: a list by BLEU, and a list by chrF."""
+    from sacrebleu.significance import PairedTest
+
+    named = [(str(number), outputs) for number, outputs in enumerate(systems)]
+    _, table = PairedTest(named, {"BLEU": bleu, "chrF2": chrf}, None, test_type="bs", n_samples=resamples)()
+    return [table["BLEU"], table["chrF2"]]
