@@ -16,7 +16,7 @@ from dragoman.config import Settings
 from dragoman.directions import Direction, DirectionSet, choose_direction, each_direction
 from dragoman.errors import DragomanError
 from dragoman.files import write_bytes
-from dragoman.languages import language_of
+from dragoman.languages import language_of, parse
 from dragoman.text.orthography import Orthography
 from dragoman.tokenizers import PAD, PIECE_LISTS, START, UNKNOWN, Prompt, Vocabulary
 
@@ -90,8 +90,9 @@ class Bundle:
     def nearest_to(self, source: str, target: str) -> Self:
         """In that direction, or else in one with a language of the two. Whether that will do is the caller's to say."""
         offered = self.manifest.directions
-        if any(each_direction(offered, source, target)):
-            return self.for_pair(source, target)
+        for wanted in (target, parse(target).language):  # The language in another script is nearer than any other.
+            if any(each_direction(offered, source, wanted)):
+                return self.for_pair(source, wanted)
         nearest = chain(each_direction(offered, source=source), each_direction(offered, target=target))
         return self.asked(next(nearest, self.direction))
 

@@ -8,6 +8,7 @@ from support import TOY_PAIRS, cli, write_pairs
 
 import dragoman
 from dragoman.api import catalogue
+from dragoman.bundle import Bundle
 from dragoman.languages import is_known
 from dragoman.server.languages import ServedLanguages
 from dragoman.server.models import choose_models, open_models
@@ -45,6 +46,8 @@ def test_opus_comes_first_then_a_pivot_then_a_multilingual_model():
     assert first_choice("en", "de") == first_choice("EN-gb", "deu") == ["opus-mt-en-de"]
     assert first_choice("en", "no") == ["opus-mt-en-gmq"]
     assert first_choice("ja", "de") == ["opus-mt-ja-en", "opus-mt-en-de"]
+    assert first_choice("hr", "de") == ["opus-mt-zls-en", "opus-mt-en-de"]
+    assert first_choice("ko", "sr-Latn") == ["opus-mt-ko-en", "opus-mt-tc-base-en-sh"]
     assert first_choice("sw", "ja") == ["m2m100_418M"]
     assert catalogue.routes("en", "de")[-1][0].offer.name == "en-de"
 
@@ -109,6 +112,10 @@ def test_models_lists_downloads_and_removes(publish, cache):
         (["--from", "English", "--to", "de"], "give en"),
         (["--from", "de", "--to", "deu"], "two languages"),
         (["--from", "en", "--to", "elvish"], "train one"),
+        (["--from", "en-US", "--to", "en-GB"], "no model from English (United States) to English (United Kingdom)"),
+        (["--from", "hi", "--to", "zh-Hant"], "nllb-200-distilled-600M translates Hindi to Chinese (Traditional)"),
+        (["--from", "hi", "--to", "sr-Latn"], "no model from Hindi to Serbian (Latin)"),
+        (["-m", "en-fr", "--to", "fr-Cyrl"], "does not write French (Cyrillic)"),
         (["-m", "en-fr", "--to", "de"], "it offers en to fr"),
     ],
 )
@@ -123,6 +130,14 @@ def test_evaluate_and_train_take_the_best_model_too(publish, tmp_path):
     scores = json.loads(cli("evaluate", corpus, *EN_FR, "--beam", 1, "--json", "--compare", f"hf:{T5}").out)
     assert (scores["model"], scores["bleu"]) == (f"hf:{T5}", scores["comparison"]["bleu"])
     assert f"Built on {T5}" in cli("train", corpus, *EN_FR, "--base", "auto", "--steps", 1, "--out", tmp_path / "m").err
+
+
+def test_a_base_may_be_taught_another_script(tmp_path):
+    base, corpus = random_models.save_m2m100(tmp_path).folder, write_pairs(tmp_path / "pairs.tsv", TOY_PAIRS[:8])
+    with pytest.raises(dragoman.DragomanError, match=r"does not write Serbian \(Latin\)"):
+        dragoman.load(base, source="ko", target="sr-Latn")
+    dragoman.train(corpus, "af", "sr-Latn", tmp_path / "m", steps=1, base=base, quiet=True)
+    assert Bundle.open(tmp_path / "m").direction == ("af", "sr-Latn", "__af__", "__sr__")
 
 
 def test_the_server_offers_every_direction_on_one_copy_of_the_weights(publish, hub, tmp_path):

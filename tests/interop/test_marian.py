@@ -30,10 +30,10 @@ def test_a_tag_is_matched_by_its_meaning(save_marian):
     bundle = open_model(str(folder))
     meant = {"fr": "fra", "FR-ca": "fra", "pt": "por", "pt-BR": "pob", "pt_PT": "por", "zh-TW": "cmn_Hant"}
     meant |= {"zh-CN": "cmn_Hans", "no": "nob", "nb": "nob", "nn": "nno", "sr-Latn": "srp_Latn"}
+    meant |= {"zh": "cmn_Hans", "sr": "srp_Cyrl", "sr-ME": "srp_Latn", "sh": "srp_Latn", "hbs": "hbs", "pob": "pob"}
     assert {code: bundle.for_pair("en", code).direction.source_prefix[2:-2] for code in meant} == meant
-    for code, choices in (("zh", "zh-Hans zh-Hant"), ("sr", "sr-Cyrl sr-Latn"), (None, "fr nb")):
-        with pytest.raises(dragoman.DragomanError, match=f"give --to one of {choices}"):
-            dragoman.load(folder, target=code)
+    with pytest.raises(dragoman.DragomanError, match="give --to one of fr nb"):
+        dragoman.load(folder)
     with pytest.raises(dragoman.DragomanError, match="does not translate to ja; it offers en to fr"):
         dragoman.load(folder, target="ja")
 

@@ -1,14 +1,16 @@
 """The published models on offer, which `catalogue.tsv` lists, and the ways through them for a pair of languages."""
 
 import csv
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from dragoman.api.importing import is_installed
+from dragoman.directions import DirectionSet, by_code, choose_direction, each_direction
 from dragoman.errors import DragomanError
-from dragoman.languages import closest, code_of, is_known
+from dragoman.languages import ANY, closest, code_of, is_known, parse
 
 STARTERS = ("en-fr", "en-de")
 STARTER_FOLDER = Path(__file__).parents[1] / "starters"
@@ -38,15 +40,19 @@ class Offer(NamedTuple):
     def is_non_commercial(self) -> bool:
         return "nc" in self.licence.split("-")
 
+    @property
+    def is_multilingual(self) -> bool:
+        """Whether it translates between any two of many languages. Only such a model has them all listed."""
+        return len(self.sources) > 1 and len(self.targets) > 1
+
     def fits(self, source: str | None, target: str | None) -> bool:
-        sides = (self.sources, source), (self.targets, target)
-        return all(code is None or closest(codes, code) for codes, code in sides)
+        return any(each_direction([_directions([self])], source, target))
 
 
 class Leg(NamedTuple):
     offer: Offer
     source: str
-    target: str
+    target: str  # as the offer lists it, which settles the script and the region
 
 
 @cache
@@ -73,26 +79,27 @@ def require_codes(source: str | None, target: str | None) -> None:
             raise DragomanError(f"{flag} takes a language's code; for {code}, give {meant}")
 
 
+def require_direction(name: str, source: str | None, target: str | None) -> None:
+    """Refuses a named model before its download, where the catalogue shows that it lacks the language or the script."""
+    rows = [offer for offer in offers() if offer.name == name and not offer.is_installed]
+    if not (rows and target):
+        return
+    listed = _directions(rows)
+    if rows[0].is_multilingual:
+        choose_direction([listed], source, target, name)
+    elif closest(listed.targets, parse(target).language):
+        choose_direction([listed.model_copy(update={"sources": {ANY: ""}})], None, target, name)
+
+
 def routes(source: str, target: str) -> list[tuple[Leg, ...]]:
     """In the order to try them: what is installed, then the downloads, then the starters."""
-
-    def legs(source: str, target: str) -> list[Leg]:
-        fitting = {
-            offer.name: offer for offer in offers() if not offer.is_non_commercial and offer.fits(source, target)
-        }
-        return [Leg(offer, source, target) for offer in fitting.values()]
-
-    def is_multilingual(leg: Leg) -> bool:
-        return len(leg.offer.sources) > 1
-
     # Two models of one pair each do better than one of a hundred languages, which never needs a second.
-    direct, by_pivot = legs(source, target), []
-    if not closest([source, target], PIVOT):
-        by_pivot = [
-            pair for pair in product(legs(source, PIVOT), legs(PIVOT, target)) if not any(map(is_multilingual, pair))
-        ]
-    by_merit: list[tuple[Leg, ...]] = [(leg,) for leg in direct if not is_multilingual(leg)]
-    by_merit += [*by_pivot, *((leg,) for leg in direct if is_multilingual(leg))]
+    direct, by_pivot = list(_legs(source, target)), []
+    if not any(closest([PIVOT], code) for code in (source, target)):
+        pairs = product(_legs(source, PIVOT), _legs(PIVOT, target))
+        by_pivot = [pair for pair in pairs if not any(leg.offer.is_multilingual for leg in pair)]
+    by_merit: list[tuple[Leg, ...]] = [(leg,) for leg in direct if not leg.offer.is_multilingual]
+    by_merit += [*by_pivot, *((leg,) for leg in direct if leg.offer.is_multilingual)]
 
     def order(route: tuple[Leg, ...]) -> tuple[bool, ...]:
         missing = [leg.offer for leg in route if not leg.offer.is_installed]
@@ -100,3 +107,21 @@ def routes(source: str, target: str) -> list[tuple[Leg, ...]]:
         return has_starter, bool(missing), any(offer.megabytes > LARGE for offer in missing)
 
     return sorted(by_merit, key=order)
+
+
+def _legs(source: str, target: str) -> Iterator[Leg]:
+    """One for each model that may be used unasked, chosen by the rules that will choose once it is downloaded."""
+    fitting: dict[str, list[Offer]] = {}
+    for offer in offers():
+        if not offer.is_non_commercial and offer.fits(source, target):
+            fitting.setdefault(offer.name, []).append(offer)
+    for name, rows in fitting.items():
+        listed = choose_direction([_directions(rows)], source, target, name).target_tag
+        yield Leg(next(offer for offer in rows if listed in offer.targets), source, listed)
+
+
+def _directions(rows: Sequence[Offer]) -> DirectionSet:
+    """Those of one model's rows, as if it were imported. A direction's tag is its target as the rows list it."""
+    sources = by_code(code for offer in rows for code in offer.sources)
+    targets = by_code(code for offer in rows for code in offer.targets)
+    return DirectionSet(sources=sources, targets=targets, target_tag="{target}")

@@ -14,7 +14,7 @@ from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.bundle import MANIFEST, Bundle
 from dragoman.directions import DirectionSet
 from dragoman.errors import DragomanError
-from dragoman.languages import ANY, closeness, name_of
+from dragoman.languages import ANY, closeness, display_name
 
 Route = list[Backend]
 """One step, or two with a language between them. Their models are opened, but not yet loaded."""
@@ -51,6 +51,8 @@ def named_backend(
             return backend
     if nearest and source and target:
         return backend_of([open_model(name, tell).nearest_to(source, target) for name in names])
+    for name in names:
+        catalogue.require_direction(name, source, target)
     return backend_of([open_model(name, tell).for_pair(source, target) for name in names])
 
 
@@ -70,7 +72,7 @@ def best_models(source: str, target: str, tell: Tell = to_stderr, most_steps: in
     """One for each step. Of a model that cannot be had, `tell` hears why."""
     catalogue.require_codes(source, target)
     if closeness(source, target) == 3:
-        raise DragomanError(f"--from and --to are both {name_of(source)}; give two languages")
+        raise DragomanError(f"--from and --to are both {display_name(source)}; give two languages")
     failed: set[str] = set()
     offline, last = False, None
     for route in catalogue.routes(source, target):
@@ -81,16 +83,17 @@ def best_models(source: str, target: str, tell: Tell = to_stderr, most_steps: in
             tell(f"warning: {str(last).partition(';')[0]}; trying {' and '.join(offer.name for offer in offered)}")
         opened: list[Bundle] = []
         try:
-            for offer in offered:
-                opened.append(_open_starter(offer.name) if offer.is_starter else open_model(offer.name, tell))
+            for offer, start, end in route:
+                bundle = _open_starter(offer.name) if offer.is_starter else open_model(offer.name, tell)
+                opened.append(bundle.for_pair(start, end))
         except DragomanError as error:
             failed.add(offered[len(opened)].name)
             offline, last = offline or isinstance(error, HubUnreachableError), error
             continue
         if any(offer.is_starter for offer in offered):
             tell("warning: a starter model is small, and will mistranslate much beyond everyday sentences")
-        return [bundle.for_pair(leg.source, leg.target) for bundle, leg in zip(opened, route, strict=True)]
-    pair = f"{name_of(source)} to {name_of(target)}"
+        return opened
+    pair = f"{display_name(source)} to {display_name(target)}"
     if last:
         raise DragomanError(f"no model from {pair} can be had: {last}")
     if other := next((offer for offer in catalogue.offers() if offer.fits(source, target)), None):

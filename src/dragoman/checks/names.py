@@ -1,11 +1,12 @@
 """A person's name is not translated. It may take an ending, and in another script it is spelt anew."""
 
 from collections.abc import Iterator
+from functools import cache
 
 import regex
 
 from dragoman.content import Content, Issue, Problem
-from dragoman.languages import Language, LanguagePair, cldr
+from dragoman.languages import Language, LanguagePair, script_of
 from dragoman.text.names import find_persons
 from dragoman.text.words import folded
 
@@ -34,9 +35,10 @@ def check(source: Content, translation: Content, languages: LanguagePair) -> Ite
             yield (LOST_NAME if is_sure else TRANSLATED_NAME).at((start, end), name)
 
 
+@cache
 def shares_script(languages: LanguagePair) -> bool:
     """Whether a name can keep its spelling. Tom is rightly トム."""
-    return cldr.script_of(languages.source) == cldr.script_of(languages.target) != ""
+    return script_of(languages.source.code) == script_of(languages.target.code) != ""
 
 
 def _has(word: str, text: str, language: Language) -> bool:

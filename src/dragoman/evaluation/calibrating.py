@@ -11,8 +11,8 @@ from sacrebleu.metrics import CHRF
 from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.backends.seq2seq.calibration import Calibration, default_calibration, write_calibration
 from dragoman.backends.seq2seq.features import SPREADS
-from dragoman.translator import Pipeline, Translation
 from dragoman.regression import fit_logistic, logistic
+from dragoman.translator import Pipeline, Translation
 
 MOST_PAIRS = 3000
 BATCH = 64  # pairs between two looks at the clock

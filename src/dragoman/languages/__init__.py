@@ -7,10 +7,13 @@ from dragoman.languages.codes import (
     closeness,
     closest,
     code_of,
+    display_name,
     is_known,
     name_of,
     parse,
     primary,
+    script_of,
+    stated_script,
 )
 from dragoman.languages.record import UNSPACED, Language, LanguagePair
 from dragoman.languages.table import language_of, pair_of
@@ -25,10 +28,13 @@ __all__ = [
     "closeness",
     "closest",
     "code_of",
+    "display_name",
     "is_known",
     "language_of",
     "name_of",
     "pair_of",
     "parse",
     "primary",
+    "script_of",
+    "stated_script",
 ]

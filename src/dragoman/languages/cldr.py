@@ -54,16 +54,6 @@ def locale_of(code: str) -> "Locale | None":
 
 
 @cache
-def script_of(language: Language) -> str:
-    """The code of the script that it is written in, such as Latn."""
-    from babel.core import get_global
-
-    name, script, _ = parse(language.code)
-    likely = get_global("likely_subtags").get(name, "").split("_")
-    return script or (likely[1] if len(likely) == 3 else "")
-
-
-@cache
 def separators(language: Language) -> Separators | None:
     """Those that go with the digits 0 to 9."""
     from babel.numbers import get_decimal_symbol, get_group_symbol

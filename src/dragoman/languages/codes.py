@@ -64,6 +64,23 @@ def closest(codes: Collection[str], wanted: str) -> list[str]:
     return [code for code, fit in fits.items() if fit == max(fits.values())]
 
 
+def stated_script(code: str) -> str:
+    """The script that a code names, as `sr-Latn` does, or implies, as `pa-PK` and `sh` do. Empty for a bare `sr`."""
+    from babel.core import get_global
+
+    language, script, region = parse(code)
+    _, aliased_script, aliased_region = parse(get_global("language_aliases").get(primary(code), ""))
+    implied = get_global("likely_subtags").get(f"{language}_{region or aliased_region}", "")
+    return (script or aliased_script or parse(implied).script).replace("Hang", "Kore")  # Both stand for Korean.
+
+
+def script_of(code: str) -> str:
+    """The script that a code states, or else the usual one of its language. Empty where neither is known."""
+    from babel.core import get_global
+
+    return stated_script(code) or parse(get_global("likely_subtags").get(parse(code).language, "")).script
+
+
 def is_known(code: str) -> bool:
     return bool(_CODE.fullmatch(code)) and parse(code).language in _names("en")
 
@@ -74,7 +91,7 @@ def name_of(code: str) -> str:
 
 
 def display_name(code: str) -> str:
-    """With its script or region, so that two varieties of a language can be told apart."""
+    """The English name with its script or region, so that two varieties of a language can be told apart."""
     from babel import Locale
 
     name, (_, script, region), english = name_of(code), parse(code), Locale("en")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
 from dragoman.content.passages import DOUBTFUL, sentence_as_json
-from dragoman.languages.codes import display_name
+from dragoman.languages import display_name
 from dragoman.server.answers import Details, Detection, JudgedSentence, Named, Translated, WordLink
 from dragoman.server.detection import Guess
 from dragoman.server.languages import ServedPair

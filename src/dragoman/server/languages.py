@@ -7,8 +7,16 @@ from itertools import permutations
 from dragoman.backends import Backend, Candidate, Request
 from dragoman.content import Content, Issue, Range
 from dragoman.errors import DragomanError
-from dragoman.languages import ARGOS_CODES, LanguageTag, closeness, closest, parse
-from dragoman.languages.codes import display_name
+from dragoman.languages import (
+    ARGOS_CODES,
+    LanguageTag,
+    closeness,
+    closest,
+    display_name,
+    parse,
+    script_of,
+    stated_script,
+)
 from dragoman.translator import Pipeline
 from dragoman.translator.pivot import PivotBackend
 
@@ -72,6 +80,10 @@ class ServedLanguages:
 
     def pair(self, source: str, target: str) -> ServedPair:
         sources, targets = self.meanings(source), self.meanings(target)
+        if script := stated_script(ARGOS_CODES.get(target.lower(), target)):  # Another script would be no translation.
+            targets = [code for code in targets if script_of(code) == script]
+        if not targets:
+            raise DragomanError(f"{target} is not supported")
         if sources[0] == targets[0]:
             return self.pairs.get((sources[0], targets[0])) or ServedPair(
                 sources[0], targets[0], Pipeline(_NoTranslation("", sources[0], targets[0])), 0

@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from dragoman.content.passages import DOUBTFUL
 from dragoman.documents.formats import output_suffix, suffix_of
 from dragoman.documents.review import Review
-from dragoman.languages.codes import display_name
+from dragoman.languages import display_name
 from dragoman.server import markup
 from dragoman.server.answering import answer_to, detection_of, digest, notes_on
 from dragoman.server.answers import (

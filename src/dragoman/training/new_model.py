@@ -67,7 +67,7 @@ def _grown_vocabulary(base: Bundle, sample: list[Pair], corpus: TrainingCorpus) 
     first = corpus.parts[0]
     changed = tuning.changed_languages(first.languages, base)
     # The letters that the base writes as its unknown token stay so: a row of their own would have to learn anew.
-    asked = [base.for_pair(*part.languages) for part in corpus.parts] if not any(changed) else [base] * (not changed[1])
+    asked = [base] * (not changed[1]) if any(changed) else [base.nearest_to(*part.languages) for part in corpus.parts]
     spelt = {ord(letter): near for own in asked for letter, near in own.lacking_letters.items()}
     known = [Pair(*(text.translate(spelt) for text in pair)) for pair in sample] if spelt else sample
     return grow(base.vocabulary, known, first.languages, changed, vocabulary_size(first.pairs, first.text_bytes) // 2)

@@ -18,7 +18,7 @@ from dragoman.directions import Direction, describe_directions, each_direction
 from dragoman.engines.torch_engine import load_network, save_weights
 from dragoman.errors import DragomanError
 from dragoman.interop import ct2
-from dragoman.languages import closest
+from dragoman.languages import closest, parse
 from dragoman.models.layers import Network
 from dragoman.tokenizers import END, START, UNKNOWN
 from dragoman.training.folder import BASE
@@ -41,7 +41,7 @@ def changed_languages(languages: tuple[str, str], base: Bundle) -> tuple[bool, b
 def directions_from(base: Bundle, wanted: Sequence[tuple[str, str]]) -> list[Direction]:
     """The run asks as its base is asked. A new language takes over the prompt of the base's direction."""
     offered = base.manifest.directions
-    if len(wanted) > 1 and not all(any(each_direction(offered, *languages)) for languages in wanted):
+    if len(wanted) > 1 and not all(any(each_direction(offered, start, parse(end).language)) for start, end in wanted):
         raise DragomanError(
             f"the --base translates {describe_directions(offered)}, and cannot be told of another direction; "
             "train one direction, or leave --base out"
@@ -65,7 +65,7 @@ def copy_base(base: Bundle, model: Bundle) -> Bundle:
     """The base as the run starts from it, with a row for each new piece."""
     vocabulary = model.vocabulary
     copy = base.only(base.direction)
-    if ways := [base.for_pair(*way.direction[:2]) for way in model.each_way() if model.orthographies]:
+    if ways := [base.nearest_to(*way.direction[:2]) for way in model.each_way() if model.orthographies]:
         orthography = {
             way.direction.target: own.target_orthography for way, own in zip(model.each_way(), ways, strict=True)
         }

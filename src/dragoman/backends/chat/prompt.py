@@ -2,8 +2,7 @@
 
 from dragoman.backends.base import Request
 from dragoman.content.serialiser import Labels
-from dragoman.languages import LanguagePair
-from dragoman.languages.codes import display_name
+from dragoman.languages import LanguagePair, display_name
 
 
 def prompt_for(request: Request, languages: LanguagePair) -> str:

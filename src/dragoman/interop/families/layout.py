@@ -1,4 +1,4 @@
-"""What the families share: the renaming of weights, the reordering of tokens, and the reading of language tags."""
+"""What the families share: the renaming of weights, and the reordering of tokens."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -8,7 +8,6 @@ import numpy as np
 
 from dragoman.config import Settings
 from dragoman.directions import DirectionSet
-from dragoman.languages import parse
 from dragoman.tokenizers import Vocabulary
 from dragoman.tokenizers.base import SPECIAL_PIECES
 from dragoman.weights import Weights
@@ -17,10 +16,6 @@ NEVER = -100.0  # as a bias, it leaves a token no probability
 
 # Hugging Face's name for an activation: ours
 ACTIVATIONS = {"relu": "relu", "gelu": "gelu", "gelu_new": "gelu-tanh", "silu": "swish", "swish": "swish"}
-
-# Tags that CLDR does not know, or that it takes for a neighbour with a tag of its own
-_TAGS = {"pob": "pt-BR", "ns": "nso", "pbt": "ps", "quy": "qu", "fuv": "ff"}
-_NO_ALIASES = {"hbs", "cnr", "prs", "twi", "ajp"}
 
 
 class Imported(NamedTuple):
@@ -64,17 +59,3 @@ def in_our_order(ids: Mapping[str, int], special: Sequence[int]) -> tuple[list[s
     """
     rest = sorted((row, piece) for piece, row in ids.items() if row not in special and piece not in SPECIAL_PIECES)
     return SPECIAL_PIECES + [piece for _, piece in rest], [*special, *(row for row, _ in rest)]
-
-
-def by_code(tags: Iterable[str]) -> dict[str, str]:
-    """A model's own names for languages, such as `deu_Latn`, by the codes that users know, such as `de`."""
-    meanings = {tag: parse(_TAGS.get(tag, _TAGS.get(tag.partition("_")[0], tag))) for tag in tags}
-    languages = [meaning.language for meaning in meanings.values()]
-    codes: dict[str, str] = {}
-    for tag, (language, script, region) in meanings.items():
-        if tag.partition("_")[0] in _NO_ALIASES:
-            code = f"x-{tag}".replace("_", "-")  # for private use, so that it stands for no other
-        else:
-            code = "-".join(filter(None, [language, script if languages.count(language) > 1 else "", region]))
-        codes[f"x-{tag}".replace("_", "-") if code in codes else code] = tag
-    return codes

@@ -12,10 +12,10 @@ import numpy as np
 from sentencepiece import SentencePieceProcessor
 
 from dragoman.bundle import Bundle
-from dragoman.directions import DirectionSet
+from dragoman.directions import DirectionSet, by_code
 from dragoman.errors import DragomanError
 from dragoman.interop.families import fairseq_layers
-from dragoman.interop.families.layout import Exported, Imported, by_code, first_stored, in_our_order, published_settings
+from dragoman.interop.families.layout import Exported, Imported, first_stored, in_our_order, published_settings
 from dragoman.interop.repository import Repository
 from dragoman.tokenizers import END, PAD, START, UNKNOWN, Vocabulary
 from dragoman.tokenizers.base import SPECIAL_PIECES

@@ -9,14 +9,13 @@ import numpy as np
 from sentencepiece import SentencePieceProcessor
 
 from dragoman.bundle import Bundle
-from dragoman.directions import DirectionSet
+from dragoman.directions import DirectionSet, by_code
 from dragoman.errors import DragomanError
 from dragoman.interop.families import fairseq_layers
 from dragoman.interop.families.layout import (
     NEVER,
     Exported,
     Imported,
-    by_code,
     first_stored,
     in_our_order,
     published_settings,
@@ -60,7 +59,7 @@ def read(repository: Repository, config: Mapping[str, Any]) -> Imported:
         tie_embeddings="output.weight" not in weights,
         **shape,
     )
-    directions = [_directions(repository.name, described, tags)]
+    directions = [read_directions(repository.name, described, tags)]
     return Imported(settings, vocabulary, directions, weights, config["max_position_embeddings"])
 
 
@@ -135,7 +134,8 @@ def _read_tables(stored: Weights, config: Mapping[str, Any], source_rows: list[i
     return tables | {"output.bias": bias}
 
 
-def _directions(name: str, described: Mapping[str, Any], tags: list[str]) -> DirectionSet:
+def read_directions(name: str, described: Mapping[str, Any], tags: list[str]) -> DirectionSet:
+    """What a model offers, by its tags and its tokenizer's config, or else by its name."""
     named = re.search(r"opus-mt-(?:.+-)?([^-/]+)-([^-/]+)/?$", name)
     stated = described.get("source_lang"), described.get("target_lang")
     source, target = map(_code, stated if all(stated) else named.groups() if named else (ANY, ANY))

@@ -8,13 +8,12 @@ import numpy as np
 from sentencepiece import SentencePieceProcessor
 
 from dragoman.bundle import Bundle
-from dragoman.directions import Direction, DirectionSet, each_direction
+from dragoman.directions import Direction, DirectionSet, by_code, each_direction
 from dragoman.errors import DragomanError
 from dragoman.interop.families.layout import (
     ACTIVATIONS,
     Exported,
     Imported,
-    by_code,
     first_stored,
     in_our_order,
     published_settings,
