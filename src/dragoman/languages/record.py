@@ -83,6 +83,7 @@ class Language:
     adjective_endings: tuple[str, ...] = ()  # that an adjective before its noun takes by case and gender
     noun_endings: tuple[str, ...] = ()  # that a noun takes by case
     determiners: tuple[tuple[str, ...], ...] = ()  # sets of forms that differ only in agreeing with their noun
+    genders: Mapping[str, str] = field(default_factory=dict)  # patterns: an ending, and determiners that it seldom has
     before_consonant: Mapping[str, str] = field(default_factory=dict)  # pattern of a word, and what it becomes there
     before_vowel: Mapping[str, str] = field(default_factory=dict)
     unclear_sounds: str = ""  # pattern: openings of words whose spelling does not tell which of the two they are

@@ -52,6 +52,10 @@ _FRENCH = Language(
         "le, la, l'; un, une; du, de la, de l'; au, à la, à l'; ce, cet, cette; mon, ma; ton, ta; son, sa; quel, quelle;"
         "aucun, aucune; nouveau, nouvel, nouvelle; nouveaux, nouvelles; tous les, toutes les; de, d'"
     ),
+    genders={
+        "age|ment|isme|(?<![st]i|is)on|[^ensxé]|[^o]n": "la|une|cette|ma|ta|sa|nouvelle",
+        "(?<!ag|ism|èm|[bc]l|[dt]r)e|[st]ion|ison|té": "le|un|du|au|ce|nouveau",
+    },
     before_consonant={r"\b([DdLl]|[Qq]u)['’]": r"\1e ", r"\b([Cc])et ": r"\1e "},
     before_vowel={
         r"\b([Dd](?=e)|[Ll]|[Qq]u(?=e))[ea] ": r"\1'",
@@ -90,6 +94,10 @@ _GERMAN = Language(
     ),
     adjective_endings=("e", "er", "es", "en", "em"),
     noun_endings=("s", "es", "n", "en"),
+    genders={
+        "ung|[hk]eit|schaft|ion|tät|ik|ur|[ae]nz": "das|de[mns]|ein(?:e[mns])?|diese[mns]|im|zum|vom",
+        "ling|ismus|or|ag|um|ment|chen|lein|werk|zeug": "die|eine|einer|diese|zur",
+    },
     determiners=_sets(
         "der, die, das, dem, den, des; ein, eine, einen, einem, einer, eines; im, in der; zum, zur; vom, von der;"
         "am, an der; beim, bei der; dieser, diese, dieses, diesem, diesen; ihr, ihre, ihren, ihrem, ihrer, ihres;"
@@ -158,6 +166,7 @@ _RECORDS = {
         plurals="ón=ones én=enes z=ces (?<=[aeiouéó])=s (?<=[ie]s|x)=,es =es,s",
         complements="de|del|a|al|en|para|por|con|sin",
         noun_first=True,
+        genders={"o|or|aje|ma": "la|una|esta|nueva", "(?<!m)a|[cs]ión|d": "el|un|del|al|este|nuevo"},
         determiners=_sets("el, la; los, las; un, una; del, de la; al, a la; este, esta; estos, estas; nuevo, nueva"),
     ),
     "et": Language(quotes=_LOW_HIGH, ordinal_endings=_DOT, compounds=True),
@@ -192,6 +201,7 @@ _RECORDS = {
         plurals="(?<=[cg])a=he (?<=[cg])o=hi,i io=i (?<=m)a=i,e a=e [oe]=i =",
         complements=r"di|d['’]\S+|de[li]\S*|da|a|in|per|con|senza",
         noun_first=True,
+        genders={"o|ore|ma": "la|una|della|alla|nella|questa", "(?<!m)a|ione|tà": "il|un|del|al|nel|questo"},
         determiners=_sets(
             "il, lo, la, l'; i, gli, le; un, uno, una, un'; del, dello, della, dell'; al, allo, alla, all';"
             "nel, nello, nella, nell'; questo, questa; nuovo, nuova"
@@ -246,6 +256,7 @@ _RECORDS = {
         plurals="ão=ões,ães,ãos m=ns (?<=[aou])l=is el=éis,eis il=is,eis (?<=[rz])=es (?<=s)=,es =s",
         complements="de|d[oa]s?|a|em|para|por|com|sem",
         noun_first=True,
+        genders={"(?<!çã)o|or|ma": "a|uma|da|na|à|esta", "(?<!m)a|ção|dade|gem": "o|um|do|no|ao|este"},
         determiners=_sets("o, a; os, as; um, uma; do, da; dos, das; no, na; ao, à; pelo, pela; este, esta; novo, nova"),
     ),
     "ro": Language(

@@ -38,8 +38,10 @@ class Glossary:
                 written = text[start : last.end()]
                 for spelling, (term, translation) in _fitting(spellings, written):
                     if spelling == term or _is_plural(last, translation, languages):
-                        cased = _in_case_of(written, spelling, translation, languages.target)
-                        yield Term(start, last.end(), cased, spelling != term)
+                        is_loan = spelling != term and translation.lower() == term.lower()  # It keeps its plural: Jobs.
+                        form = translation[:1] + spelling[1:] if is_loan else translation
+                        cased = _in_case_of(written, spelling, form, languages.target)
+                        yield Term(start, last.end(), cased, spelling != term and not is_loan)
                         break
 
     def _spellings(self, language: Language) -> tuple[_Entries, list[int]]:

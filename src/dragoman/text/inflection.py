@@ -47,6 +47,11 @@ def with_elision(text: str, place: str, phrase: str, language: Language) -> str:
     return place.join(pieces)
 
 
+def is_unlikely_before(text: str, language: Language) -> bool:
+    """Whether a text ends in a determiner and a noun whose ending is that of another gender: le bagnole."""
+    return any(regex.search(rf"\b(?i:{before}) \p{{L}}*(?:{ending})$", text) for ending, before in language.genders.items())
+
+
 def _with_ending(words: list[str], endings: tuple[str, ...], language: Language) -> list[list[str]]:
     """The words before a noun, once for each ending, which all the adjectives among them take."""
     old = rf"(?<=^\p{{Ll}}{{3,}})(?:{'|'.join(language.adjective_endings)})$"

@@ -129,7 +129,7 @@ def _first_try(search: Search, requests: Sequence[Request], beam: int) -> list[I
     """One search for each sentence. One that is all slots needs none."""
     inputs = []
     for content in (request.content for request in requests):
-        outdone = [term for term in content.terms if would_be_outdone(term, content.text)]
+        outdone = [term for term in content.terms if would_be_outdone(term, content.text, search.languages.target)]
         inputs.append(search.input_for(with_terms_translated(content, outdone, search.languages.target)))
     found = iter(search.candidates([given for given in inputs if LETTERS.search(given.masked)], beam))
     return [next(found) if LETTERS.search(given.masked) else [_copied(given)] for given in inputs]

@@ -69,8 +69,8 @@ class ModelInput:
         self.text = self._show(self._plain)
         """What the model reads."""
 
-    def shown_in(self, translation: str) -> str:
-        """A translation that the model did not write, as it would have written it."""
+    def shown_in(self, translation: str, whole: bool = True) -> str:
+        """A translation that the model did not write, or the opening of one, as it would have written it."""
         places: dict[Range, int] = {}
         for number, slot in sorted(enumerate(self.slots), key=lambda entry: -len(entry[1].fill)):
             spelt = regex.escape(slot.fill, literal_spaces=True)
@@ -81,6 +81,7 @@ class ModelInput:
         for (start, end), number in sorted(places.items(), reverse=True):
             translation = translation[:start] + marker(number) + translation[end:]
         plain, _ = to_plain(straighten_all(translation), self._bundle.target_orthography, self._is_taught)
+        plain = plain if whole else plain.removesuffix(self._bundle.target_orthography.full_stop)
         month = self._proxy_month(self._languages.target)
         dates = {
             ord(marker(n)): f"{marker(n)} {month}"

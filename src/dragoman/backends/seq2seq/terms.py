@@ -3,12 +3,14 @@
 1. Drafts that have the terms come from three places: the model's own translation with its words for them replaced; a
    source that has the terms' translations in it; and a source that has stand-ins for them.
 2. In each draft, the model chooses among the forms of each term and of the determiner before it.
-3. It is led through the best drafts up to the last term's stem, and writes the rest itself.
+3. It is led through the best draft up to a term, and writes the rest itself.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise, product
+from statistics import fmean
+from typing import NamedTuple
 
 import regex
 
@@ -21,100 +23,158 @@ from dragoman.checks.terms import LOST_TERM, PASTED_TERM, find_term
 from dragoman.content import Content, Edit, Range, Term
 from dragoman.languages import Language
 from dragoman.text.glossary import forms_of, with_terms_translated
-from dragoman.text.inflection import with_elision
+from dragoman.text.inflection import is_unlikely_before, plurals, with_elision
 from dragoman.text.words import LETTERS, WORD, best_run, capitalise, one_of
 
-DRAFTS = 2  # from each search
+DRAFTS = 2  # that are taken from each search, and that are then inflected and completed
 MOST_FORMS = 24  # that are scored for one term in one draft
-COMPLETED = 2  # drafts
-USUAL_TOKEN = -0.3  # a log-probability that counts as nothing, lest the shortest win
+TELLING_ENDING = 4.0  # in log-probability: what it costs a determiner that the ending of its noun speaks against
+USUAL_TOKEN = -0.3  # a log-probability that counts as nothing, lest the shortest form win
 
 
-def would_be_outdone(term: Term, text: str) -> bool:
+class _Task(NamedTuple):
+    """One sentence, and the terms that its translation has lacked."""
+
+    source: Content
+    terms: list[Term]
+    plain: ModelInput
+    switched: ModelInput  # with the terms' translations in it
+
+
+def would_be_outdone(term: Term, text: str, language: Language) -> bool:
     """Whether the translation is so much shorter than the term that the model would add the rest: carte de crédit."""
     source = text[term.start : term.end]
-    return len(source.split()) > len(term.translation.split()) and len(term.translation) < 0.75 * len(source)
+    is_shorter = len(term.translation) < (0.75 if language.compounds else 1) * len(source)
+    return is_shorter and len(source.split()) > len(term.translation.split())
 
 
 def steer_to_terms(search: Search, requests: Sequence[Request], beam: int) -> list[list[Candidate]]:
     """Candidates for sentences whose best so far lacks a term, the likeliest first."""
-    language = search.languages.target
     rejected = [min(request.rejected, key=lambda candidate: candidate.cost) for request in requests]
-    lost = [_lost_terms(request.content, best) for request, best in zip(requests, rejected, strict=True)]
-    sources = [request.content for request in requests]
-    switched = [search.input_for(with_terms_translated(*both, language)) for both in zip(sources, lost, strict=True)]
-    hidden = [
-        search.input_for(source, [term[:2] for term in terms]) for source, terms in zip(sources, lost, strict=True)
-    ]
-    searched = zip(search.candidates(switched, beam), search.candidates(hidden, beam), strict=True)
-    replaced = _with_terms_in_place(search, sources, rejected, lost)
-    found: list[list[Candidate]] = []
-    for source, terms, given, (copied, filled), own in zip(sources, lost, switched, searched, replaced, strict=True):
-        written = list(islice(_sound(copied, source, search), DRAFTS))
-        pasted = list(islice(_sound([*own, *islice(filled, DRAFTS)], source, search), DRAFTS + 1))
-        found.append(_best_of(written, pasted, source, terms, given, search, beam) or [rejected[len(found)]])
+    tasks = [_task(request.content, best, search) for request, best in zip(requests, rejected, strict=True)]
+    hidden = [search.input_for(task.source, [term[:2] for term in task.terms]) for task in tasks]
+    searches = search.candidates([task.switched for task in tasks], beam), search.candidates(hidden, beam)
+    written, drafts = [], []
+    for task, copied, filled, replaced in zip(
+        tasks, *searches, _with_terms_in_place(tasks, rejected, search), strict=True
+    ):
+        written.append(list(islice(_sound(copied, task, search), DRAFTS)))
+        drafts.append([*written[-1], *_sound(replaced, task, search), *islice(_sound(filled, task, search), DRAFTS)])
+    drafts = _inflected(
+        [[draft for _, draft in ranked[:DRAFTS]] for ranked in _ranked(drafts, tasks, search)], tasks, search
+    )
+    completed = _completed(drafts, tasks, search, beam)
+    pools = [[*one, *other] for one, other in zip(drafts, completed, strict=True)]
+    found = []
+    for at, (task, ranked) in enumerate(zip(tasks, _ranked(pools, tasks, search), strict=True)):
+        # If the model has written the terms in no try, it has only been told where they go.
+        pasted = () if written[at] or completed[at] else task.terms
+        issues = tuple(PASTED_TERM.at(term[:2], term.translation) for term in pasted)
+        traces = _traces([draft for _, draft in ranked], task.switched, search)
+        found.append(
+            [Candidate(draft, score, issues, trace=trace) for (score, draft), trace in zip(ranked, traces, strict=True)]
+            or [rejected[at]]
+        )
     return found
 
 
-def _best_of(
-    written: list[Candidate],
-    pasted: list[Candidate],
-    source: Content,
-    terms: Sequence[Term],
-    given: ModelInput,
-    search: Search,
-    beam: int,
-) -> list[Candidate]:
-    """Steps 2 and 3 for one sentence. `written` are the drafts in which the model wrote the terms itself."""
-    drafts = [candidate.content for candidate in (*written, *pasted)]
-    for term in terms:
-        variants = [list(_variants(draft, term, search.languages.target)) for draft in drafts]
-        scores = iter(_merits([variant for some in variants for variant in some], given, search))
-        drafts = [max(some, key=lambda _: next(scores)) for some in variants]
-    drafts = list(dict.fromkeys(drafts))
-    ranked = [
-        draft for _, draft in sorted(zip(_merits(drafts, given, search), drafts, strict=True), key=lambda e: -e[0])
-    ]
-    prefixes = [prefix for draft in ranked[:COMPLETED] for prefix in _prefixes(draft, terms, given, search)]
-    prefixes = [list(prefix) for prefix in dict.fromkeys(map(tuple, prefixes))]
-    completed = [
-        best
-        for found in search.candidates([given] * len(prefixes), beam, prefixes)
-        for best in islice(_sound(found, source, search), 1)
-    ]
-    confirmed = {candidate.content for candidate in (*written, *completed)}
-    pool = list(dict.fromkeys([*(candidate.content for candidate in (*completed, *written)), *ranked]))
-    traces, merits = _traces(pool, given, search), _merits(pool, given, search)
-    issues = () if confirmed else tuple(PASTED_TERM.at(term[:2], term.translation) for term in terms)
-    candidates = (
-        Candidate(content, merit / (len(trace.target) + 1) + USUAL_TOKEN, issues, trace=trace)
-        for content, trace, merit in zip(pool, traces, merits, strict=True)
+def _task(source: Content, rejected: Candidate, search: Search) -> _Task:
+    terms = [_in_known_number(term, search) for term in _lost_terms(source, rejected, search.languages.target)]
+    switched = with_terms_translated(source, terms, search.languages.target)
+    return _Task(source, terms, search.input_for(source), search.input_for(switched))
+
+
+def _in_known_number(term: Term, search: Search) -> Term:
+    """Of the plurals that rules may give a term, the model's vocabulary has the real one in the fewest tokens."""
+    forms = plurals(term.translation, search.languages.target) if term.is_plural else []
+    if len(forms) < 2:
+        return term
+    lengths = [len(tokens) for tokens in search.bundle.vocabulary.target.encode(forms)]
+    return term._replace(translation=forms[lengths.index(min(lengths))], is_plural=False)
+
+
+def _ranked(
+    drafts: Sequence[Sequence[Content]], tasks: Sequence[_Task], search: Search
+) -> list[list[tuple[float, Content]]]:
+    """Each task's distinct drafts with the mean log-probability of a token, given either source, the likeliest first."""
+    distinct = [list(dict.fromkeys(some)) for some in drafts]
+    plain, switched = (
+        _scores(distinct, inputs, search)
+        for inputs in ([task.plain for task in tasks], [task.switched for task in tasks])
     )
-    return [candidate for _, candidate in sorted(zip(merits, candidates, strict=True), key=lambda entry: -entry[0])]
+    return [
+        sorted(
+            zip((fmean([*a, *b]) for a, b in zip(one, other, strict=True)), some, strict=True),
+            key=lambda entry: -entry[0],
+        )
+        for some, one, other in zip(distinct, plain, switched, strict=True)
+    ]
 
 
-def _lost_terms(source: Content, candidate: Candidate) -> list[Term]:
+def _inflected(drafts: list[list[Content]], tasks: Sequence[_Task], search: Search) -> list[list[Content]]:
+    """The drafts with the likeliest form of each term and of its determiner, one term after another.
+
+    Only the words up to the term are scored, since those after it may agree with the wrong gender.
+    """
+    owners = [task for task, some in zip(tasks, drafts, strict=True) for _ in some]
+    flat = [draft for some in drafts for draft in some]
+    for number in range(max(len(task.terms) for task in tasks)):
+        variants = [
+            dict(_variants(draft.text, task.terms[number], search.languages.target)) if number < len(task.terms) else {}
+            for draft, task in zip(flat, owners, strict=True)
+        ]
+        openings = [
+            [draft.with_text(opening) for opening in some] * (len(some) > 1)
+            for draft, some in zip(flat, variants, strict=True)
+        ]
+        for at, scores in enumerate(_scores(openings, [task.switched for task in owners], search, whole=False)):
+            odd = (is_unlikely_before(opening, search.languages.target) for opening in variants[at])
+            if merits := [sum(logs[:-1]) - USUAL_TOKEN * len(logs) - TELLING_ENDING * next(odd) for logs in scores]:
+                flat[at] = flat[at].with_text("".join(list(variants[at].items())[merits.index(max(merits))]))
+    chosen = iter(flat)
+    return [[next(chosen) for _ in some] for some in drafts]
+
+
+def _completed(drafts: list[list[Content]], tasks: Sequence[_Task], search: Search, beam: int) -> list[list[Content]]:
+    """For each task, what the model writes once it has been led through its best draft up to a term."""
+    asked = [
+        (at, prefix)
+        for at, some in enumerate(drafts)
+        for draft in some[:1]
+        for prefix in _prefixes(draft, tasks[at], search)
+    ]
+    found = search.candidates([tasks[at].switched for at, _ in asked], beam, [prefix for _, prefix in asked])
+    completed: list[list[Content]] = [[] for _ in tasks]
+    for (at, _), candidates in zip(asked, found, strict=True):
+        completed[at] += islice(_sound(candidates, tasks[at], search), 1)
+    return completed
+
+
+def _lost_terms(source: Content, candidate: Candidate, language: Language) -> list[Term]:
     """Those that the candidate lacks, and those that were never shown to the model as they are."""
     lost = {issue.range for issue in candidate.issues if issue.problem is LOST_TERM}
     translations = {
-        term.translation for term in source.terms if term[:2] in lost or would_be_outdone(term, source.text)
+        term.translation for term in source.terms if term[:2] in lost or would_be_outdone(term, source.text, language)
     }
     return [term for term in source.terms if term.translation in translations]
 
 
-def _sound(candidates: Iterator[Candidate] | list[Candidate], source: Content, search: Search) -> Iterator[Candidate]:
-    """Those that have every term, and no other error."""
+def _sound(candidates: Iterable[Candidate], task: _Task, search: Search) -> Iterator[Content]:
+    """The texts of those that have every term, and no other error."""
     for candidate in candidates:
-        issues = (*candidate.issues, *find_issues(source, candidate.content, search.languages))
+        issues = (*candidate.issues, *find_issues(task.source, candidate.content, search.languages))
         if all(issue.problem.severity != "error" for issue in issues):
-            yield candidate
+            yield candidate.content
 
 
 def _with_terms_in_place(
-    search: Search, sources: Sequence[Content], rejected: Sequence[Candidate], lost: Sequence[Sequence[Term]]
+    tasks: Sequence[_Task], rejected: Sequence[Candidate], search: Search
 ) -> Iterator[list[Candidate]]:
     """Each rejected translation with the terms in the place of the words that came from them, if that can be told."""
-    pairs = list(map(Pair, sources, rejected))
+    pairs, lost = (
+        [Pair(task.source, best) for task, best in zip(tasks, rejected, strict=True)],
+        [task.terms for task in tasks],
+    )
     edges = [[edge for term in terms for edge in term[:2]] for terms in lost]
     for (source, target), terms, links in zip(pairs, lost, link_words(pairs, edges, search), strict=True):
         words, starts = list(WORD.finditer(target.content.text)), [word.start() for word in WORD.finditer(source.text)]
@@ -131,25 +191,22 @@ def _with_terms_in_place(
         yield [replace(target, content=target.content.edited(edits), issues=())] if is_usable else []
 
 
-def _variants(draft: Content, term: Term, language: Language) -> Iterator[Content]:
-    """The draft itself, and then with each form of the term and of the determiner before it."""
-    yield draft
-    text = draft.text
+def _variants(text: str, term: Term, language: Language) -> Iterator[tuple[str, str]]:
+    """The text with each form of the term and of the determiner before it, as what ends with the term and the rest."""
     for start, end in find_term(term, text, language)[:1]:
-        is_in_a_compound = text[max(start - 1, 0) : start].isalpha() or text[end : end + 1].isalpha()
-        forms = [text[start:end], *(() if is_in_a_compound else forms_of(term, language))]
+        end = regex.match(r"[\p{L}\p{M}]*", text, pos=end).end() if language.compounds else end
+        is_in_a_compound = text[max(start - 1, 0) : start].isalpha() or end - start > len(term.translation) + 3
+        forms = list(dict.fromkeys([text[start:end], *(() if is_in_a_compound else forms_of(term, language))]))
         if not text[:start].strip():
             forms = [capitalise(form, language) if text[0].isupper() else form for form in forms]
         place, determiners = _determiners(text, start, language)
-        for determiner, form in islice(product(determiners, dict.fromkeys(forms)), MOST_FORMS * 2):
-            between = text[place[1] : start].lstrip()
-            before = (
-                text[: place[0]]
-                + determiner
-                + ("" if determiner.endswith("'") or place[0] == place[1] else " ")
-                + between
-            )
-            yield draft.with_text(with_elision(f"{before}\0{text[end:]}", "\0", form, language).replace("\0", form))
+        # Each form comes early with the draft's determiner, and each determiner with the first forms.
+        choices = sorted(
+            product(enumerate(forms), enumerate(dict.fromkeys(determiners))), key=lambda c: c[0][0] * c[1][0]
+        )
+        for (_, form), (_, determiner) in choices[:MOST_FORMS]:
+            before = text[: place[0]] + determiner + " " * bool(determiner and not determiner.endswith("'"))
+            yield with_elision(f"{before}\0", "\0", form, language).replace("\0", form), text[end:]
 
 
 def _determiners(text: str, end: int, language: Language) -> tuple[Range, list[str]]:
@@ -161,27 +218,37 @@ def _determiners(text: str, end: int, language: Language) -> tuple[Range, list[s
     return (end, end), [""]
 
 
-def _prefixes(draft: Content, terms: Sequence[Term], given: ModelInput, search: Search) -> Iterator[list[int]]:
-    """The draft's tokens up to the end of its last term, and up to that term's last token, which may be an ending."""
-    shown, encode = given.shown_in(draft.text), search.bundle.vocabulary.target.encode
-    if places := [place for term in terms for place in find_term(term, shown, search.languages.target)]:
-        start, end = max(places, key=lambda place: place[1])
+def _prefixes(draft: Content, task: _Task, search: Search) -> Iterator[list[int]]:
+    """The draft's tokens up to the end of its first term and of its last.
+
+    Where no rules give the term's forms, also those up to its last token, which may be an ending.
+    """
+    language, encode = search.languages.target, search.bundle.vocabulary.target.encode
+    shown = task.switched.shown_in(draft.text)
+    places = sorted(place for term in task.terms for place in find_term(term, shown, language))
+    for start, end in dict.fromkeys(places[:1] + places[-1:]):
         before, whole = encode([shown[:start].rstrip(), shown[:end]])
-        yield from [whole, whole[:-1]][: 1 + (len(whole) - len(before) > 1)]
+        yield from [whole, whole[:-1]][: 1 + (len(whole) - len(before) > 1 and not language.plurals)]
 
 
-def _traces(drafts: Sequence[Content], given: ModelInput, search: Search) -> list[Trace]:
+def _traces(drafts: Sequence[Content], given: ModelInput, search: Search, whole: bool = True) -> list[Trace]:
     vocabulary = search.bundle.vocabulary
     (source,) = vocabulary.source.encode([given.text])
     return [
-        Trace(given, source, target) for target in vocabulary.target.encode([given.shown_in(d.text) for d in drafts])
+        Trace(given, source, target)
+        for target in vocabulary.target.encode([given.shown_in(d.text, whole) for d in drafts])
     ]
 
 
-def _merits(drafts: Sequence[Content], given: ModelInput, search: Search) -> list[float]:
-    """How likely the model finds each draft, given the source that has the terms' translations in it."""
-    traces = _traces(drafts, given, search) if drafts else []
-    scores = (
-        search.engine.score([trace.source for trace in traces], [trace.target for trace in traces]) if traces else []
-    )
-    return [sum(logs) - USUAL_TOKEN * len(logs) for logs in scores]
+def _scores(
+    drafts: Sequence[Sequence[Content]], inputs: Sequence[ModelInput], search: Search, whole: bool = True
+) -> list[list[list[float]]]:
+    """For each input, the log-probabilities of the tokens of each of its drafts."""
+    traces = [
+        trace
+        for some, given in zip(drafts, inputs, strict=True)
+        if some
+        for trace in _traces(some, given, search, whole)
+    ]
+    scores = iter(search.engine.score([t.source for t in traces], [t.target for t in traces]) if traces else ())
+    return [[next(scores) for _ in some] for some in drafts]
