@@ -16,4 +16,4 @@ class DragomanError(Exception):
 
 
 class ModelError(DragomanError):
-    """A model cannot be had, or does not answer. It is no fault of one file, so a project does not go on to the next."""
+    """A model cannot be had, or does not answer. It is no fault of one file, so a project stops at it."""

@@ -8,7 +8,7 @@ from dragoman.errors import DragomanError
 __all__ = ["SCHEMES", "Backend", "Candidate", "Hardware", "Request", "open_by_scheme"]
 
 SCHEMES = {"openai": "dragoman.backends.chat:ChatBackend"}
-"""For each word that may open a model's name, as in `-m openai:…`, the backend. Any other name is that of a `seq2seq` model."""
+"""The backend for each word that may open a model's name, as in `-m openai:…`. Any other name is `seq2seq`'s."""
 
 
 def open_by_scheme(name: str, source: str | None, target: str | None) -> Backend | None:

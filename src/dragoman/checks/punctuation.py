@@ -1,4 +1,4 @@
-"""Quotations and brackets are still there, and still close. A translator may well drop them, so these are only notes."""
+"""Quotations and brackets are still there, and still close. A translator may drop them, so these are only notes."""
 
 import re
 from collections.abc import Iterator

@@ -30,7 +30,8 @@ Models = Annotated[
         "--model",
         "-m",
         metavar="MODEL",
-        help="A folder, en-fr, en-de, hf:OWNER/NAME or openai:NAME@URL; several make an ensemble. Else the best for the pair.",
+        help="A folder, en-fr, en-de, hf:OWNER/NAME or openai:NAME@URL; several make an ensemble."
+        " Else the best for the pair.",
     ),
 ]
 Numbers = Annotated[

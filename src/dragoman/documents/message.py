@@ -1,15 +1,17 @@
 """A program's message string: its ICU choices, its markup and its placeholders stay usable."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 from dragoman.content.passages import TranslatedSentence
 from dragoman.documents.job import Job
 from dragoman.documents.limits import TOO_MANY_SIGNS, check_passage, has_too_many_signs
-from dragoman.documents.message_arguments import in_argument_order
-from dragoman.documents.message_choices import PluralCount, own_branches, target_branches, whole_sentences
-from dragoman.documents.message_markup import Piece, held, read_markup
+from dragoman.documents.message_arguments import Arguments
+from dragoman.documents.message_choices import PluralCount, source_branches, target_branches, whole_sentences
+from dragoman.documents.message_codes import CodeTable
+from dragoman.documents.message_markup import Markup, read_markup
 from dragoman.documents.message_text import MessageText
 from dragoman.documents.unit import Unit
 from dragoman.text import icu
@@ -37,13 +39,13 @@ class Message:
         self,
         string: str,
         style: MessageStyle,
-        codes: Sequence[Piece],
+        codes: CodeTable,
         line: int,
         job: Job,
         count: PluralCount | None = None,
         context: str = "",
     ) -> None:
-        """`codes` are what each `held` in the string stands for; they come back as they were.
+        """The markers of `codes` in the string come back as they were.
 
         A string that is one form of a plural has a `count`. The `context`, such as a key, is for the memory.
         """
@@ -64,7 +66,7 @@ class Message:
         self._root = self._branch(parts, None if self._is_icu else count, MAX_PLURAL_DEPTH * may_add_branches)
 
     @property
-    def units(self) -> list[Unit[Piece]]:
+    def units(self) -> list[Unit[Markup]]:
         return self._units_of(self._branches)
 
     @property
@@ -87,14 +89,14 @@ class Message:
             )
         return written
 
-    def read_again_where_needed(self) -> list[Unit[Piece]]:
+    def read_again_where_needed(self) -> list[Unit[Markup]]:
         """The new units of those branches whose translation cannot be written, which are now read piecewise."""
         again = [branch for branch in self._branches if branch.text.has_emptied_a_pair or branch.spellings() is None]
         for branch in again:
             branch.read(piecewise=True)
         return self._units_of(again)
 
-    def _units_of(self, branches: Sequence["_Branch"]) -> list[Unit[Piece]]:
+    def _units_of(self, branches: Sequence["_Branch"]) -> list[Unit[Markup]]:
         units = [unit for branch in branches for unit in branch.text.units]
         for unit in units:
             unit.context = self._context
@@ -102,15 +104,15 @@ class Message:
 
     def _branch(self, parts: Sequence[icu.Part], count: PluralCount | None, depth: int) -> "_Branch":
         """Plurals get the target language's categories down to `depth`."""
-        string, pieces, choices = "", list(self._codes), {}
+        pieces: list[str | Markup] = []
+        choices = {}
         for part in whole_sentences(parts):
             if isinstance(part, str):
-                string += part
+                pieces += self._codes.split(part)
                 continue
-            string += held(len(pieces))
-            pieces.append(Piece("word", part.spelling if isinstance(part, icu.Verbatim) else ""))
+            pieces.append(word := Markup("word", part.spelling if isinstance(part, icu.Verbatim) else ""))
             if isinstance(part, icu.Choice):
-                choices[id(pieces[-1])] = self._choice(part, count, depth)
+                choices[word] = self._choice(part, count, depth)
 
         def escape(text: str) -> str:
             for character in self._style.doubled:
@@ -120,7 +122,7 @@ class Message:
             return text
 
         text = MessageText(escape)
-        branch = _Branch(list(_pieces(string, pieces, self._style)), choices, count, self._style, text, self._is_icu)
+        branch = _Branch(list(_with_markup(pieces, self._style)), choices, count, self._style, text, self._is_icu)
         branch.read(piecewise=False)
         for unit in branch.text.units:
             check_passage(unit, self._line, self._job)
@@ -128,7 +130,7 @@ class Message:
         return branch
 
     def _choice(self, choice: icu.Choice, outer: PluralCount | None, depth: int) -> tuple[icu.Choice, list["_Branch"]]:
-        counted = target_branches(choice, outer, self._job) if depth > 0 else own_branches(choice, outer)
+        counted = target_branches(choice, outer, self._job) if depth > 0 else source_branches(choice, outer)
         new = replace(choice, branches=[branch for branch, _ in counted])
         self._has_other_branches |= new != choice
         depth -= choice.kind != "select"
@@ -154,20 +156,20 @@ def translate_messages(messages: Sequence[Message], job: Job) -> None:
 class _Branch:
     """The whole message, or one branch of a choice. A choice inside it stands there as a word."""
 
-    pieces: list[Piece]
-    choices: dict[int, tuple[icu.Choice, list["_Branch"]]]  # by the identity of the piece that stands for each
+    pieces: list[str | Markup]
+    choices: dict[Markup, tuple[icu.Choice, list["_Branch"]]]  # by the word that stands for each
     count: PluralCount | None
     style: MessageStyle
     text: MessageText
     is_icu: bool
-    counted: Piece | None = None  # The placeholder that the translator sees as a number.
+    counted: Markup | None = None  # The placeholder that the translator sees as a number.
 
     @property
     def has_remembered_another_order(self) -> bool:
         if not (self.style.syntaxes and any(match for unit in self.text.units for match in unit.matches)):
             return False
         source, target = (
-            [id(piece) for piece in pieces if piece.kind == "word" and _UNNUMBERED.fullmatch(piece.spelling)]
+            [word for word in _words(pieces) if _UNNUMBERED.fullmatch(word.spelling)]
             for pieces in (self.pieces, self.text.translation())
         )
         return source != target and len(source) == len(target)
@@ -175,57 +177,62 @@ class _Branch:
     def read(self, piecewise: bool) -> None:
         pieces, self.counted = self.pieces, None
         if self.count and not piecewise:
-            counts = [piece for piece in pieces if piece.kind == "word" and piece.spelling in self.count.spellings]
-            if len(counts) == 1 and not any(re.search(r"\d", p.spelling) for p in pieces if p.kind == "text"):
+            counts = [word for word in _words(pieces) if word.spelling in self.count.spellings]
+            if len(counts) == 1 and not any(re.search(r"\d", text) for text in pieces if isinstance(text, str)):
                 self.counted = counts[0]
-                pieces = [Piece("text", self.count.sample) if piece is self.counted else piece for piece in pieces]
+                pieces = [self.count.sample if piece is self.counted else piece for piece in pieces]
         if piecewise:  # Markup that holds an argument must not move, either.
             pieces = [_fixed(piece, self.style) for piece in pieces]
         self.text = MessageText(self.text.escape, self.style.flowing, piecewise)
-        self.text.read(pieces)
+        self.text.read(pieces, Arguments(pieces, self.style.syntaxes).ordered)
         self.pieces = pieces if piecewise else self.pieces
 
-    def spellings(self) -> list[tuple[Piece, str]] | None:
+    def spellings(self) -> list[tuple[str | Markup, str]] | None:
         """None if the translation lost the number, or moved an argument that cannot be put right."""
         target = list(self.text.translation())
         if self.counted and self.count:
             sample = self.count.sample.replace(".", "[.,]")
             number = re.compile(rf"(?<!\d){sample}(?!\d)")
-            places = [at for at, p in enumerate(target) if p.kind == "text" for _ in number.findall(p.spelling)]
+            places = [at for at, p in enumerate(target) if isinstance(p, str) for _ in number.findall(p)]
             if len(places) != 1:
                 return None
-            before, after = number.split(target[places[0]].spelling)
+            before, after = number.split(str(target[places[0]]))
             if self.is_icu and (len(before) - len(before.rstrip("'"))) % 2:
                 before += "'"  # Alone, it would quote the placeholder.
-            target[places[0] : places[0] + 1] = Piece("text", before), self.counted, Piece("text", after)
-        spelt = in_argument_order(self.pieces, target, self.style.syntaxes)
+            target[places[0] : places[0] + 1] = before, self.counted, after
+        spelt = Arguments(self.pieces, self.style.syntaxes).spellings(target)
         return None if spelt is None else list(zip(target, spelt, strict=True))
 
     def write(self) -> str | None:
         spellings = self.spellings()
         if spellings is None:
             return None
-        return "".join(self._choice(p) if id(p) in self.choices else spelt for p, spelt in spellings)
+        return "".join(self._choice(p) if isinstance(p, Markup) and p in self.choices else it for p, it in spellings)
 
-    def _choice(self, piece: Piece) -> str:
-        choice, branches = self.choices[id(piece)]
+    def _choice(self, word: Markup) -> str:
+        choice, branches = self.choices[word]
         inside = (f"{old.opening}{new.write()}}}" for old, new in zip(choice.branches, branches, strict=True))
         return choice.opening + "".join(inside) + choice.closing
 
 
-def _fixed(piece: Piece, style: MessageStyle) -> Piece:
-    holds_argument = piece.kind != "text" and re.search(r"(?<=.)[%{]|[%{](?=.*[%{])", piece.spelling)
-    return piece._replace(kind="boundary") if style.syntaxes and holds_argument else piece
+def _words(pieces: Iterable[str | Markup]) -> list[Markup]:
+    return [piece for piece in pieces if isinstance(piece, Markup) and piece.kind == "word"]
 
 
-def _pieces(string: str, codes: Sequence[Piece], style: MessageStyle) -> Iterator[Piece]:
-    twice = "".join(f"{re.escape(character * 2)}|" for character in style.doubled)
-    for piece in read_markup(string, twice + style.placeholder):
-        if piece.kind == "held":
-            yield codes[ord(piece.spelling[1]) - ord(held(0)[1])]
-        elif piece.kind == "word" and piece.spelling in (character * 2 for character in style.doubled):
-            yield Piece("text", piece.spelling[0])
-        elif piece.kind == "word" and piece.spelling == style.separator:
-            yield piece._replace(kind="boundary")
-        else:
+def _fixed(piece: str | Markup, style: MessageStyle) -> str | Markup:
+    if style.syntaxes and isinstance(piece, Markup) and re.search(r"(?<=.)[%{]|[%{](?=.*[%{])", piece.spelling):
+        return replace(piece, kind="mark", role="boundary")
+    return piece
+
+
+def _with_markup(pieces: Iterable[str | Markup], style: MessageStyle) -> Iterator[str | Markup]:
+    runs = groupby(pieces, lambda piece: isinstance(piece, str))
+    joined = [piece for is_text, run in runs for piece in (["".join(map(str, run))] if is_text else list(run))]
+    doubles = [character * 2 for character in style.doubled]
+    for piece in read_markup(joined, "".join(f"{re.escape(double)}|" for double in doubles) + style.placeholder):
+        if isinstance(piece, str) or piece.kind != "word" or not piece.spelling:
             yield piece
+        elif piece.spelling in doubles:
+            yield piece.spelling[0]
+        else:
+            yield replace(piece, kind="mark", role="boundary") if piece.spelling == style.separator else piece

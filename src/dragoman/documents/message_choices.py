@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from dragoman.content.codes import MARKER
 from dragoman.documents.job import Job
-from dragoman.documents.message_markup import HELD
 from dragoman.documents.message_plurals import CATEGORIES, plural_forms, usual_sample
 from dragoman.text import icu
 
@@ -18,7 +18,7 @@ class PluralCount:
     sample: str
 
 
-def own_branches(choice: icu.Choice, outer: PluralCount | None) -> list[tuple[icu.Branch, PluralCount | None]]:
+def source_branches(choice: icu.Choice, outer: PluralCount | None) -> list[tuple[icu.Branch, PluralCount | None]]:
     """Each with the count of the plural that it is in."""
     if choice.kind == "select":
         return [(branch, outer) for branch in choice.branches]
@@ -29,7 +29,7 @@ def target_branches(
     choice: icu.Choice, outer: PluralCount | None, job: Job
 ) -> list[tuple[icu.Branch, PluralCount | None]]:
     """The same for the target language. New categories stand before `other`, which also serves whole millions."""
-    own, spellings = own_branches(choice, outer), _spellings(choice)
+    own, spellings = source_branches(choice, outer), _spellings(choice)
     given = {branch.selector: branch for branch in choice.branches if branch.selector in CATEGORIES}
     if choice.kind == "select" or "other" not in given:
         return own
@@ -66,7 +66,7 @@ def whole_sentences(parts: Sequence[icu.Part]) -> Sequence[icu.Part]:
         return parts
     before, after = parts[: places[0]], parts[places[0] + 1 :]
     text = "".join(part for part in (*before, *after) if isinstance(part, str))
-    if HELD.search(text) or not any(map(str.isalpha, text)) or icu.Verbatim("#") in (*before, *after):
+    if MARKER.search(text) or not any(map(str.isalpha, text)) or icu.Verbatim("#") in (*before, *after):
         return parts
     is_in_word = bool(before) and isinstance(before[-1], str) and before[-1][-1].isalpha()
     if not is_in_word and (re.search("[<%]", text) or not all(isinstance(part, str) for part in (*before, *after))):

@@ -1,12 +1,12 @@
 """A message string that has no choices, as passages, and the string written anew from their translations."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from dragoman.content import Code, Pieces
-from dragoman.documents.message_markup import Piece
+from dragoman.documents.message_markup import Markup
 from dragoman.documents.unit import Unit, text_of
 
 
@@ -17,36 +17,39 @@ class MessageText:
     escape: Callable[[str], str]
     flowing: bool = False
     piecewise: bool = False
-    parts: list[Unit[Piece] | Piece] = field(default_factory=list)
+    parts: list[Unit[Markup] | Markup] = field(default_factory=list)
 
     @property
-    def units(self) -> list[Unit[Piece]]:
+    def units(self) -> list[Unit[Markup]]:
         return [part for part in self.parts if isinstance(part, Unit)]
 
-    def read(self, pieces: Iterable[Piece]) -> None:
+    def read(self, pieces: Iterable[str | Markup], ordered: Container[Markup]) -> None:
+        """The placeholders in `ordered` may not change places."""
         self.parts.append(unit := self._new_unit())
         text = ""
         for piece in [*pieces, None]:
-            if piece and piece.kind == "text":
-                text += piece.spelling
+            if isinstance(piece, str):
+                text += piece
                 continue
             if self.flowing:
                 unit.add_text(text)
             else:
-                unit.add_wrapped_text(text, lambda wrap: Piece("break", wrap))
+                unit.add_wrapped_text(text, lambda wrap: Markup("mark", wrap, role="break"))
             text = ""
             if piece is None:
                 break
-            if piece.kind == "boundary" or (self.piecewise and piece.kind in ("open", "close")):
+            if piece.role == "boundary" or (self.piecewise and piece.kind in ("open", "close")):
                 self.parts += [piece, unit := self._new_unit()]
             elif piece.kind in ("open", "close"):
                 (unit.open if piece.kind == "open" else unit.close)(piece, piece.name)
-            elif piece.kind in ("break", "note"):
-                (unit.add_break if piece.kind == "break" else unit.add_note)(piece)
+            elif piece.role:
+                (unit.add_break if piece.role == "break" else unit.add_note)(piece)
             else:
-                unit.add_tag("word" if piece.kind == "word" else "mark", piece)
+                code = unit.add_tag("word" if piece.kind == "word" else "mark", piece)
+                if piece in ordered:
+                    unit.ordered.add(code)
 
-    def _new_unit(self) -> Unit[Piece]:
+    def _new_unit(self) -> Unit[Markup]:
         return Unit(flowing=self.flowing, spelling_of=lambda piece: piece.spelling)
 
     @property
@@ -54,14 +57,14 @@ class MessageText:
         """An empty link cannot be followed, and empty emphasis is not markup at all."""
         return any(_empty_pairs(unit.target) - _empty_pairs(unit.source) for unit in self.units)
 
-    def translation(self) -> Iterator[Piece]:
+    def translation(self) -> Iterator[str | Markup]:
         """Each tag is the very piece that was read, and text is escaped."""
         for part in self.parts:
-            if isinstance(part, Piece):
+            if isinstance(part, Markup):
                 yield part
                 continue
             passage = _set_apart(part) if part.changed else part.as_written
-            yield from (Piece("text", self.escape(it)) if isinstance(it, str) else part.markup[it] for it in passage)
+            yield from (self.escape(it) if isinstance(it, str) else part.markup[it] for it in passage)
 
 
 def _empty_pairs(passage: Pieces) -> set[int]:
@@ -73,7 +76,7 @@ def _empty_pairs(passage: Pieces) -> set[int]:
     }
 
 
-def _set_apart(unit: Unit[Piece]) -> Pieces:
+def _set_apart(unit: Unit[Markup]) -> Pieces:
     """The translation, with no space just inside a delimited pair, and no letter just outside delimited markup."""
     passage: Pieces = [""]  # Text and tags by turns.
     for item in unit.target:

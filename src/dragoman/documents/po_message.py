@@ -5,7 +5,8 @@ import re
 from dragoman.documents.job import Job
 from dragoman.documents.message import Message, MessageStyle
 from dragoman.documents.message_access_key import split_access_key, write_with_access_key
-from dragoman.documents.message_markup import HELD, Piece, held
+from dragoman.documents.message_codes import CodeTable
+from dragoman.documents.message_markup import Markup
 from dragoman.text.placeholders import SYNTAXES, any_of, declared_by
 
 # Whatever the flags say: other syntaxes would take only the start of these.
@@ -23,8 +24,7 @@ class PoMessage:
         self._string = string
         keyless, self._access_key = split_access_key(string)
         text, self._controls = unescaped(keyless)
-        codes = [Piece("mark", held(index)) for index in range(len(self._controls))]
-        self.message = Message(text, _style(flags), codes, line, job, context=unescaped(context)[0])
+        self.message = Message(text, _style(flags), self._controls, line, job, context=unescaped(context)[0])
 
     @property
     def placeholders(self) -> list[str]:
@@ -38,18 +38,15 @@ class PoMessage:
         # msgfmt wants both strings to start with a line end, or neither, and the same at their ends.
         text = text if self.message.string.startswith("\n") else text.lstrip("\n")
         text = text if self.message.string.endswith("\n") else text.rstrip("\n")
-        return str(HELD.sub(lambda code: self._controls[code[0]], text.translate(_ESCAPES)))
+        return self._controls.spell(text.translate(_ESCAPES))
 
 
-def unescaped(string: str) -> tuple[str, dict[str, str]]:
-    """The text of a string, and the escapes of the control characters that are held apart from it."""
-    controls: dict[str, str] = {}
+def unescaped(string: str) -> tuple[str, CodeTable]:
+    """The text of a string, and the escapes of the control characters that stand in it as codes."""
+    controls = CodeTable(string)
 
     def character(escape: re.Match[str]) -> str:
-        if escape[0] in _CHARACTERS:
-            return _CHARACTERS[escape[0]]
-        controls[code := held(len(controls))] = escape[0]
-        return code
+        return _CHARACTERS.get(escape[0]) or controls.add(Markup("mark", escape[0]))
 
     return _ESCAPE.sub(character, string), controls
 

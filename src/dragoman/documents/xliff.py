@@ -14,10 +14,10 @@ from dragoman.corpus.formats.xliff import context_of_unit
 from dragoman.documents import xliff_states, xliff_trados
 from dragoman.documents.job import Job
 from dragoman.documents.message import fault_of, translate_messages
-from dragoman.documents.message_markup import Piece
+from dragoman.documents.message_markup import Markup
 from dragoman.documents.text_file import TextFile
 from dragoman.documents.unit import Unit
-from dragoman.documents.xliff_inline import XML, Segment, inherited
+from dragoman.documents.xliff_inline import XML, XliffText, inherited
 from dragoman.documents.xliff_states import MEMOQ, Matches
 from dragoman.errors import DragomanError
 
@@ -43,10 +43,10 @@ def translate(source: BinaryIO, output: BinaryIO, job: Job) -> None:
     holders = list(_untranslated(root, "segment" if is_version_2 else "trans-unit", job))
     segments = [(segment, holder) for holder in holders for segment in _segments(_new_target(holder))]
     drafts = list(xliff_trados.new_drafts(root, job))
-    segments += [(Segment(draft), draft) for draft in drafts]
+    segments += [(XliffText(draft), draft) for draft in drafts]
     messages = [segment.message(holder.sourceline, job, context_of_unit(holder)) for segment, holder in segments]
     translate_messages(messages, job)
-    units: dict[etree._Element, list[Unit[Piece]]] = {}
+    units: dict[etree._Element, list[Unit[Markup]]] = {}
     for (segment, holder), message in zip(segments, messages, strict=True):
         segment.write(message.write())
         units.setdefault(holder, []).extend(message.units)
@@ -155,21 +155,21 @@ def _new_target(holder: etree._Element) -> etree._Element:
     return target
 
 
-def _segments(target: etree._Element) -> list[Segment]:
+def _segments(target: etree._Element) -> list[XliffText]:
     marked = [node for node in target.iter("{*}mrk") if node.get("mtype") == "seg"]
-    return [Segment(node) for node in marked or [target]]
+    return [XliffText(node) for node in marked or [target]]
 
 
-def _matches(units: Sequence[Unit[Piece]]) -> Matches:
+def _matches(units: Sequence[Unit[Markup]]) -> Matches:
     return [match for unit in units for match in unit.matches]
 
 
-def _add_notes(units: Mapping[etree._Element, Sequence[Unit[Piece]]]) -> None:
+def _add_notes(units: Mapping[etree._Element, Sequence[Unit[Markup]]]) -> None:
     """The segments of Trados share the notes of their paragraph."""
     sentences: dict[etree._Element, list[TranslatedSentence]] = {}
-    for holder, own in units.items():
+    for holder, held_units in units.items():
         noted = next(holder.iterancestors("{*}trans-unit"), holder)
-        sentences.setdefault(noted, []).extend(sentence for unit in own for sentence in unit.sentences)
+        sentences.setdefault(noted, []).extend(sentence for unit in held_units for sentence in unit.sentences)
     for holder, noted_sentences in sentences.items():
         xliff_states.add_notes(holder, noted_sentences)
 
@@ -177,8 +177,8 @@ def _add_notes(units: Mapping[etree._Element, Sequence[Unit[Piece]]]) -> None:
 def _declare_version_1(node: etree._Element, target_lang: str) -> tuple[str | None, str | None]:
     """Returns the languages that the file declares."""
     file, target = next(node.iterancestors("{*}file"), node), node.find("{*}target")
-    own = None if target is None else target.get(f"{XML}lang")
-    file.set("target-language", file.get("target-language") or own or target_lang)
+    declared = None if target is None else target.get(f"{XML}lang")
+    file.set("target-language", file.get("target-language") or declared or target_lang)
     return file.get("source-language"), file.get("target-language")
 
 

@@ -1,12 +1,11 @@
 """The text and inline codes of an XLIFF element as a message. Versions 1.2 and 2 name the same codes differently."""
 
-from dataclasses import dataclass
-
 from lxml import etree
 
 from dragoman.documents.job import Job
 from dragoman.documents.message import Message, MessageStyle
-from dragoman.documents.message_markup import HELD, Piece, held
+from dragoman.documents.message_codes import CodeTable
+from dragoman.documents.message_markup import Markup
 from dragoman.safe_xml import local_name
 
 XML = "{http://www.w3.org/XML/1998/namespace}"
@@ -17,57 +16,52 @@ _SILENT_MARKS = ("x-sdl-location", "x-sdl-deleted")
 _STARTS = {"ept": "bpt", "ex": "bx", "ec": "sc", "em": "sm"}
 
 
-@dataclass(frozen=True)
-class Code:
-    node: etree._Element
-    piece: Piece
-    is_container: bool = False
-
-
-class Segment:
+class XliffText:
     """Reads a copy of the source, and then writes the translation over it."""
 
     def __init__(self, node: etree._Element) -> None:
         self.node = node
-        self._codes: dict[str, Code] = {}
+        self._codes = CodeTable("".join(node.itertext()))
+        self._elements: dict[int, etree._Element] = {}  # by the key of the code that stands for each
+        self._containers: set[etree._Element] = set()  # those whose text is translated
         self.string = self._read(node)
 
     def message(self, line: int, job: Job, context: str) -> Message:
         style = MessageStyle(flowing=inherited(self.node, f"{XML}space") != "preserve")
-        return Message(self.string, style, [code.piece for code in self._codes.values()], line, job, context=context)
+        return Message(self.string, style, self._codes, line, job, context=context)
 
     def write(self, translation: str) -> None:
         if translation == self.string:
             return
         parents = [_emptied(self.node)]
-        for item in HELD.split(translation):
-            if (code := self._codes.get(item)) is None:
-                _append_text(parents[-1], item)
-            elif code.is_container and code.piece.kind == "close":
+        for piece in self._codes.split(translation):
+            if isinstance(piece, str):
+                _append_text(parents[-1], piece)
+            elif (node := self._elements[piece.key]) in self._containers and piece.kind == "close":
                 del parents[max(len(parents) - 1, 1) :]
             else:
-                code.node.tail = None
-                parents[-1].append(code.node)
-                if code.is_container:
-                    parents.append(_emptied(code.node))
+                node.tail = None
+                parents[-1].append(node)
+                if node in self._containers:
+                    parents.append(_emptied(node))
 
     def _read(self, parent: etree._Element) -> str:
         pieces = [parent.text or ""]
         for node in parent:
             name = local_name(node)
             if name in _CONTAINERS and node.get("translate") != "no" and not _is_closed(node):
+                self._containers.add(node)
                 pair = str(len(self._codes))
-                pieces.append(self._hold(node, Piece("open", "", pair), is_container=True))
-                pieces += [self._read(node), self._hold(node, Piece("close", "", pair), is_container=True)]
+                pieces += [self._add(node, Markup("open", name=pair)), self._read(node)]
+                pieces.append(self._add(node, Markup("close", name=pair)))
             else:
-                pieces.append(self._hold(node, _piece(node, name)))
+                pieces.append(self._add(node, _code_of(node, name)))
             pieces.append(node.tail or "")
         return "".join(pieces)
 
-    def _hold(self, node: etree._Element, piece: Piece, is_container: bool = False) -> str:
-        spelling = held(len(self._codes))
-        self._codes[spelling] = Code(node, piece._replace(spelling=spelling), is_container)
-        return spelling
+    def _add(self, node: etree._Element, code: Markup) -> str:
+        self._elements[code.key] = node
+        return self._codes.add(code)
 
 
 def inherited(node: etree._Element, attribute: str) -> str | None:
@@ -78,16 +72,16 @@ def _is_closed(node: etree._Element) -> bool:
     return node.get("mtype") in ("protected", *_SILENT_MARKS)
 
 
-def _piece(node: etree._Element, name: str) -> Piece:
+def _code_of(node: etree._Element, name: str) -> Markup:
     if name in _STARTS.values():
-        return Piece("open", "", f"{name} {node.get('rid') or node.get('id')}")
+        return Markup("open", name=f"{name} {node.get('rid') or node.get('id')}")
     if name in _STARTS:
-        return Piece("close", "", f"{_STARTS[name]} {node.get('startRef') or node.get('rid') or node.get('id')}")
+        return Markup("close", name=f"{_STARTS[name]} {node.get('startRef') or node.get('rid') or node.get('id')}")
     if name == "it" or node.tag in (etree.Comment, etree.PI) or node.get("mtype") in _SILENT_MARKS:
-        return Piece("mark", "")
+        return Markup("mark")
     if name and (node.get("ctype") == "lb" or node.get("subType") == "xlf:lb"):
-        return Piece("break", "")
-    return Piece("word", "")
+        return Markup("mark", role="break")
+    return Markup("word")
 
 
 def _emptied(node: etree._Element) -> etree._Element:

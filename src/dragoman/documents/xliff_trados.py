@@ -8,7 +8,7 @@ from lxml import etree
 
 from dragoman.documents.job import Job
 from dragoman.documents.message import fault_of
-from dragoman.documents.xliff_inline import Segment, inherited
+from dragoman.documents.xliff_inline import XliffText, inherited
 
 SDL = "{http://sdl.com/FileTypes/SdlXliff/1.0}"
 
@@ -39,7 +39,7 @@ def new_drafts(root: etree._Element, job: Job) -> Iterator[etree._Element]:
                 locked += not _has_content(targets.get(key))
                 continue
             targets = targets or _segments(_new_target(unit))
-            fault = fault_of(Segment(source).string) if key in targets else "the target lacks a segment; add it"
+            fault = fault_of(XliffText(source).string) if key in targets else "the target lacks a segment; add it"
             if fault:
                 job.notify(f"{job.name}, line {source.sourceline}: {fault}")
                 continue

@@ -3,26 +3,27 @@
 from dragoman.languages.record import Language, NameCues
 
 _ALSO_WORDS = """
-Aide Amber Angel Art Aura Autumn Bacon Baker Banks Barber Basil Bass Bean Beaver Bell Berry Bill Bishop Blossom Bob Booth
-Brandy Brook Brown Buck Bud Buddy Burns Bush Butcher Butler Candy Carol Carpenter Chambers Chase Cherry Chip Chuck Clay
-Cliff Cook Coral Crane Crystal Daisy Dale Dawn Dean Don Drew Dusty Earl Emerald Faith Farmer Fern Flora Foster Fox Frank
-Frost Fuller Gale Gates Gene Ginger Glen Glory Grace Grant Graves Guy Hardy Hazel Heath Heather Herb Holly Hope Hunt
-Hunter Iris Ivy Jack Jade Jasmine Jay Jean Jewel Joy Kitty Knight Lamb Lance Lane Lily Mark Marsh Mason Matt Max Melody
-Miles Miller Mills Misty Moss Nick Norm Olive Pat Patty Pearl Peg Penny Piper Poppy Porter Potter Prudence Raven Ray Reed
-Rice Rich Rob Robin Rocky Rod Rose Rosy Ruby Rusty Sally Sandy Savannah Scarlet Shepherd Sherry Stone Sue Sunny Swift
-Victor Violet Wade Walker Ward Wells Will Willow Wolf Wood Woods Woody Young
+Aide Amber Angel Art Aura Autumn Bacon Baker Banks Barber Basil Bass Bean Beaver Bell Berry Bill Bishop Blossom Bob
+Booth Brandy Brook Brown Buck Bud Buddy Burns Bush Butcher Butler Candy Carol Carpenter Chambers Chase Cherry Chip Chuck
+Clay Cliff Cook Coral Crane Crystal Daisy Dale Dawn Dean Don Drew Dusty Earl Emerald Faith Farmer Fern Flora Foster Fox
+Frank Frost Fuller Gale Gates Gene Ginger Glen Glory Grace Grant Graves Guy Hardy Hazel Heath Heather Herb Holly Hope
+Hunt Hunter Iris Ivy Jack Jade Jasmine Jay Jean Jewel Joy Kitty Knight Lamb Lance Lane Lily Mark Marsh Mason Matt Max
+Melody Miles Miller Mills Misty Moss Nick Norm Olive Pat Patty Pearl Peg Penny Piper Poppy Porter Potter Prudence Raven
+Ray Reed Rice Rich Rob Robin Rocky Rod Rose Rosy Ruby Rusty Sally Sandy Savannah Scarlet Shepherd Sherry Stone Sue Sunny
+Swift Victor Violet Wade Walker Ward Wells Will Willow Wolf Wood Woods Woody Young
 """
 _MOSTLY_WORDS = """
 Alpha Angelic April Ash August Ball Battle Beach Beard Best Bird Black Bland Bliss Bloom Blue Bond Bonds Branch Brand
 Bravo Bridges Bright Bunch Burger Call Camp Cannon Caprice Carrier Case Cash Castle Champagne Chance Charity Chastity
 Christian Church Cope Cotton Couch Craft Crews Cross Crow Curry Darling Day Deal Delta Destiny Diamond Dodge Dove Downs
 Duke Dung Dye Echo Elder Ethyl Field Fields Fish Flood Flowers Foreman Forest Fountain Fry Funk Gamble Gee Glass Gold
-Golden Good Gray Green Grove Hall Ham Hammer Hand Hare Harmony Hatch Hawk Head Herring Holder Honey Hood Hooks Horn House
-Hull Jolly June Junior Justice Keen Key Keys King Lake Land Law Lay Levy Liberty Link Little Long Love Major Marks May
-Meadows Mercy Miner Minor Mock Moody Moon Noble Pace Pack Page Painter Park Parks Patience Peacock Petty Pool Post Powers
-Price Prince Ransom Read Riddle Rivers Rock Roman Root Rush Sands Savage Seals Sellers Sharp Shaver Sheets Shields Shook
-Short Silver Singer Slaughter Small Smart Snow Sparkle Sparks Spring Staples Star Stark Stern Steward Story Street Strong
-Summer Summers Sun Swan Sweet Temple Vigil Villa Wall Walls Waters Watts Weeks West White Wills Winter Winters Wise
+Golden Good Gray Green Grove Hall Ham Hammer Hand Hare Harmony Hatch Hawk Head Herring Holder Honey Hood Hooks Horn
+House Hull Jolly June Junior Justice Keen Key Keys King Lake Land Law Lay Levy Liberty Link Little Long Love Major Marks
+May Meadows Mercy Miner Minor Mock Moody Moon Noble Pace Pack Page Painter Park Parks Patience Peacock Petty Pool Post
+Powers Price Prince Ransom Read Riddle Rivers Rock Roman Root Rush Sands Savage Seals Sellers Sharp Shaver Sheets
+Shields Shook Short Silver Singer Slaughter Small Smart Snow Sparkle Sparks Spring Staples Star Stark Stern Steward
+Story Street Strong Summer Summers Sun Swan Sweet Temple Vigil Villa Wall Walls Waters Watts Weeks West White Wills
+Winter Winters Wise
 """
 _ALSO_PLACES = """
 Alexandria Brittany Carolina Chad Florence Geneva Georgia Jordan Milan Paris Sofia Valencia Venice Verona Virginia
@@ -57,7 +58,8 @@ _NAME_CUES = NameCues(
     ),
     subject=rf"\w+(?= (?:{_ACTS})|['’]s |, )",
     thing=(
-        rf"(?<=(?i:\b(?:the|an?|this|my|your|its|our|their|open|{_CLICK}) )|\p{{Lu}}\p{{L}}+[ -](?<!\b(?:If|When|But|And"
+        rf"(?<=(?i:\b(?:the|an?|this|my|your|its|our|their|open|{_CLICK}) )"
+        rf"|\p{{Lu}}\p{{L}}+[ -](?<!\b(?:If|When|But|And"
         r"|Yesterday|Today|Then|Did|Does|Is|Was|Has|Can|Will) ))|\w+(?:[ -]| of )\p{Lu}\p{Ll}"
     ),
     label=(

@@ -76,7 +76,7 @@ class Language:
     negations: str = ""  # pattern
     compounds: bool = False  # whether it writes two nouns as one word
     plurals: str = ""
-    """Rules of the form ending=plural,plural, of which the first that fits counts. A ¨ is an umlaut in the last syllable."""
+    """Rules of the form ending=plural,plural; the first that fits counts. A ¨ is an umlaut in the last syllable."""
     not_plural: str = ""  # pattern, tried at the start of a word that is spelt like a plural: it is a verb, say
     complements: str = ""  # pattern: where a term's noun and adjectives end, as at the "de" of "boîte de vitesses"
     noun_first: bool = False  # whether adjectives follow their noun

@@ -49,7 +49,8 @@ _FRENCH = Language(
     complements=r"de|du|des|d['’]\S+|à|au|aux|en|pour|par|sans|sur",
     noun_first=True,
     determiners=_sets(
-        "le, la, l'; un, une; du, de la, de l'; au, à la, à l'; ce, cet, cette; mon, ma; ton, ta; son, sa; quel, quelle;"
+        "le, la, l'; un, une; du, de la, de l'; au, à la, à l'; ce, cet, cette; mon, ma; ton, ta; son, sa;"
+        " quel, quelle;"
         "aucun, aucune; nouveau, nouvel, nouvelle; nouveaux, nouvelles; tous les, toutes les; de, d'"
     ),
     genders={

@@ -10,7 +10,7 @@ from dragoman.text.words import capitalise, decapitalise, upper
 
 
 def as_inside(pairs: Sequence[tuple[Tokens, Tokens]], language: Language) -> list[tuple[Tokens, Tokens]]:
-    """Each target without the capital that only opens it. The others show how each word is written inside a sentence."""
+    """Each target without the capital that only opens it. The others show how a word is written in a sentence."""
     inside = {token.key: token.text for _, target in pairs[::-1] for token in target[1:] if not token.text.isupper()}
     done = []
     for source, target in pairs:
@@ -32,7 +32,7 @@ def is_in_capitals(tokens: Tokens) -> bool:
 
 
 def with_capitals(tokens: Tokens, source: Tokens, drafted: Tokens, language: Language) -> Tokens:
-    """The tokens with the source's capitals. If that opens with a code or an acronym, the model's draft is the guide."""
+    """The tokens with the source's capitals. If it opens with a code or an acronym, the model's draft decides."""
     if is_in_capitals(source):
         return [token._replace(text=upper(token.text, language)) if token.kind == "word" else token for token in tokens]
     first, at = _first_word(source), _first_word(tokens)

@@ -1,4 +1,4 @@
-"""The months and weekdays of a text. A word counts only where it is surely one: not in Rio de Janeiro, or in "you may"."""
+"""The months and weekdays of a text. A word counts only if it is surely one: not in Rio de Janeiro, or in "you may"."""
 
 from collections.abc import Iterator
 from contextlib import suppress

@@ -49,7 +49,9 @@ def with_elision(text: str, place: str, phrase: str, language: Language) -> str:
 
 def is_unlikely_before(text: str, language: Language) -> bool:
     """Whether a text ends in a determiner and a noun whose ending is that of another gender: le bagnole."""
-    return any(regex.search(rf"\b(?i:{before}) \p{{L}}*(?:{ending})$", text) for ending, before in language.genders.items())
+    return any(
+        regex.search(rf"\b(?i:{before}) \p{{L}}*(?:{ending})$", text) for ending, before in language.genders.items()
+    )
 
 
 def _with_ending(words: list[str], endings: tuple[str, ...], language: Language) -> list[list[str]]:

@@ -122,7 +122,7 @@ def _values(digits: str, language: Language) -> Iterator[Decimal]:
 
 
 def _joined(first: Number, second: Number, text: str, language: Language) -> list[Number] | None:
-    """What two neighbours are together, if they are one number, as 1万2000 is, or a range with one "million" or "pm"."""
+    """Two neighbours together, if they are one number, as 1万2000 is, or a range with one "million" or "pm"."""
     if not (first.values and second.values):
         return None
     gap, is_scaled = text[first.after : second.start], first.after > first.end and not first.is_half_day

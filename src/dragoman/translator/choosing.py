@@ -92,7 +92,7 @@ def _is_incomplete(candidate: Candidate) -> bool:
 
 
 def _complete(candidate: Candidate, source: Content, languages: LanguagePair) -> Candidate:
-    """The last resort: each code and term that is lacking goes as far through the translation as it was in the source."""
+    """The last resort: each missing code and term goes as far through the translation as it was in the source."""
     if not _is_incomplete(candidate):
         return candidate
     met: set[str] = set()

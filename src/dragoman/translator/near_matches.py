@@ -161,7 +161,7 @@ def _is_new(rival: _Rival) -> bool:
 
 
 def _unvouched(rival: _Rival, scores: Sequence[ScoredToken]) -> Iterator[tuple[float, bool]]:
-    """For each token that no match has after the same token: its log-probability, and whether a match's wording opens with it."""
+    """For each token that is new in its place: its log-probability, and whether a match's wording opens with it."""
     tokens = [EDGE, *(token.text for token in scores), EDGE]
     for at, (_, log_probability) in enumerate(scores):
         if (tokens[at], tokens[at + 1]) not in rival.vouched:

@@ -196,7 +196,7 @@ class _Placer:
         return total, self._with_edges(place, room, node, (self._sources[columns[0]][0], self._sources[columns[-1]][1]))
 
     def _with_edges(self, place: Range, room: Range, node: _Node, words: Range) -> Range:
-        """The run with the signs that the node has around its `words`, as in "5%"; or less what it lacks of them, as in H₂O."""
+        """The run with the node's signs around its `words`, as in "5%"; or less what it lacks of them, as in H₂O."""
         (start, end), text = place, self._target
         before, after = self._source[node.start : words[0]].strip(), self._source[words[1] : node.end].strip()
         money = "".join(regex.findall(r"\p{Sc}", before + after))  # It may have changed sides.
@@ -231,7 +231,7 @@ class _Placer:
         return (0.0, place) if place else None
 
     def _point(self, offset: int) -> int:
-        """A word boundary about as far through the translation as the offset is through its source, and crossed by few."""
+        """A word boundary about as far through the translation as the offset is in its source, that few links cross."""
         length = len(self._target)
         if not WORD.search(self._source, offset) or not offset:
             return length if offset else 0

@@ -102,7 +102,7 @@ def _between(place: Range, edges: Sequence[int]) -> Iterable[Range]:
 
 
 def _pairs_of_tags(text: str) -> Iterator[tuple[Range, CodeKind, int]]:
-    """The tags that are written out with their partners, as in <b>red</b>. Each has a number that it shares with that."""
+    """The tags that are written out with their partners, as in <b>red</b>. The two of a pair share a number."""
     tags = [tag for tag in _TAG.finditer(text) if tag["name"]] if "</" in text else []
     unclosed: list[regex.Match[str]] = []
     for tag in tags if len(tags) <= MOST_TAGS else ():

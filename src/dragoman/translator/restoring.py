@@ -66,7 +66,7 @@ def _typeset(segment: Segment, rank: int, passage: str, languages: LanguagePair,
 
 
 def _replaced(source: Content, places: Sequence[Range], targets: Sequence[Content]) -> Output:
-    """The source with the targets at those places. Between two, there is a space if and only if their script has one."""
+    """The source with the targets at those places. Between two, there is a space if their script has spaces."""
     if len(places) == 1 and places[0] == (0, len(source.text)) and not source.codes:
         return Output(targets[0], [(0, len(targets[0].text))])
     pieces, new, length = [], [], 0

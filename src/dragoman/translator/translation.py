@@ -62,7 +62,7 @@ class Translation(str):
 
 
 class Query(NamedTuple):
-    """A text to translate, with its caller's glossary and wishes, so that the texts of many callers can share a batch."""
+    """A text to translate, with its caller's glossary and wishes, so that many callers' texts can share a batch."""
 
     text: str
     glossary: Glossary | None = None  # It comes before the translator's own.

@@ -88,7 +88,8 @@ def _spaces(text: str, language: Language) -> Iterator[Edit]:
 def _own_marks(text: str, language: Language) -> Iterator[Edit]:
     """The language's forms of the marks that stand beside its own script, and no space round those that are wide."""
     marks, own = regex.escape("".join(language.punctuation)), r"[\p{L}--\p{Latin}][\p{M}]*"
-    beside = rf"(?<={own}[”」）)]?) ?(?P<mark>[{marks}])(?![\w.&&\p{{ASCII}}])|(?<=[\w\p{{Co}}%)]) ?(?P<mark>[{marks}])(?= ?{own}|$)"
+    beside = rf"(?<={own}[”」）)]?) ?(?P<mark>[{marks}])(?![\w.&&\p{{ASCII}}])"
+    beside += rf"|(?<=[\w\p{{Co}}%)]) ?(?P<mark>[{marks}])(?= ?{own}|$)"
     if not regex.search(own, text, regex.V1):
         return
     for found in regex.finditer(rf"(?:{beside})(?P<space> ?)|(?P<wide>[{_WIDE}]) +", text, regex.V1):
@@ -101,7 +102,7 @@ def _own_marks(text: str, language: Language) -> Iterator[Edit]:
 
 
 def _numbers(text: str, source: str, languages: LanguagePair) -> Iterator[Edit]:
-    """The target's separators for each number that has the digits of one of the source's. A German reads 1,250 as 1¼."""
+    """The target's separators for each number with the digits of one of the source's. A German reads 1,250 as 1¼."""
     numbers = [number for number in find_numbers(source, languages.source) if not number.digits.isdigit()]
     before, after = map(cldr.separators, languages) if numbers else (None, None)
     if not (before and after):

@@ -43,7 +43,7 @@ class Seq2SeqBackend(Backend):
         is_thorough: bool = True,
         credits: Sequence[str] = (),
     ) -> None:
-        """Without an `engine`, it opens one when it is first needed. Unless it `is_thorough`, it seldom searches twice."""
+        """Without an `engine`, it opens one when first needed. Unless it `is_thorough`, it seldom searches again."""
         super().__init__(" + ".join(bundle.name for bundle in bundles), *bundles[0].direction[:2])
         self.bundles, self.bundle, self._engine, self._is_thorough = bundles, bundles[0], engine, is_thorough
         self.credits = credits

@@ -45,7 +45,7 @@ Repair = Callable[[Search, Sequence[Request], int], Sequence[Iterable[Candidate]
 
 
 def next_repair(request: Request, search: Search, beam: int, is_thorough: bool) -> Repair | None:
-    """The first that suits the issues and has not been tried. Unless it `is_thorough`, it searches no more than it must."""
+    """The first untried one that suits the issues. Unless it `is_thorough`, it searches no more than it must."""
     best, last = _best(request), request.rejected[-1]
     problems, tried = _problems(best), [candidate.repair for candidate in request.rejected]
     is_published, masked = search.bundle.settings.is_published, best.trace.input.masked

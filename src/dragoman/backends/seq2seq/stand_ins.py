@@ -91,7 +91,7 @@ class ModelInput:
         return plain.translate(dates) if self._is_taught else self._show(plain)
 
     def restore(self, output: str) -> tuple[Content, list[Issue]]:
-        """What the model wrote, in the source's style and with its slots filled, and an issue for each that was lost."""
+        """What the model wrote, in the source's style and with its slots filled, and an issue for each lost one."""
         output = self._with_markers(output)
         if not self._plain.startswith("-"):  # A model that has read subtitles may open with their dash.
             output = output.lstrip("- ")

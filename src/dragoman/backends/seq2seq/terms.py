@@ -49,7 +49,7 @@ def would_be_outdone(term: Term, text: str, language: Language) -> bool:
 
 
 def steer_to_terms(search: Search, requests: Sequence[Request], beam: int) -> list[list[Candidate]]:
-    """Candidates for sentences whose best so far lacks a term, the likeliest first."""
+    """Candidates for sentences whose best so far lacks a term, likeliest first."""
     rejected = [min(request.rejected, key=lambda candidate: candidate.cost) for request in requests]
     tasks = [_task(request.content, best, search) for request, best in zip(requests, rejected, strict=True)]
     hidden = [search.input_for(task.source, [term[:2] for term in task.terms]) for task in tasks]
@@ -96,7 +96,7 @@ def _in_known_number(term: Term, search: Search) -> Term:
 def _ranked(
     drafts: Sequence[Sequence[Content]], tasks: Sequence[_Task], search: Search
 ) -> list[list[tuple[float, Content]]]:
-    """Each task's distinct drafts with the mean log-probability of a token, given either source, the likeliest first."""
+    """Each task's distinct drafts with the mean log-probability of a token, given either source, likeliest first."""
     distinct = [list(dict.fromkeys(some)) for some in drafts]
     plain, switched = (
         _scores(distinct, inputs, search)

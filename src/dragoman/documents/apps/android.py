@@ -8,11 +8,11 @@ from dragoman.documents.apps.rewriter import PluralItem, Rewriter, Value, bracke
 from dragoman.documents.apps.styles import printf_style
 from dragoman.documents.apps.xml_tree import XmlElement, content_of, read_xml
 from dragoman.documents.job import Job
-from dragoman.documents.message_markup import HELD
+from dragoman.documents.message_codes import CodeTable
 from dragoman.documents.message_plurals import CATEGORIES
 
 _LETTERS = {"n": "\n", "t": "\t"}
-_TOKEN = re.compile(r'(?s)\0.|\\u[0-9a-fA-F]{4}|\\[^\0]?|"|[ \t\n\r]+|[^\0\\" \t\n\r]+')
+_TOKEN = re.compile(r'(?s)\\u[0-9a-fA-F]{4}|\\.?|"|[ \t\n\r]+|[^\\" \t\n\r]+')
 _SPECIAL = rf"""^[@?]|["'\\]|[^\S ]|{INVISIBLE}"""
 _LOOSE_SPACE = re.compile(r"^ | $|(?<= ) ")  # what would be trimmed, or run together
 _WHITE = " \t\n\r"
@@ -54,7 +54,7 @@ def _add_plural(file: Rewriter, key: str, plural: XmlElement) -> None:
 
 
 def _value(file: Rewriter, element: XmlElement) -> Value:
-    content = content_of(file, element)
+    content = content_of(file, element, _unescape)
     inner = file.text[element.inner_start : element.inner_end]
     start = element.inner_start + len(inner) - len(inner.lstrip(_WHITE))
     end = max(start, element.inner_start + len(inner.rstrip(_WHITE)))
@@ -64,10 +64,11 @@ def _value(file: Rewriter, element: XmlElement) -> Value:
     string = "" if is_reference else _unescape(spelling)
 
     def spell(new: str) -> str:
-        new = "".join(part if HELD.match(part) else escape(part, _SPECIAL, _LETTERS) for part in HELD.split(new))
+        pieces = content.codes.split(new)
+        new = "".join(escape(it, _SPECIAL, _LETTERS) if isinstance(it, str) else it.spelling for it in pieces)
         return content.spell(f'"{new}"' if is_quoted else _LOOSE_SPACE.sub(r"\\u0020", new))
 
-    return Value(start, end, string, spell, printf_style(string), () if is_reference else content.codes)
+    return Value(start, end, string, spell, printf_style(string), CodeTable() if is_reference else content.codes)
 
 
 def _unescape(spelling: str) -> str:

@@ -3,13 +3,13 @@
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dragoman.documents.job import Job
 from dragoman.documents.message import Message, MessageStyle, fault_of, translate_messages
 from dragoman.documents.message_access_key import split_access_key, write_with_access_key
 from dragoman.documents.message_choices import PluralCount
-from dragoman.documents.message_markup import HELD, Piece
+from dragoman.documents.message_codes import CodeTable
 from dragoman.documents.message_plurals import PluralForm, plural_forms
 from dragoman.errors import DragomanError
 
@@ -33,12 +33,12 @@ class Value:
     string: str  # without its escapes
     spell: Callable[[str], str]  # writes another string as this one is written
     style: MessageStyle
-    codes: Sequence[Piece] = ()
+    codes: CodeTable = field(default_factory=CodeTable)
     has_access_key: bool = False
 
     @property
     def text(self) -> str:
-        return HELD.sub(lambda code: self.spell(code[0]), self.string) if self.codes else self.string
+        return self.codes.spell(self.string)
 
 
 @dataclass(frozen=True)
@@ -155,6 +155,6 @@ def bracketed(key: str) -> Callable[[str], str]:
 
 
 def _fault(value: Value) -> str | None:
-    if value.string.count("\0") != len(value.codes) or _SURROGATE.search(value.string):
+    if "\0" in value.string or _SURROGATE.search(value.string):
         return "a string is left untranslated, as it has a NUL or half of a surrogate pair; remove that"
     return fault_of(value.string)

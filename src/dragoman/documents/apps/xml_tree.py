@@ -13,7 +13,8 @@ from dragoman.documents.apps.rewriter import Rewriter, Value
 from dragoman.documents.formats import NoStringsError
 from dragoman.documents.job import Job
 from dragoman.documents.message import MessageStyle
-from dragoman.documents.message_markup import HELD, Piece, held
+from dragoman.documents.message_codes import CodeTable
+from dragoman.documents.message_markup import Markup
 from dragoman.documents.text_file import TextFile
 
 _QUOTED = r"""(?:"[^"]*+"|'[^']*+')"""
@@ -56,17 +57,16 @@ class XmlElement:
 
 @dataclass
 class XmlContent:
-    """What an element holds, as a string in which each tag, comment and entity is `held`."""
+    """What an element holds, as a string in which each tag, comment and entity is a marker."""
 
     string: str
-    codes: list[Piece]
-    spellings: dict[str, str]
+    codes: CodeTable
     is_cdata: bool
 
     def spell(self, string: str) -> str:
         if self.is_cdata:
             return "<![CDATA[" + string.replace("]]>", "]]]]><![CDATA[>") + "]]>"
-        return "".join(self.spellings.get(part) or escape(part, {"\r": "&#13;"}) for part in HELD.split(string))
+        return self.codes.spell(escape(string, {"\r": "&#13;"}))
 
 
 def read_xml(source: BinaryIO, job: Job, root_name: str, kind: str) -> tuple[TextFile, Rewriter, XmlElement]:
@@ -88,20 +88,19 @@ def read_xml(source: BinaryIO, job: Job, root_name: str, kind: str) -> tuple[Tex
     return text, file, root
 
 
-def content_of(file: Rewriter, element: XmlElement) -> XmlContent:
-    content, parts, sections = XmlContent("", [], {}, False), [], 0
+def content_of(file: Rewriter, element: XmlElement, unescape: Callable[[str], str] = str) -> XmlContent:
+    """`unescape` reads the escapes that the format has beside XML's, which stay in the string."""
+    pieces: list[str | Markup] = []
+    has_section = False
     for token in _content_tokens(file.text, element):
-        if isinstance(token, Piece):
-            parts.append(code := held(len(content.codes)))
-            content.spellings[code] = token.spelling
-            content.codes.append(token._replace(spelling=code))
-        elif token["reference"]:
-            parts.append(_referenced(token[0]))
+        if isinstance(token, Markup):
+            pieces.append(token)
         else:
-            parts.append(token["text"] or token["cdata"])
-            sections += token["cdata"] is not None
-    content.string, content.is_cdata = "".join(parts), sections > 0 and not content.codes
-    return content
+            pieces.append(_referenced(token[0]) if token["reference"] else token["text"] or token["cdata"])
+            has_section |= token["cdata"] is not None
+    codes = CodeTable(unescape("".join(piece for piece in pieces if isinstance(piece, str))))
+    string = "".join(piece if isinstance(piece, str) else codes.add(piece) for piece in pieces)
+    return XmlContent(string, codes, is_cdata=has_section and not codes)
 
 
 def plain_value(
@@ -121,20 +120,23 @@ def _referenced(reference: str) -> str:
     return html.unescape(reference)
 
 
-def _content_tokens(text: str, element: XmlElement) -> Iterator[re.Match[str] | Piece]:
+def _content_tokens(text: str, element: XmlElement) -> Iterator[re.Match[str] | Markup]:
     """Text, and the markup between it. XLIFF's `g` and an empty element stand for a word."""
     position = element.inner_start
     for child in [*element.children, None]:
         for token in _TOKEN.finditer(text, position, child.start if child else element.inner_end):
-            yield Piece("word" if token["entity"] else "mark", token[0]) if token["entity"] or token["aside"] else token
+            yield (
+                Markup("word" if token["entity"] else "mark", token[0]) if token["entity"] or token["aside"] else token
+            )
         if child is None:
             return
         if child.name.endswith(":g") or child.inner_start == child.inner_end:
-            yield Piece("break" if child.name == "br" else "word", text[child.start : child.end])
+            spelling = text[child.start : child.end]
+            yield Markup("mark", spelling, role="break") if child.name == "br" else Markup("word", spelling)
         else:
-            yield Piece("open", text[child.start : child.inner_start], child.name)
+            yield Markup("open", text[child.start : child.inner_start], name=child.name)
             yield from _content_tokens(text, child)
-            yield Piece("close", text[child.inner_end : child.end], child.name)
+            yield Markup("close", text[child.inner_end : child.end], name=child.name)
         position = child.end
 
 
