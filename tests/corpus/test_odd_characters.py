@@ -7,7 +7,7 @@ import zipfile
 import openpyxl
 import pytest
 from corpus.samples import read, write
-from documents.translators import run
+from documents.translators import by_pieces, run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
@@ -66,7 +66,7 @@ def test_mending_is_the_same_wherever_a_chunk_ends():
 
 
 def test_a_control_character_does_not_stop_a_document():
-    filled = run(".xlf", XLIFF.format("An e&#x1E;mail", "").encode(), lambda passages: [["Un \x02courriel"]])
+    filled = run(".xlf", XLIFF.format("An e&#x1E;mail", "").encode(), by_pieces(lambda _: ["Un \x02courriel"]))
     assert [node.text for node in etree.fromstring(filled).iter("source", "target")] == ["An e-mail", "Un courriel"]
 
 

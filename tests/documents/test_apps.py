@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 import pytest
 from documents.test_contract import sample, seeded
-from documents.translators import Recorder, identity, run, shout
+from documents.translators import Recorder, by_pieces, identity, run, shout
 from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
@@ -19,7 +19,7 @@ ONE_LANGUAGE = [".json", ".yaml", ".xml", ".strings", ".stringsdict", ".properti
 
 
 def says(text):
-    return lambda passages: [[text] for _ in passages]
+    return by_pieces(lambda _: [text])
 
 
 def android(string):

@@ -1,7 +1,7 @@
 import tomllib
 
 import pytest
-from documents.translators import Recorder, run
+from documents.translators import Recorder, by_pieces, run
 from hypothesis import given
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
@@ -145,7 +145,7 @@ def test_the_title_and_description_of_front_matter_are_translated(before, after)
 @given(st.sampled_from(["no", "1.5", "a: b", "a #b", "null", "é\x85"]) | st.text("a :#'\"\\-\n[é", min_size=1))
 def test_front_matter_holds_any_translation(title):
     def translated(document):
-        return run(".md", document, lambda passages: [[title] for _ in passages])[4:-4]
+        return run(".md", document, by_pieces(lambda _: [title]))[4:-4]
 
     assert YAML(typ="safe").load("%YAML 1.1\n---\n" + translated("---\ntitle: b\n---\n")) == {"title": title}
     assert tomllib.loads(translated("+++\ntitle = 'b'\n+++\n")) == {"title": title}

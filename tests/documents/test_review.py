@@ -2,6 +2,7 @@
 
 import io
 import re
+from dataclasses import replace
 from functools import cache, partial
 
 import docx
@@ -15,8 +16,9 @@ from lxml import etree
 from support import cli
 
 import dragoman
+from dragoman.api.loading import pipeline_of
 from dragoman.documents.review import Review
-from dragoman.translator import TextPipeline
+from dragoman.memory import Memory
 
 LONG = (
     "When the members of the committee had listened to the farmers from the north of the country, who had come a long "
@@ -39,11 +41,11 @@ msgstr ""
 
 @cache
 def starter():
-    return dragoman.load("en-fr", threads=1)._fast.models[0]
+    return pipeline_of(dragoman.load("en-fr", threads=1))
 
 
 def translating(memory=()):
-    model = TextPipeline([starter().bundle], starter().engine, memory=memory)
+    model = replace(starter(), memory=Memory(memory))
     return partial(model.translate_passages, beam=1, assess=True)
 
 

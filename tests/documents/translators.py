@@ -6,8 +6,8 @@ import re
 import tempfile
 from pathlib import Path
 
-from dragoman.text.markup import Tag
-
+from dragoman.content import Code, Content
+from dragoman.content.passages import Passage
 from dragoman.documents import translate_file
 
 NASTY = [
@@ -34,12 +34,17 @@ NASTY = [
 ]
 
 
-def identity(passages):
-    return [list(passage) for passage in passages]
+def by_pieces(rewrite):
+    """A translator that gives each passage's strings and codes to `rewrite`, which returns those of its translation."""
+    return lambda passages: [Passage(Content.of(rewrite(passage.content.pieces()))) for passage in passages]
 
 
-def shout(passages):
-    return [[item.upper() if isinstance(item, str) else item for item in passage] for passage in passages]
+def _in_capitals(pieces):
+    return [item.upper() if isinstance(item, str) else item for item in pieces]
+
+
+identity = by_pieces(list)
+shout = by_pieces(_in_capitals)
 
 
 class Recorder:
@@ -52,16 +57,16 @@ class Recorder:
 
     def __call__(self, passages):
         self.batch_sizes.append(len(passages))
-        return [self._translate(passage) for passage in passages]
+        return by_pieces(self._translate)(passages)
 
     def _translate(self, passage):
-        tags = [item for item in passage if isinstance(item, Tag)]
+        tags = [item for item in passage if isinstance(item, Code)]
         keys = list(dict.fromkeys(tag.key for tag in tags if tag.kind != "mark"))
         forms = {"open": "<%d>", "close": "</%d>", "word": "{%d}"}
         spelt = {tag: forms[tag.kind] % (keys.index(tag.key) + 1) for tag in tags if tag.kind != "mark"}
         self.seen.append("".join(item if isinstance(item, str) else spelt.get(item, "|") for item in passage))
         if self.seen[-1] not in self.answers:
-            return shout([passage])[0]
+            return _in_capitals(passage)
         marks = [tag for tag in tags if tag.kind == "mark"]
         by_spelling = {spelling: tag for tag, spelling in spelt.items()}
         pieces = re.split(r"(</?\d>|\{\d\}|\|)", self.answers[self.seen[-1]])
@@ -84,17 +89,17 @@ def hostile(seed):
             elif item.kind == "close":
                 break
             elif item.kind == "open":
-                groups.append([item, *level(items), Tag("close", item.key)])
+                groups.append([item, *level(items), Code("close", item.key)])
             else:
                 groups.append([item])
-        has_mark = [any(isinstance(item, Tag) and item.kind == "mark" for item in group) for group in groups]
+        has_mark = [any(isinstance(item, Code) and item.kind == "mark" for item in group) for group in groups]
         order = [group for group, fixed in zip(groups, has_mark, strict=True) if fixed]
         for group in (group for group, fixed in zip(groups, has_mark, strict=True) if not fixed):
             order.insert(rng.randint(0, len(order)), group)
         order.insert(rng.randint(0, len(order)), ["zz"])
         return [item for group in order for item in group]
 
-    return lambda passages: [level(iter(passage)) for passage in passages]
+    return by_pieces(lambda pieces: level(iter(pieces)))
 
 
 def run(suffix, document, translator=shout, **options):

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from documents.translators import shout
+from documents.translators import by_pieces, shout
 from projects.project import assert_settled, edit, in_empty_folder, read, sync, tree, write  # noqa: F401
 from support import ROOT, cli
 
@@ -86,8 +86,7 @@ def test_links_between_pages_keep_working():
     write("docs/guide/setup.md", "# Set up\n\n## First steps\n\n## Later on\n")
     write("docs/index.md", "# First steps\n\n[Go](guide/setup.md#first-steps)\n")
 
-    def translator(passages):
-        return [["Le ", *passage] for passage in passages]
+    translator = by_pieces(lambda pieces: ["Le ", *pieces])
 
     sync(translator=translator)
     assert (
@@ -112,7 +111,7 @@ def test_links_between_pages_keep_working():
 def test_an_anchor_is_written_as_the_site_reads_it(name, settings, heading):
     write(name, settings)
     write("docs/a.md", "# One\n\n[Up](#one)\n")
-    sync(translator=lambda passages: [["Une"] if passage == ["One"] else passage for passage in passages])
+    sync(translator=by_pieces(lambda pieces: ["Une"] if pieces == ["One"] else pieces))
     edit("site/fr/a.md", "Une", "Un")
     edit("docs/a.md", "Up", "Top")
     assert (sync().seen, read("site/fr/a.md")) == (["Top"], f"{heading}\n\n[TOP](#one)\n")

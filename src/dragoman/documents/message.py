@@ -115,6 +115,7 @@ class Message:
                 choices[word] = self._choice(part, count, depth)
 
         def escape(text: str) -> str:
+            text = self._codes.without_markers(text)
             for character in self._style.doubled:
                 text = text.replace(character, character * 2)
             if self._is_icu:

@@ -1,9 +1,9 @@
 """Lets a format's own codes, such as XLIFF's inline elements, stand in a message's string, each as one marker."""
 
 from dataclasses import replace
-from itertools import count
+from itertools import chain
 
-from dragoman.content.codes import MARKER, marker
+from dragoman.content.codes import MARKER, MAX_CODES, marker
 from dragoman.documents.message_markup import Markup
 
 
@@ -12,7 +12,9 @@ class CodeTable:
 
     def __init__(self, text: str = "") -> None:
         in_text = set(MARKER.findall(text))
-        self._unused = (character for character in map(marker, count()) if character not in in_text)
+        # Icon fonts use the first markers, and a memory may bring such an icon in. One past the last is refused.
+        numbers = chain(reversed(range(MAX_CODES)), [MAX_CODES])
+        self._unused = (character for character in map(marker, numbers) if character not in in_text)
         self.codes: dict[str, Markup] = {}
 
     def __len__(self) -> int:
@@ -32,6 +34,10 @@ class CodeTable:
                 pieces += [string[position : found.start()], replace(code, spelling=found[0])]
                 position = found.end()
         return [*pieces, string[position:]]
+
+    def without_markers(self, text: str) -> str:
+        """A translation's text, less any character that would be taken for one of the codes."""
+        return MARKER.sub(lambda found: "" if found[0] in self.codes else found[0], text)
 
     def spell(self, string: str) -> str:
         """The string with each code as the file has it."""
