@@ -71,7 +71,8 @@ def _python_surface():
 
 
 def _http_surface():
-    served = models.open_models([open_model(str(HERE / "format-1" / "transformer"))], [], [], "cpu", 1, print)
+    chosen = models.choose_models([str(HERE / "format-1" / "transformer")], None, None, print)
+    served = models.open_models(chosen, [], [], "cpu", 1, print)
     with closing(Service(served, 1)) as service:
         described = app.build_app(service, Access(None, True)).openapi()
     for path, methods in described["paths"].items():
