@@ -1,4 +1,4 @@
-"""A published model in Dragoman, with all guarantees, against `transformers`' own `generate`, on news.
+"""A published model in Dragoman, with all guarantees, against its bare search and `transformers`, on news.
 
 quality: BLEU, and the repairs. speed: sentences a second. start: a one-sentence command, and the peak memory.
 tune: fine-tuning on the software messages for one budget.
@@ -13,13 +13,13 @@ from pathlib import Path
 
 from common import RUNS, arguments, command, evaluate, last_step, measure
 from decoding import seconds
-from real_text import bleu, speeds
+from real_text import bare_search, bleu, speeds
 
 import dragoman
 from dragoman.languages import name_of
 
 BEAM, BATCH = 4, 16
-STRETCHES = "translated around it", "piece by piece", " parts"
+STRETCHES = "piece by piece", " parts"
 
 
 def generate(model: str, target: str, threads: int) -> Callable[[Sequence[str]], list[str]]:
@@ -59,7 +59,8 @@ if __name__ == "__main__":
     sources, references = zip(*list(dragoman.read_corpus(corpus, "en", args.to))[:: args.every], strict=True)
 
     if args.what in ("quality", "speed"):
-        ways = {"dragoman": dragoman.load(name, target=args.to, threads=args.threads).translate}
+        translator = dragoman.load(name, target=args.to, threads=args.threads)
+        ways = {"dragoman": translator.translate, "bare search": bare_search(translator)}
         ways |= {} if args.alone else {"transformers": generate(args.model, args.to, args.threads)}
     if args.what == "quality":
         for way, translate in ways.items():

@@ -9,22 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from common import RUNS, arguments
-from dragoman.translator.sentence import CheckedSearch
 from quality import CORPORA
 from sacrebleu import corpus_bleu
 
 import dragoman
-from dragoman.bundle import Bundle
-from dragoman.engines import open_engine
+from dragoman.api.loading import only_model
 
 CASES = Path("tests/translator/real-text.jsonl")
 
 
-def bare_search(model: Path, engine_name: str | None = None) -> Callable[[Sequence[str]], list[str]]:
+def bare_search(translator: dragoman.Translator) -> Callable[[Sequence[str]], list[str]]:
     """Tokenise, search, detokenise: no splitting, masking, checks or repairs."""
-    bundle = Bundle.open(model)
-    engine = open_engine([bundle], engine_name, "cpu", None)
-    limit = CheckedSearch(bundle, engine, taught=False, retry=False).limit
+    search = only_model(translator).search
+    bundle, engine, limit = search.bundle, search.engine, search.limit
 
     def translate(texts: Sequence[str]) -> list[str]:
         sources = bundle.vocabulary.source.encode(texts)
@@ -68,11 +65,11 @@ if __name__ == "__main__":
     sources, references = zip(*dragoman.read_corpus(args.data / valid, source, target), strict=True)
     if args.pair:
         print("taught, with the checks:", bleu(dragoman.load(args.pair[0]).translate(sources), references))
-        print("untaught, bare search:", bleu(bare_search(args.pair[1])(sources), references))
+        print("untaught, bare search:", bleu(bare_search(dragoman.load(args.pair[1]))(sources), references))
         raise SystemExit
 
-    model = args.model or RUNS / args.corpus
-    translate, bare = dragoman.load(model).translate, bare_search(model)
+    translator = dragoman.load(args.model or RUNS / args.corpus)
+    translate, bare = translator.translate, bare_search(translator)
     outputs = translate(sources)
     print("BLEU:", bleu(outputs, references), "and by the bare search", bleu(bare(sources), references))
     shouted = translate([text.upper() for text in sources])

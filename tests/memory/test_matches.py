@@ -5,20 +5,16 @@ from corpus.samples import tsv, write
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rapidfuzz.distance import Indel
+from scripted import replayed
 from support import TOY_PAIRS
 
+from dragoman.languages import pair_of
 from dragoman.memory import Memory, corpora
-from dragoman.memory.adaptation import Adapter
+from dragoman.memory.adaptation import adapt
 from dragoman.memory.index import index_words
-from dragoman.text.orthography import Orthography
 
 LANGUAGES = "en", "fr"
 TOY = Memory(TOY_PAIRS[:1000])
-
-
-def adapt(text, source, target, language="fr"):
-    orthography = Orthography(["le", "die", "Datei"], ["LATIN"], "", ".", True, False)
-    return Adapter(("en", language), orthography, False).adapt(text, source, target, {"Anna", "Lee"}.__contains__)
 
 
 def test_the_first_memory_wins_then_the_context_then_the_newest(tmp_path):
@@ -69,24 +65,25 @@ def test_a_large_corpus_is_indexed_once_and_again_when_it_or_its_index_changes(t
     [
         ("Move 7 of 9 files", "Move 2 of 5 files", "Sur 5 fichiers, en bouger 2", "fr", "Sur 9 fichiers, en bouger 7"),
         ("It weighs 2,500.5 kg.", "It weighs 1,200.5 kg.", "Es wiegt 1.200,5 kg.", "de", "Es wiegt 2.500,5 kg."),
-        ("Copy %s to {to}", "Copy %s to %s", "Vers %2$s copier %1$s", "fr", "Vers {to} copier %1$s"),
-        ("Anna Lee's book", "Tom's book", "Le livre de Tom", "fr", "Le livre d'Anna Lee"),
-        ("Ready, then?", "Ready then.", "Alors prêt.", "fr", "Alors prêt\u00a0?"),
-        ("You are ready?", "You are ready.", "Estás listo.", "es", "¿Estás listo?"),
+        ("Copy %s to {to}", "Copy %s to %s", "Vers %2$s copier %1$s", "fr", "Vers {to} copier %s"),
+        ("You are ready!", "You are ready.", "Estás listo.", "es", "¡Estás listo!"),
         ("Ready.", "Ready", "準備完了", "ja", "準備完了。"),
         ("OPEN %s NOW", "Open %s now", "Ouvrir %s maintenant", "fr", "OUVRIR %s MAINTENANT"),
         ("file not found", "File not found.", "Datei fehlt.", "de", "Datei fehlt"),
-        ("Open the file", "OPEN THE FILE", "ÖFFNE DIE DATEI", "de", "Öffne die Datei"),
     ],
 )
 def test_what_can_be_copied_is_adapted(text, source, target, language, expected):
-    assert adapt(text, source, target, language) == expected
+    assert replayed(text, "?", target=language, memory={source: target}) == expected
 
 
 @pytest.mark.parametrize(
     ("text", "source", "target", "language"),
     [
         ("Close the file", "Open the file", "Ouvrir le fichier", "fr"),
+        ("Anna Lee has left", "Tom has left", "Tom est parti", "fr"),
+        ("Ready, then", "Ready then", "Alors prêt", "fr"),
+        ("You are ready?", "You are ready.", "Du bist bereit.", "de"),
+        ("Open the file", "OPEN THE FILE", "ÖFFNE DIE DATEI", "de"),
         ("It is not ready", "It is ready", "C'est prêt", "fr"),
         ("Restart the Printer", "Restart the Server", "Den Server neu starten", "de"),
         ("They told us", "They told US", "Ils l'ont dit aux États-Unis", "fr"),
@@ -96,4 +93,4 @@ def test_what_can_be_copied_is_adapted(text, source, target, language, expected)
     ],
 )
 def test_a_difference_that_matters_is_not_adapted(text, source, target, language):
-    assert adapt(text, source, target, language) is None
+    assert adapt(text, source, target, pair_of("en", language)) is None

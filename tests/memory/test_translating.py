@@ -2,10 +2,8 @@
 
 import pytest
 from corpus.samples import po
-from dragoman.text.nouns import plurals
 
 import dragoman
-from dragoman.text.glossary import Glossary
 
 MEMORY = {
     "The old man parks his car behind the house.": "Le vieux bonhomme gare sa bagnole derrière la maison.",
@@ -77,22 +75,19 @@ def test_the_words_around_a_term_agree_with_it():
     assert [text for text, wanted in zip(done, expected.values(), strict=True) if wanted not in text] == []
 
 
-def test_a_plural_is_told_from_a_verb_and_a_listed_one_comes_first():
-    glossary = Glossary([*TERMS.items(), ("eye", "œil"), ("eyes", "yeux"), ("Window", "")])
-    found = glossary.find("Tom saves money, and he seals it. SEALS, eyes and Windows.", ("en", "fr"))
-    assert [span.fill for span in found] == ["JOINTS", "yeux"]
+def test_a_recombined_sentence_is_judged_by_the_model_and_not_by_its_match(translator):
+    (sentence,) = translator.translate("The old man parks his car behind the school.").sentences
+    assert (sentence.origin, sentence.confidence < 0.88) == ("near match", True)
 
 
-@pytest.mark.parametrize(
-    ("term", "language", "plural"),
-    [
-        ("point of sale", "en", "points of sale"),
-        ("battery", "en-GB", "batteries"),
-        ("signal sonore", "fr", "signaux sonores"),
-        ("boîte de vitesses", "fr", "boîtes de vitesses"),
-        ("rotes Rad", "de", "rote Räder"),
-        ("luz roja", "es", "luces rojas"),
-    ],
-)
-def test_plurals(term, language, plural):
-    assert plural in plurals(term, language)
+def test_a_term_takes_the_place_of_the_models_word_in_every_alternative():
+    translate = dragoman.load("en-fr", glossary={"cat": "matou", "hen": "C++ 11"}, threads=1).translate
+    best = translate("The cat sees the dog.", n_best=4)
+    assert len(best.alternatives) > 1 and all("matou " in output for output in [best, *best.alternatives])
+    assert translate("The hen.").endswith(" C++ 11.")
+
+
+def test_a_memory_may_hold_a_programs_options():
+    memory = {"Run it with --batch[-check] or -Punter today.": "Lancez-le avec --batch[-check] ou -Punter ce jour."}
+    output = dragoman.load("en-fr", memory=memory, threads=1).translate("Run it with --batch[-check] or -Punter now.")
+    assert "--batch[-check]" in output and "-Punter" in output

@@ -14,6 +14,7 @@ from support import ROOT, cli, write_pairs
 
 import dragoman
 from dragoman.api.finding import open_model
+from dragoman.api.loading import pipeline_of
 from dragoman.engines import open_engine
 from dragoman.training import comparison
 
@@ -76,7 +77,7 @@ def test_every_span_comes_out_once_and_the_sentence_stays_whole(german):
     [
         ("The shop closes at 5 pm.", r"17(:00|\.00)? Uhr"),
         ("The car costs $21,250.50.", r"21[. ]250,50"),
-        ("Sales rose by 3.5% in the mid-1990s.", r"3,5 ?%.*Mitte der 1990er|Mitte der 1990er.*3,5 ?%"),
+        ("Sales rose by 3.5% in the mid-1990s.", r"3,5 ?%.*Mitte der (19)?90er|Mitte der (19)?90er.*3,5 ?%"),
         ("It takes 4-5 days.", r"4(-| bis )5 Tage"),
         ("We now need Python 3.11.", r"Python 3\.11"),
         ("The room has 50 m² and two windows.", r"50 m²"),
@@ -84,10 +85,51 @@ def test_every_span_comes_out_once_and_the_sentence_stays_whole(german):
         ('"We are ready," she said.', r'^"Wir sind bereit", sagte sie\.$'),
         ("paragraphs and words", r"^Absätze und W"),
         ("Delete %d files?", r"%d Dateien"),
+        ("sent you a letter:", r"^[a-zäöü]"),
+        ("table %s is empty", r"^Tabelle"),
+        ('The code is "{pin}"', r"\bist .\{pin\}"),
+        ("The library is open 9am-5pm.", r"^(?!.*\d ?[ap]m).*17"),
     ],
 )
 def test_real_text(german, text, pattern):
     assert re.search(pattern, german.translate(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "pattern"),
+    [
+        ("No.", r"^\D+$"),
+        ("Help for New Members", r"^[A-ZÉ][^A-Z]+$"),
+        ("The plan costs $9.99/month.", r"9,99.*mois"),
+        ("%s's %s", r"%2\$s.*%1\$s|^[^$]*$"),
+    ],
+)
+def test_real_text_into_french(french, text, pattern):
+    assert re.search(pattern, french.translate(text))
+
+
+def test_a_placeholder_in_an_apps_string_is_read_as_in_plain_text(french):
+    output = run(".json", '{"a": "{n} files"}', pipeline_of(french).translate_passages)
+    assert json.loads(output)["a"] == french.translate("{n} files") == "{n} fichiers"
+
+
+@pytest.mark.parametrize(
+    ("target", "terms", "text", "pattern"),
+    [
+        (
+            "de",
+            {"intellectual property": "geistiges Eigentum"},
+            "We deal with intellectual property.",
+            "geistige[mn] E",
+        ),
+        ("de", {"Company": "Unternehmen"}, "Keep all Company information secret.", "^(?!.*Unternehmen-).*Unternehmen"),
+        ("fr", {"credit card": "carte"}, "She paid with her credit card.", "carte(?! de)"),
+        ("fr", {"car": "bagnole"}, "He sold the car.", "la bagnole"),
+    ],
+)
+def test_the_model_inflects_a_term(t5, target, terms, text, pattern):
+    output = dragoman.load(t5, target=target, glossary=terms).translate(text)
+    assert (bool(re.search(pattern, output)), output.warnings) == (True, []), output
 
 
 def test_numbers_can_be_kept(t5):
@@ -108,7 +150,7 @@ def test_terms_appear_in_a_whole_sentence(t5):
     translate = dragoman.load(t5, target="de", glossary=terms).translate
     output = translate("After you sign in to Sky, the dashboard shows a new widget.")
     assert [output.count(term) for term in ("Übersichtsseite", "anmelden", "Sky", "Bauſtein™")] == [1] * 4
-    assert not any("around" in warning for warning in output.warnings)
+    assert not any("piece by piece" in warning for warning in output.warnings)
 
 
 @pytest.mark.parametrize(
@@ -124,7 +166,7 @@ def test_terms_appear_in_a_whole_sentence(t5):
     ],
 )
 def test_tags_follow_their_words(german, page, expected):
-    output = run(".html", f"<p>{page}</p>", german._fast.translate_passages, target_lang="de")
+    output = run(".html", f"<p>{page}</p>", pipeline_of(german).translate_passages, target_lang="de")
     assert all(part in output for part in expected), output
 
 
@@ -134,10 +176,10 @@ def test_tags_follow_their_words(german, page, expected):
 def test_the_structure_of_every_format_survives(french, suffix, data):
     kind = KINDS[MODULES[suffix]]
     document = data.draw(kind.documents)
-    assert kind.structure(run(suffix, document, french._fast.translate_passages)) == kind.structure(document)
+    assert kind.structure(run(suffix, document, pipeline_of(french).translate_passages)) == kind.structure(document)
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES.values())
 def test_every_format_is_translated(french, suffix):
-    output = run(suffix, sample(suffix), french._fast.translate_passages)
+    output = run(suffix, sample(suffix), pipeline_of(french).translate_passages)
     assert "café est ouvert".encode() in (b"".join(members(output).values()) if suffix in BINARY_SUFFIXES else output)

@@ -12,10 +12,13 @@ from support import RECURRENT, TOY_PAIRS, train_tiny, write_pairs
 
 import dragoman
 from dragoman import DragomanError, models
+from dragoman.api.loading import pipeline_of
 from dragoman.bundle import Bundle
 from dragoman.engines.ct2_engine import Ct2Engine
 from dragoman.engines.torch_engine import TorchEngine, save_weights
 from dragoman.interop import ct2
+from dragoman.translator import Query
+from dragoman.translator.translation import links_of
 
 SOURCES = [source for source, _ in TOY_PAIRS[:40]]
 
@@ -31,7 +34,7 @@ def translator(request, toy):
         ("Zbigniew buys 1250 red apples.", "Zbigniew achète 1250 pommes rouges."),
         ("She sells {count} books 📚", "Elle vend {count} livres 📚"),
         ("THE CAT SEES A HOUSE.", "LE CHAT VOIT UNE MAISON."),
-        ("The Cat Sees A House", "Le Chat Voit Une Maison"),
+        ("The Cat Sees A House", "Le chat voit une maison"),
         ("the cat sees a house", "le chat voit une maison"),
         ("The cat sees a HOUSE.", "Le chat voit une MAISON."),
         ("“I buy a bag.”  We see a dog.\n", "«\u00a0J’achète un sac.\u00a0»  Nous voyons un chien.\n"),
@@ -67,6 +70,13 @@ def test_tags_follow_their_words(toy, engine, tmp_path):
         '<p>Le <i>chat</i> <b>noir</b> voit <a href="x">une maison blanche</a> aujourd\'hui.</p>'
         "<p>Nous achetons <code>ls</code> livres.</p>"
     )
+
+
+def test_words_that_change_places_are_linked_to_their_sources(translator):
+    text = "The black cat sees a white house."
+    (output,) = pipeline_of(translator).answer([Query(text, align=True)])
+    linked = {(text[slice(*source)], output[slice(*target)]) for source, target in links_of(output)}
+    assert {("cat", "chat"), ("house", "maison")} <= linked
 
 
 def test_a_sentence_across_cues_is_translated_whole(translator, tmp_path):

@@ -19,7 +19,8 @@ _PLACEHOLDER = re.compile(r"(?<![\w%])%(?:\d\$)?[sd]\b|\{\w*\}")
 def check(source: Content, translation: Content, languages: LanguagePair) -> Iterator[Issue]:
     """Formatting is checked only if the translation has some, since it is otherwise yet to be placed."""
     whole = 0, len(source.text)
-    if invented := [found for found in _PLACEHOLDER.findall(translation.text) if found not in source.text]:
+    given = " ".join([source.text, *(term.translation for term in source.terms)])
+    if invented := [found for found in _PLACEHOLDER.findall(translation.text) if found not in given]:
         yield INVENTED_CODE.at(whole, invented[0])
     if not source.codes:
         return

@@ -29,9 +29,8 @@ def check(source: Content, translation: Content, languages: LanguagePair) -> Ite
         ):
             continue
         is_term = any(term.start < end and start < term.end for term in source.terms)
-        if not is_term and not all(
-            _has(word, translation.text, languages.target) for word in name.split() if len(word) > 2
-        ):
+        words = [word for word in name.split() if len(word) > 2] or name.split()
+        if not is_term and not all(_has(word, translation.text, languages.target) for word in words):
             yield (LOST_NAME if is_sure else TRANSLATED_NAME).at((start, end), name)
 
 

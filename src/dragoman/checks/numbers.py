@@ -28,6 +28,10 @@ def check(source: Content, translation: Content, languages: LanguagePair) -> Ite
         yield from _changed_words(before, after)
         return
     lost, invented = list(before.lacking_in(after)), list(after.lacking_in(before))
+    if source.terms:  # A glossary may give a term other digits than it has.
+        given = {n.digits for term in source.terms for n in find_numbers(term.translation, languages.target)}
+        lost = [n for n in lost if not any(term.start <= n.start < term.end for term in source.terms)]
+        invented = [n for n in invented if n.digits not in given]
     if lost and invented:
         invented = invented[len(lost) :]  # The rest are what the lost ones became.
     else:  # A language says much with a 1 or a 2 that another says with "a" or "both".

@@ -49,7 +49,9 @@ def _pattern(translation: str, language: Language) -> regex.Pattern[str]:
             return str(regex.escape(loosely(word)))
         lost = 1 if len(word) < 6 else 2  # the letters that an ending may replace, if it has a vowel
         stem = regex.sub(rf"(?r)[aeiouyаеиоуыяюйьіїєαεηιουω]\p{{L}}{{0,{lost - 1}}}$", "", loosely(word), count=1)
-        return rf"{regex.escape(stem)}\p{{L}}{{0,{len(word) - len(stem) + 3}}}"
+        is_verb = not language.agreement_endings or regex.match(language.infinitives, word)
+        ending = r"\p{L}{0,3}" if is_verb else language.agreement_endings
+        return rf"{regex.escape(stem)}\p{{L}}{{0,{len(word) - len(stem)}}}{ending}"
 
     by_rule = one_of(map(loosely, [*case_forms(translation, language), *plurals(translation, language)]))
     by_stems = r"[\s-]?".join(map(any_ending, WORD_OR_SIGN.findall(translation)))

@@ -6,7 +6,7 @@ from functools import cache
 import regex
 
 from dragoman.content import Content, Issue, Problem
-from dragoman.languages import Language, LanguagePair, cldr
+from dragoman.languages import UNSPACED, Language, LanguagePair, cldr
 from dragoman.text.numbers import Number, find_numbers
 from dragoman.text.words import LETTERS, folded
 
@@ -78,4 +78,5 @@ def _kind(unit: str) -> str:
 def _is_named(unit: str, word: str, text: str, language: Language) -> bool:
     """Whether the text has the unit anywhere, by any of its names, or whether those are not known."""
     names = [name for name, meant in _units(language).items() if meant == unit]
-    return len(names) < 2 or word in text or any(folded(name)[:4] in folded(text) for name in names)
+    stems = (name[-2:] if regex.match(f"[{UNSPACED}]", name) else folded(name)[:4] for name in names)  # 米ドル is ドル.
+    return len(names) < 2 or word in text or any(stem in text or stem in folded(text) for stem in stems)

@@ -48,7 +48,7 @@ class Labels:
         codes = [code for _, code in source.codes]
         markup = [code for code in codes if not code.is_inline]
         taken = " ".join([self._plain, *(code.spelling for code in markup)])
-        used = {int(number) for number in re.findall(r"<(\d{1,9})/?>", taken)}
+        used = {int(number) for number in re.findall(r"</?(\d{1,9})/?>", taken)}
         free = (number for number in count(1) if number not in used)
         numbers = dict(zip(dict.fromkeys(code.key for code in markup), free, strict=False))
         self._numbered = {code: _NUMBERED[code.kind] % numbers[code.key] for code in markup}

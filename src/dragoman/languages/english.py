@@ -10,7 +10,7 @@ Frank Frost Fuller Gale Gates Gene Ginger Glen Glory Grace Grant Graves Guy Hard
 Hunt Hunter Iris Ivy Jack Jade Jasmine Jay Jean Jewel Joy Kitty Knight Lamb Lance Lane Lily Mark Marsh Mason Matt Max
 Melody Miles Miller Mills Misty Moss Nick Norm Olive Pat Patty Pearl Peg Penny Piper Poppy Porter Potter Prudence Raven
 Ray Reed Rice Rich Rob Robin Rocky Rod Rose Rosy Ruby Rusty Sally Sandy Savannah Scarlet Shepherd Sherry Stone Sue Sunny
-Swift Victor Violet Wade Walker Ward Wells Will Willow Wolf Wood Woods Woody Young
+Swift Victor Violet Wade Walker Ward Wells Will Willow Wolf Wood Woods Woody Young Al Bo Ed Jo Lu Ty Vi
 """
 _MOSTLY_WORDS = """
 Alpha Angelic April Ash August Ball Battle Beach Beard Best Bird Black Bland Bliss Bloom Blue Bond Bonds Branch Brand
@@ -33,6 +33,10 @@ _ACTS = (
     r"(?:is|was|has|had|will|would|can|could|does|did|said|says|told|came|went|sent|wrote|left|took|gave|got|made|saw"
     r"|ran|sat|lost|found|paid|needs|works|should|must)\b|and \p{Lu}"
     r"|\w+(?:n['’]t\b|ed(?:[.,]| (?:the|an?|his|her|my|me|us|it|to|at|in|on|for)\b))"
+)
+_BEFORE_NOUNS = (
+    r"the|these|those|my|your|his|her|its|our|their|s|some|any|all|no|many|both|several|other|new|old|two|three|\d+"
+    r"|of|for|with|in|on|to|from"
 )
 _CLICK = "click|press|select|choose|tap"
 
@@ -117,9 +121,9 @@ ENGLISH = Language(
     not_plural=(
         r"(?:news|goods|means|thanks|does|series|besides|towards|sometimes)\b"
         r"|(?<=\b(?:he|she|it|who|which|also|always|never|often|usually) )"
-        r"|(?<=\w )(?<!\b(?:the|these|those|my|your|his|her|its|our|their|some|any|all|no|many|both|other|new|old|\d+"
-        r"|of|for|with|in|on|to|from) )\w+ (?:the|an?|my|your|his|her|its|our|their|me|you|him|it|us|them)\b"
+        rf"|(?<=\w )(?<!\b(?:{_BEFORE_NOUNS}) )\w+ (?:the|an?|my|your|his|her|its|our|their|me|you|him|it|us|them)\b"
     ),
+    surely_plural=rf"(?<!\w )|(?<=\b(?:{_BEFORE_NOUNS}) )|\w++(?! \w)|\w+ (?:are|were|have|do|of|can|will|must|may)\b",
     complements="of|for",
     determiners=(("a", "an"),),
     before_consonant={r"\b([Aa])n ": r"\1 "},

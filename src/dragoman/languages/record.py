@@ -78,6 +78,9 @@ class Language:
     plurals: str = ""
     """Rules of the form ending=plural,plural; the first that fits counts. A ¨ is an umlaut in the last syllable."""
     not_plural: str = ""  # pattern, tried at the start of a word that is spelt like a plural: it is a verb, say
+    surely_plural: str = ""  # pattern, tried there too: it is a noun, though the term's translation looks like a verb
+    infinitives: str = ""  # pattern, tried at the start of a term's translation
+    agreement_endings: str = ""  # pattern: all that a word which is no such infinitive may add to its stem
     complements: str = ""  # pattern: where a term's noun and adjectives end, as at the "de" of "boîte de vitesses"
     noun_first: bool = False  # whether adjectives follow their noun
     adjective_endings: tuple[str, ...] = ()  # that an adjective before its noun takes by case and gender

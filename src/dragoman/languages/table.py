@@ -9,6 +9,8 @@ from dragoman.languages.record import Language, LanguagePair
 
 _ENGLISH_QUOTES, _GUILLEMETS, _CORNERS = ("“", "”"), ("«", "»"), ("「", "」")
 _LOW_HIGH, _LOW_RIGHT, _BOTH_RIGHT = ("„", "“"), ("„", "”"), ("”", "”")
+_ROMANCE_ENDINGS = r"(?:(?<=n)n|(?<=l)l|(?<=t)t|s|v)?[aeio]?[sx]?"
+_ROMANCE_INFINITIVES = r"se |s['’]|\S*(?:[aei]re?|[dt]re|r[sm][ei])(?: |$)"
 _DOT = ".", "."
 _SERBO_CROATIAN = frozenset({"bs", "hr", "sr", "sh"})
 _SCANDINAVIAN = frozenset({"da", "nb", "nn", "no", "sv"})
@@ -48,6 +50,8 @@ _FRENCH = Language(
     ),
     complements=r"de|du|des|d['’]\S+|à|au|aux|en|pour|par|sans|sur",
     noun_first=True,
+    infinitives=_ROMANCE_INFINITIVES,
+    agreement_endings=_ROMANCE_ENDINGS,
     determiners=_sets(
         "le, la, l'; un, une; du, de la, de l'; au, à la, à l'; ce, cet, cette; mon, ma; ton, ta; son, sa;"
         " quel, quelle;"
@@ -167,6 +171,8 @@ _RECORDS = {
         plurals="ón=ones én=enes z=ces (?<=[aeiouéó])=s (?<=[ie]s|x)=,es =es,s",
         complements="de|del|a|al|en|para|por|con|sin",
         noun_first=True,
+        infinitives=_ROMANCE_INFINITIVES,
+        agreement_endings=_ROMANCE_ENDINGS,
         genders={"o|or|aje|ma": "la|una|esta|nueva", "(?<!m)a|[cs]ión|d": "el|un|del|al|este|nuevo"},
         determiners=_sets("el, la; los, las; un, una; del, de la; al, a la; este, esta; estos, estas; nuevo, nueva"),
     ),
@@ -202,6 +208,8 @@ _RECORDS = {
         plurals="(?<=[cg])a=he (?<=[cg])o=hi,i io=i (?<=m)a=i,e a=e [oe]=i =",
         complements=r"di|d['’]\S+|de[li]\S*|da|a|in|per|con|senza",
         noun_first=True,
+        infinitives=_ROMANCE_INFINITIVES,
+        agreement_endings=_ROMANCE_ENDINGS,
         genders={"o|ore|ma": "la|una|della|alla|nella|questa", "(?<!m)a|ione|tà": "il|un|del|al|nel|questo"},
         determiners=_sets(
             "il, lo, la, l'; i, gli, le; un, uno, una, un'; del, dello, della, dell'; al, allo, alla, all';"
@@ -257,6 +265,8 @@ _RECORDS = {
         plurals="ão=ões,ães,ãos m=ns (?<=[aou])l=is el=éis,eis il=is,eis (?<=[rz])=es (?<=s)=,es =s",
         complements="de|d[oa]s?|a|em|para|por|com|sem",
         noun_first=True,
+        infinitives=_ROMANCE_INFINITIVES,
+        agreement_endings=_ROMANCE_ENDINGS,
         genders={"(?<!çã)o|or|ma": "a|uma|da|na|à|esta", "(?<!m)a|ção|dade|gem": "o|um|do|no|ao|este"},
         determiners=_sets("o, a; os, as; um, uma; do, da; dos, das; no, na; ao, à; pelo, pela; este, esta; novo, nova"),
     ),

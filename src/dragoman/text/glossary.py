@@ -85,8 +85,13 @@ def _is_plural(word: regex.Match[str], translation: str, languages: LanguagePair
     """Whether a word that is spelt like a term's plural is one. If it is a verb, the glossary does not mean it."""
     if languages.target.capital_nouns and translation.islower():
         return False
-    cue = languages.source.not_plural
-    return not (cue and regex.match(f"(?i){cue}", word.string, pos=word.start()))
+
+    def has(cue: str) -> bool:
+        return bool(cue and regex.match(f"(?i){cue}", word.string, pos=word.start()))
+
+    infinitives, surely_plural = languages.target.infinitives, languages.source.surely_plural
+    may_be_a_verb = infinitives and surely_plural and translation.islower() and regex.match(infinitives, translation)
+    return not has(languages.source.not_plural) and (not may_be_a_verb or has(surely_plural))
 
 
 def _in_case_of(written: str, spelling: str, translation: str, language: Language) -> str:

@@ -20,7 +20,7 @@ OPENING = regex.compile(r"""(?r)(?:^|[\n\t.!?:"“„«(•*–—-])\W{0,9}""")
 """What stands before a word that has a capital whatever it is."""
 
 _WORD = r"(?:[OD]['’])?\p{Lu}\p{Ll}[\p{L}\p{M}]*+(?:-\p{Lu}\p{Ll}+)?"
-_CAPITALISED = regex.compile(r"(?<![\w'’])\p{Lu}\p{Ll}{2,}+(?!\w|['’]t\b)")
+_CAPITALISED = regex.compile(r"(?<![\w'’])\p{Lu}\p{Ll}++(?!\w|['’]t\b)")
 
 
 class Person(NamedTuple):

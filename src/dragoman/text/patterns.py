@@ -24,7 +24,8 @@ _IN_URL = r"""[^\s<>"“”«»()\p{Co}\u3000-\u303f\uff01-\uff0f]"""
 _ENDING = r"(?:st|nd|rd|th|s|er|re|ème|e)"  # 21st and 1990s have endings to translate; 5km has a unit to keep
 _FORMS = rf"""
     (?P<code>
-        (?:\b(?i:[a-z][a-z0-9+]{{1,15}}://|www\.|mailto:)|(?<![\w.-])[\w-]++(?:\.[\w-]++)++(?<=[a-z]{{2}})[/?](?=\w))
+        (?:\b(?i:[a-z][a-z0-9+]{{1,15}}://|www\.|mailto:)|(?<![\w.-])[\w-]++(?:\.[\w-]++)++(?<=[a-z]{{2}})[/?](?=\w)
+              | \b\d{{1,3}}(?:\.\d{{1,3}}){{3}}(?::\d+)?/(?=\w))
             (?:{_IN_URL}|\({_IN_URL}*+\))+(?<![.,;:!?'’\]…])                # web address, less the punctuation after it
       | (?<![\w.+%'-])\w[\w.+%'-]*+@[\w-]++(?:\.[\w-]++)+                   # e-mail address
       | {any_of(_WITH_SIGNS)} | %%

@@ -41,6 +41,9 @@ class Splitter:
             outline[offset] = "\n"
         for form in forms:
             outline[form.start : form.end] = self._outline_of(form)
+        for code in MARKER.finditer(text):
+            if text.startswith(".", code.end()) and outline[code.start()] == "X":
+                outline[code.start()] = "ö"  # sentencex would take a letter of ASCII for an initial.
         plain = _IN_SINGLE_QUOTES.sub(r'"\1"', "".join(outline))
         if abbreviations := self._language.abbreviations:
             plain = regex.sub(rf"\.(?<=\b(?:{abbreviations})\.)(?= \p{{Lu}})", "X", plain)

@@ -21,7 +21,7 @@ from dragoman.memory import Memory
 from dragoman.memory.repair import Proposal, Repair
 from dragoman.memory.tokens import Tokens, join
 from dragoman.text.words import WORD
-from dragoman.translator.lookup import comparable, near_match
+from dragoman.translator.lookup import UNUSABLE_MATCH, comparable, near_match
 from dragoman.translator.restoring import translation_of
 from dragoman.translator.segments import Segment, is_worded
 
@@ -68,7 +68,8 @@ def use_near_matches(segments: Sequence[Segment], memory: Memory, backend: Backe
                 for rank in ranks
             )
             match = near_match(segment.source, rival.repair.matches[0], "repaired")
-            done[rival.segment] = replace(segment.answered([best, *others], match), issues=())
+            kept = tuple(issue for issue in segment.issues if issue.problem is UNUSABLE_MATCH)
+            done[rival.segment] = replace(segment.answered([best, *others], match), issues=kept)
     return done
 
 

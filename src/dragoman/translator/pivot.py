@@ -62,7 +62,7 @@ class PivotBackend(Backend):
         )
         first, second = (
             [
-                word_links(source, target.content, links)[0]
+                word_links(source, target.content, links, step.backend.languages.target)[0]
                 for (source, target), links in zip(asked, step.backend.align(asked), strict=True)
             ]
             for step, asked in zip(self._steps, steps, strict=True)

@@ -11,8 +11,9 @@ import regex
 from dragoman.backends import Backend, Candidate, Request
 from dragoman.backends.base import Pair
 from dragoman.checks.codes import has_sound_tags
+from dragoman.checks.terms import find_term
 from dragoman.content import MARKER, Code, Content, Problem, Range
-from dragoman.languages import UNSPACED
+from dragoman.languages import UNSPACED, Language
 from dragoman.text.sentences import QUOTES
 from dragoman.text.words import WORD, best_run, folded
 from dragoman.translator.choosing import ask_and_choose
@@ -48,7 +49,7 @@ def place_tags(segments: Sequence[Segment], backend: Backend, beam: int | None) 
     for (_, candidate), (source, target), links in zip(pairs, bare, backend.align(bare), strict=True):
         issues = tuple(issue for issue in target.issues if issue.code != "broken-tags")
         issues += (GUESSED_TAGS.at((0, len(source.text))),) * (links is None and backend.keeps_tags)
-        content = with_tags(source, target.content, links)
+        content = with_tags(source, target.content, links, backend.languages.target)
         is_sound = _has_tags(source, content)
         placed[id(candidate)] = (
             replace(target, content=content, issues=issues) if is_sound else _between_tags(source, backend, beam)
@@ -60,16 +61,18 @@ def place_tags(segments: Sequence[Segment], backend: Backend, beam: int | None) 
     return [replace(segment, parts=tuple(map(with_placed, segment.parts))) for segment in segments]
 
 
-def word_links(source: Content, target: Content, links: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+def word_links(
+    source: Content, target: Content, links: np.ndarray | None, language: Language
+) -> tuple[np.ndarray, np.ndarray]:
     """A backend's links made sure where they can be, and the weight of each target word.
 
-    A code, or a number that stands once in each, comes from itself. With no links, so does any word that is spelt
-    alike, and the others are taken to keep their order.
+    A code or a number that stands once in each comes from itself, and a term's translation from the term. With no
+    links, so does any word that is spelt alike, and the others are taken to keep their order.
     """
     sources, targets = (WORD.findall(content.text) for content in (source, target))
     if links is None:
-        places = [(np.arange(len(words)) + 0.5) / max(len(words), 1) for words in (targets, sources)]
-        links = np.exp(-2 * len(sources) * np.abs(places[0][:, None] - places[1]))
+        shares = [(np.arange(len(words)) + 0.5) / max(len(words), 1) for words in (targets, sources)]
+        links = np.exp(-2 * len(sources) * np.abs(shares[0][:, None] - shares[1]))
         stems = [
             [folded(word)[:5] if len(word) > 3 else at for at, word in enumerate(words, first)]
             for first, words in ((0, targets), (-len(sources), sources))
@@ -81,12 +84,20 @@ def word_links(source: Content, target: Content, links: np.ndarray | None) -> tu
     for row, word in enumerate(targets):
         if (MARKER.match(word) or any(map(str.isdigit, word))) and counts[0][word] == counts[1][word] == 1:
             links[row], weights[row] = np.arange(len(sources)) == sources.index(word), SURE
+    translations = Counter(term.translation for term in source.terms)
+    for term in (term for term in source.terms if translations[term.translation] == 1):
+        columns = np.array([term.start <= word.start() < term.end for word in WORD.finditer(source.text)])
+        if len(places := find_term(term, target.text, language)) == 1 and columns.any():
+            rows = [places[0][0] <= word.start() < places[0][1] for word in WORD.finditer(target.text)]
+            links[rows] = columns / columns.sum()
     return links, weights
 
 
-def with_tags(source: Content, target: Content, links: np.ndarray | None) -> Content:
+def with_tags(source: Content, target: Content, links: np.ndarray | None, language: Language) -> Content:
     """The translation with the source's formatting. `links` are as `Backend.align` gives them."""
-    placed = list(_Placer(source, target, links).place(_tree(source), 0, len(target.text)))
+    placed = list(
+        _Placer(source, target, *word_links(source, target, links, language)).place(_tree(source), 0, len(target.text))
+    )
     # The sort is stable, so that a word follows the formatting at its offset.
     return Content(target.text, tuple(sorted([*placed, *target.codes], key=lambda entry: entry[0])))
 
@@ -146,12 +157,12 @@ def _tree(source: Content) -> list[_Node]:
 class _Placer:
     """The words of one source and of its translation, and the links between them."""
 
-    def __init__(self, source: Content, target: Content, links: np.ndarray | None) -> None:
+    def __init__(self, source: Content, target: Content, links: np.ndarray, weights: np.ndarray) -> None:
         self._source, self._target = source.text, target.text
         self._sources, self._targets = (
             [word.span() for word in WORD.finditer(content.text)] for content in (source, target)
         )
-        self._links, self._weights = word_links(source, target, links)
+        self._links, self._weights = links, weights
 
     def place(self, nodes: list[_Node], low: int, high: int) -> Iterator[tuple[int, Code]]:
         """Siblings share out the translation between `low` and `high`, without overlap. The surest choose first."""

@@ -206,7 +206,7 @@ def _links(results: Sequence[Result], rank: int, backend: Backend) -> Iterator[l
                 row += len(WORD.findall(gap.text))
                 start = segment.range[0] + part.range[0]
                 sources = [(start + word.start(), start + word.end()) for word in WORD.finditer(part.source.text)]
-                links, _ = word_links(part.source, part.at_rank(rank).content, next(aligned))
+                links, _ = word_links(part.source, part.at_rank(rank).content, next(aligned), backend.languages.target)
                 for target, shares in zip(words[row:], links, strict=False):
                     notable = np.flatnonzero((shares >= min(shares.max(initial=0), NOTABLE)) & (shares > 0))
                     found += ((sources[column], target) for column in notable)

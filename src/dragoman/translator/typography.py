@@ -9,6 +9,7 @@ import regex
 from dragoman.content import Edit
 from dragoman.languages import Language, LanguagePair, cldr
 from dragoman.text.numbers import Number, find_numbers, split_number
+from dragoman.text.words import one_of
 
 NO_BREAK = "\u00a0"
 
@@ -28,7 +29,7 @@ def typeset(text: str, source: str, passage: str, languages: LanguagePair, is_cu
     if language.spaced_marks:
         edits += _spaces(text, language)
     if language.punctuation:
-        edits += _own_marks(text, language)
+        edits += _native_marks(text, language)
     kept: list[Edit] = []
     for edit in sorted(edits):
         if text[edit.start : edit.end] != edit.text and (not kept or edit.start >= kept[-1].end):
@@ -85,12 +86,12 @@ def _spaces(text: str, language: Language) -> Iterator[Edit]:
         yield Edit(found.start(1), found.end(1), NO_BREAK)
 
 
-def _own_marks(text: str, language: Language) -> Iterator[Edit]:
+def _native_marks(text: str, language: Language) -> Iterator[Edit]:
     """The language's forms of the marks that stand beside its own script, and no space round those that are wide."""
-    marks, own = regex.escape("".join(language.punctuation)), r"[\p{L}--\p{Latin}][\p{M}]*"
-    beside = rf"(?<={own}[”」）)]?) ?(?P<mark>[{marks}])(?![\w.&&\p{{ASCII}}])"
-    beside += rf"|(?<=[\w\p{{Co}}%)]) ?(?P<mark>[{marks}])(?= ?{own}|$)"
-    if not regex.search(own, text, regex.V1):
+    marks, native = regex.escape("".join(language.punctuation)), r"[\p{L}--\p{Latin}][\p{M}]*"
+    beside = rf"(?<={native}[”」）)]?) ?(?P<mark>[{marks}])(?![\w.&&\p{{ASCII}}])"
+    beside += rf"|(?<=[\w\p{{Co}}%)]) ?(?P<mark>[{marks}])(?= ?{native}|$)"
+    if not regex.search(native, text, regex.V1):
         return
     for found in regex.finditer(rf"(?:{beside})(?P<space> ?)|(?P<wide>[{_WIDE}]) +", text, regex.V1):
         mark = found["wide"] or language.punctuation[found["mark"]]
@@ -125,7 +126,7 @@ def _numbers(text: str, source: str, languages: LanguagePair) -> Iterator[Edit]:
         (whole, decimals), original = split, meant[split]
         if _is_label(original, source, languages.source):
             yield Edit(number.start, number.end, original.digits)
-        elif not _may_be_a_time(original, source, languages.source):
+        elif not any(may_be(original, source, languages.source) for may_be in (_may_be_a_time, _may_be_a_version)):
             is_grouped = not original.digits.startswith(whole)
             digits = cldr.grouped(whole, languages.target) if is_grouped else whole or "0"
             yield Edit(number.start, number.end, digits + (after.decimal + decimals) * bool(decimals))
@@ -139,6 +140,17 @@ def _is_label(number: Number, text: str, language: Language) -> bool:
     before = rf"(?r)(?:{name}|(?i:\b(?:{language.numbered_things or '(?!)'}))) |\p{{Latin}}|§ ?"
     is_heading = not number.start and regex.match(r"\.? \p{Lu}", text, pos=number.end)
     return bool(is_heading or regex.match(before, text, endpos=number.start))
+
+
+def _may_be_a_version(number: Number, text: str, language: Language) -> bool:
+    """Whether it may be one, as in "Python 3.11 is out" and "We hear that Python 3.11 runs fast"."""
+    word = r"(?r)(?<inside>\w[,;]? )?\b(?![A-Z]{3} )\p{Ll}?\p{Lu}[\p{Latin}\d]* "
+    name = re.fullmatch(r"\d+\.\d\d?", number.digits) and regex.match(word, text, endpos=number.start)
+    if not (name and _counts_something(number, text, language)):
+        return bool(name)
+    units = (unit for size in ("short", "long") for names in cldr.unit_names(language, size).values() for unit in names)
+    is_measure = regex.match(rf" ?(?:[%‰°\p{{Sc}}]|(?:{one_of(units)})\b)", text, pos=number.end)
+    return bool(name["inside"]) and number.after == number.end and not is_measure
 
 
 def _may_be_a_time(number: Number, text: str, language: Language) -> bool:

@@ -13,7 +13,7 @@ from dragoman.backends.seq2seq.stand_ins import ModelInput
 from dragoman.backends.seq2seq.style import straighten_all
 from dragoman.bundle import Bundle
 from dragoman.checks.length import TOO_SHORT
-from dragoman.content import Content, Issue, Problem, Range
+from dragoman.content import MARKER, Content, Issue, Problem, Range
 from dragoman.engines.base import Engine, Hypothesis
 from dragoman.languages import UNSPACED, LanguagePair
 from dragoman.text.words import LETTERS
@@ -102,7 +102,8 @@ class Search:
         whole = 0, len(given.content.text)
         fullness = (len(trace.target) + SLACK) / (self.bundle.length_ratio * len(trace.source) + SLACK)
         lacks_brackets = len(_BRACKET.findall(text)) < len(_BRACKET.findall(given.masked))
-        if fullness < (SPARSE_WITHOUT_BRACKETS if lacks_brackets else SPARSE):
+        is_all_slots = MARKER.search(text) and not LETTERS.search(text) and len(LETTERS.findall(given.masked)) > 1
+        if is_all_slots or fullness < (SPARSE_WITHOUT_BRACKETS if lacks_brackets else SPARSE):
             yield TOO_SHORT.at(whole)
         if len(trace.target) >= self.limit(len(trace.source)):
             yield UNFINISHED.at(whole)

@@ -20,6 +20,7 @@ from dragoman.text.inflection import with_elision
 from dragoman.text.sentences import NOTE_MARK
 from dragoman.text.words import CLINGING, capitalise, stem
 
+STRAY_SLOT = Problem("stray-slot", "the model left a gap for something that the source lacks")
 LOST_SLOT = Problem("lost-slot", "the model lost or repeated {0!r}")
 
 NAMES = "Zorik", "Belmar", "Kandor", "Tavik", "Morvan", "Darko"  # for a model that has just lost an X1
@@ -103,6 +104,8 @@ class ModelInput:
         issues = [
             LOST_SLOT.at(slot[:2], self.content.spelt(slot[:2])) for slot in lost if not MARKER.fullmatch(slot.fill)
         ]
+        if any(ord(found) - ord(marker(0)) >= len(self.slots) for found in MARKER.findall(output)):
+            issues.append(STRAY_SLOT.at((0, len(self.content.text))))
         return self.filled(output), issues
 
     def filled(self, masked: str) -> Content:
@@ -112,7 +115,8 @@ class ModelInput:
             sound = MARKER.sub(lambda code: words[code[0]].spelling or "{", slot.fill)
             masked = with_elision(masked, marker(number), sound, self._languages.target)
         fills = {marker(number): slot.fill for number, slot in enumerate(self.slots)}
-        return self.content.with_text(MARKER.sub(lambda found: fills.get(found[0], ""), self._spaced(masked)))
+        known = regex.sub(r" ?(\p{Co})", lambda found: found[0] * (found[1] in fills), masked)
+        return self.content.with_text(self._spaced(known).translate(str.maketrans(fills)))
 
     def _left_to_the_model(self, slot: Slot, tries: int) -> str:
         """The words that the model is to read there and translate as it likes, if it is to. The checks judge that."""
@@ -213,15 +217,9 @@ class ModelInput:
 
         def spaced(found: regex.Match[str]) -> str:
             at, was = found.start(1), self.masked.find(found[1])
-            if was < 0:
-                return str(found[0])
             touched = bool(was and _WORDY.match(self.masked, was - 1))
             slot = self.slots[ord(found[1]) - ord(marker(0))]
-            if (
-                slot.kind == "symbol"
-                and self.masked[was - 1 : was].strip()
-                and (NOTE_MARK.fullmatch(slot.fill) or slot.fill.isdigit())
-            ):
+            if NOTE_MARK.fullmatch(slot.fill) and self.masked[was - 1 : was].strip():
                 return str(found[1])
             before = self._is_taught and at and _WORDY.match(output, at - 1) and not touched
             after = self._is_taught and _WORDY.match(output, at + 1) and not MARKER.match(output, at + 1)

@@ -106,9 +106,11 @@ def _inside_a_sentence(word: str, bundle: Bundle, language: Language) -> str:
     small = decapitalise(word, language) if word[1:].islower() else word.lower()
     if regex.fullmatch(language.polite_words, word):
         return word
-    if orthography.knows_names and language.capital_nouns:  # A noun takes more tokens without its capital.
+    if orthography.knows_names and language.capital_nouns:
+        # A noun keeps its capital. Another word shows by taking fewer tokens without it, or one that is commoner.
         as_written, in_lower_case = bundle.vocabulary.target.encode([word, small])
-        return small if len(in_lower_case) <= len(as_written) and word[1:].islower() else word
+        is_commoner = len(in_lower_case) == 1 and in_lower_case[0] < as_written[0]
+        return small if word[1:].islower() and (len(in_lower_case) < len(as_written) or is_commoner) else word
     # A published model's orthography comes from a vocabulary, which may have only Il, and not il.
     return small if orthography.knows_names and len(word) <= 3 else orthography.forms.get(word.lower(), small)
 

@@ -26,7 +26,7 @@ from dragoman.text.glossary import forms_of, with_terms_translated
 from dragoman.text.inflection import is_unlikely_before, plurals, with_elision
 from dragoman.text.words import LETTERS, WORD, best_run, capitalise, one_of
 
-DRAFTS = 2  # that are taken from each search, and that are then inflected and completed
+DRAFTS = 2  # that are taken from each search and then inflected, unless more candidates are wanted
 MOST_FORMS = 24  # that are scored for one term in one draft
 TELLING_ENDING = 4.0  # in log-probability: what it costs a determiner that the ending of its noun speaks against
 USUAL_TOKEN = -0.3  # a log-probability that counts as nothing, lest the shortest form win
@@ -54,14 +54,14 @@ def steer_to_terms(search: Search, requests: Sequence[Request], beam: int) -> li
     tasks = [_task(request.content, best, search) for request, best in zip(requests, rejected, strict=True)]
     hidden = [search.input_for(task.source, [term[:2] for term in task.terms]) for task in tasks]
     searches = search.candidates([task.switched for task in tasks], beam), search.candidates(hidden, beam)
-    written, drafts = [], []
+    written, drafts, most = [], [], max(DRAFTS, *(request.wanted for request in requests))
     for task, copied, filled, replaced in zip(
         tasks, *searches, _with_terms_in_place(tasks, rejected, search), strict=True
     ):
-        written.append(list(islice(_sound(copied, task, search), DRAFTS)))
-        drafts.append([*written[-1], *_sound(replaced, task, search), *islice(_sound(filled, task, search), DRAFTS)])
+        written.append(list(islice(_sound(copied, task, search), most)))
+        drafts.append([*written[-1], *_sound(replaced, task, search), *islice(_sound(filled, task, search), most)])
     drafts = _inflected(
-        [[draft for _, draft in ranked[:DRAFTS]] for ranked in _ranked(drafts, tasks, search)], tasks, search
+        [[draft for _, draft in ranked[:most]] for ranked in _ranked(drafts, tasks, search)], tasks, search
     )
     completed = _completed(drafts, tasks, search, beam)
     pools = [[*one, *other] for one, other in zip(drafts, completed, strict=True)]

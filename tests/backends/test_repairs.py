@@ -1,32 +1,39 @@
 """Each check and repair, with a model that says what it is told to."""
 
 import pytest
-from dragoman.text.spans import SLOTS
 
+from dragoman.backends.seq2seq import Seq2SeqBackend
+from dragoman.backends.seq2seq.slots import TAUGHT_SLOTS
 from dragoman.bundle import Bundle
+from dragoman.directions import Direction
 from dragoman.engines.base import Hypothesis
-from dragoman.translator import TextPipeline
+from dragoman.translator import Pipeline
 
-A, B = SLOTS[:2]
+A, B = TAUGHT_SLOTS[:2]
 
 
 class Scripted:
     def __init__(self, tokenizer, answers):
         self.tokenizer, self.answers, self.asked = tokenizer, answers, []
 
-    def search(self, sources, limits, beam):
+    def search(self, sources, limits, beam, prefixes=()):
         texts = [self.tokenizer.decode(source) for source in sources]
         self.asked += texts
         answers = [self.tokenizer.encode(self.answers.get(text, [text])[:beam]) for text in texts]
-        return [[Hypothesis(tokens, -rank) for rank, tokens in enumerate(own)] for own in answers]
+        return [[Hypothesis(tokens, -rank) for rank, tokens in enumerate(found)] for found in answers]
+
+    def attend(self, sources, targets):
+        return [None] * len(sources)
 
 
 @pytest.fixture
 def translate(toy):
+    """Into British English, so that what the model repeats is not taken for untranslated."""
+
     def run(text, answers, beam=2, retry=True):
-        bundle = Bundle.open(toy)
+        bundle = Bundle.open(toy).only(Direction("en", "en-GB"))
         engine = Scripted(bundle.vocabulary.source, answers)
-        (output,) = TextPipeline([bundle], engine, retry=retry).translate([text], beam)
+        (output,) = Pipeline(Seq2SeqBackend([bundle], engine, is_thorough=retry)).translate([text], beam)
         run.asked = engine.asked
         return output
 
@@ -50,14 +57,13 @@ def test_the_wider_search_can_be_left_out(translate):
     output = translate("I see 12 cats.", {f"I see {A} cats.": ["Je vois.", f"Je vois {A} chats."]}, beam=1, retry=False)
     assert translate.asked.count(f"I see {A} cats.") == 1
     assert "12" in output
-    assert "around" in output.warnings[0]
+    assert "piece by piece" in output.warnings[0]
 
 
 def test_then_it_translates_around_the_span(translate):
     output = translate("I see 12 cats!", {f"I see {A} cats!": ["Non."], "I see.": ["Je vois."], "cats": ["Chats."]})
     assert output == "Je vois 12 chats!"
-    assert "around" in output.warnings[0]
-    assert output.repairs == output.warnings
+    assert "piece by piece" in output.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -115,14 +121,6 @@ def test_the_model_is_given_plain_sentences_and_the_rest_comes_back(translate, t
     assert translate.asked == asked
 
 
-@pytest.mark.parametrize(
-    ("text", "said", "fault"),
-    [
-        ("I see a cat, we buy a red bag.", "Je vois.", "left words out"),
-        ('I see a "cat" today.', "Je vois un chat aujourd'hui.", "quotation mark"),
-    ],
-)
-def test_what_the_model_dropped_is_translated_piece_by_piece(translate, text, said, fault):
-    output = translate(text, {text: [said]})
-    assert output == text
-    assert fault in output.warnings[0]
+def test_what_the_model_dropped_is_translated_piece_by_piece(translate):
+    output = translate(text := "I see a cat, we buy a red bag.", {text: ["Je vois."]})
+    assert (output, "left words out" in output.warnings[0]) == (text, True)

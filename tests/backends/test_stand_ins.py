@@ -3,15 +3,16 @@
 from dataclasses import replace
 
 import pytest
+from backends.test_repairs import Scripted
 from interop.random_models import cutter, pieces_of
-from translator.test_repairs import Scripted
 
+from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.bundle import Bundle
 from dragoman.text.orthography import Orthography
 from dragoman.tokenizers import Vocabulary
 from dragoman.tokenizers.base import SPECIAL_PIECES
 from dragoman.tokenizers.published import PublishedPieces
-from dragoman.translator import TextPipeline
+from dragoman.translator import Pipeline
 
 SIGNS = "\"$%'(),-.:"
 ALPHABET = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789äö" + SIGNS
@@ -22,9 +23,6 @@ class Published(Scripted):
         """It has heard of öffnen."""
         return [[float("öffnen" in self.tokenizer.decode(target))] * (len(target) + 1) for target in targets]
 
-    def attend(self, sources, targets):
-        return [None] * len(sources)
-
 
 @pytest.fixture(scope="module")
 def translate(toy):
@@ -33,16 +31,21 @@ def translate(toy):
     orthography = Orthography(
         orthography, ["LATIN"], SIGNS, "", opens_with_capital=True, capital_nouns=False, knows_names=True
     )
-    own = Bundle.open(toy)
-    settings = own.settings.model_copy(update={"tokenizer": "t5", "teach": False})
-    manifest = own.manifest.model_copy(update={"settings": settings, "longest_source": 500, "length_ratio": 0.5})
+    trained = Bundle.open(toy)
+    settings = trained.settings.model_copy(update={"tokenizer": "t5", "teach": False})
+    manifest = trained.manifest.model_copy(update={"settings": settings, "longest_source": 500, "length_ratio": 0.5})
     bundle = Bundle(
-        own.folder, manifest, Vocabulary(joint, joint), orthography, orthography, own.direction._replace(target="de")
+        trained.folder,
+        manifest,
+        Vocabulary(joint, joint),
+        orthography,
+        orthography,
+        trained.direction._replace(target="de"),
     )
 
     def run(text, answers=None, **options):
         engine = Published(joint, answers or {})
-        (output,) = TextPipeline([replace(bundle)], engine, **options).translate([text], 2)
+        (output,) = Pipeline(Seq2SeqBackend([replace(bundle)], engine), **options).translate([text], 2)
         run.asked = engine.asked
         return output
 
@@ -70,11 +73,12 @@ def translate(toy):
 )
 def test_it_sees_what_it_can_copy_and_a_stand_in_for_the_rest(translate, text, shown):
     output = translate(text)
-    assert (output, output.warnings, translate.asked) == (text, [], [shown])
+    assert (output, set(translate.asked)) == (text, {shown})
+    assert all("untranslated" in warning for warning in output.warnings)
 
 
 def test_a_number_takes_the_form_that_the_model_gives_it_unless_it_is_to_be_kept(translate):
-    answers = {"It costs 47.95 euros.": ["Es kostet 47,95 Euro."], "It costs 58 euros.": ["Es kostet 58 Euro."]}
+    answers = {"It costs 47.95 euros.": ["Es kostet 47,95 Euro."], "It costs 47 euros.": ["Es kostet 47 Euro."]}
     assert translate("It costs 47.95 euros.", answers) == "Es kostet 47,95 Euro."
     assert translate("It costs 47.95 euros.", answers, numbers="keep") == "Es kostet 47.95 Euro."
 

@@ -1,14 +1,20 @@
-"""What is protected, and where sentences end."""
+"""What a small model is not shown, since it could not copy it."""
+
+from dataclasses import replace
 
 import pytest
-from dragoman.text.spans import find_spans
 
-from dragoman.text.glossary import Glossary
+from dragoman.backends.seq2seq.slots import find_slots
+from dragoman.backends.seq2seq.style import emphasised, to_plain
+from dragoman.languages import language_of
 from dragoman.text.orthography import Orthography, learn_orthography
-from dragoman.text.sentences import Splitter
 
 KNOWN = "the a he she we it is in at see met said yes open now cat rose baker us setting yesterday dear no please wait"
 ENGLISH = Orthography([*KNOWN.split(), "I", "Tom", "Mr", "United", "States"], ["LATIN"], "!\"',-.:?", ".", True, False)
+
+
+def fills(text, orthography=ENGLISH, language="en"):
+    return [slot.fill for slot in find_slots(text, orthography, language_of(language))]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +71,7 @@ ENGLISH = Orthography([*KNOWN.split(), "I", "Tom", "Mr", "United", "States"], ["
     ],
 )
 def test_one_whole_span(span):
-    assert [found.fill for found in find_spans(f"We see {span}, she said.", ENGLISH)] == [span]
+    assert fills(f"We see {span}, she said.") == [span]
 
 
 @pytest.mark.parametrize(
@@ -76,39 +82,35 @@ def test_one_whole_span(span):
         ("Settings", []),
         ("Yesterday Zbigniew met Tom in the United States.", ["Zbigniew"]),
         ("WE MET ZBIGNIEW AT THE BAKER", ["ZBIGNIEW"]),
-        ("We Met The Rose Baker", []),
+        ("We Met The Cat", []),
         ("The cat in東京is here.", ["東京"]),
     ],
 )
 def test_ordinary_words_are_left_to_the_model(text, spans):
-    assert [found.fill for found in find_spans(text, ENGLISH)] == spans
+    assert fills(text) == spans
 
 
-@pytest.mark.parametrize(
-    ("text", "sentences"),
-    [
-        ("Mr. Tom is in. We see it!", ["Mr. Tom is in.", "We see it!"]),
-        ('He said, "We see it. It is a cat."', ["He said", "We see it.", "It is a cat."]),
-        ("'We see it,' he said.", ["We see it", "he said."]),
-        ('He said "yes" now.', ['He said "yes" now.']),
-        ("The cat (a rose) is in; we wait... No—yes", ["The cat", "a rose", "is in", "we wait", "No", "yes"]),
-        ("We see a cat 😀 She is in :)", ["We see a cat", "She is in"]),
-    ],
-)
-def test_sentences(text, sentences):
-    assert [text[start:end] for start, end in Splitter(text, find_spans(text, ENGLISH), "en").sentences()] == sentences
+def test_what_the_corpus_shows_to_be_a_word_gets_no_slot():
+    orthography, _ = learn_orthography([("ni7t ka mp3", "the mp3 is here")] * 9)
+    assert fills("ka ni7t mp3 xa7t 7", orthography, "lil") == ["mp3", "xa7t", "7"]
+    orthography, _ = learn_orthography([(f"{letter}i7t ka", "it is here") for letter in "bcdfg"] * 3)
+    assert fills("ka xa7t x86 7", orthography, "lil") == ["x86", "7"]
 
 
-def test_sentences_without_spaces():
-    text = "私は猫が好きです。彼は犬が好きですか？はい。"
-    japanese, _ = learn_orthography([(text, "Yes.")])
-    assert list(Splitter(text, find_spans(text, japanese), "ja").sentences()) == [(0, 9), (9, 19), (19, 22)]
+def test_a_label_of_known_words_is_no_name():
+    orthography, _ = learn_orthography([("we click to save it as a red cross", "non")] * 9)
+    assert fills("We click Save As to save it.", orthography) == []
+    assert fills("We save it as a Red Cross.", orthography) == ["Red Cross"]
 
 
-def test_a_term_needs_its_capitals_and_stands_beside_a_name():
-    glossary, text = Glossary([("IT", "informatique"), ("baker", "boulanger")]), "It is IT, said Baker Zbigniew."
-    assert [span.fill for span in find_spans(text, ENGLISH, glossary.find(text))] == [
-        "informatique",
-        "Boulanger",
-        "Zbigniew",
-    ]
+def test_a_rare_han_character_is_no_name():
+    orthography, _ = learn_orthography([("我喜欢吃饭。", "I like to eat.")] * 9)
+    assert fills("我喜欢吃馄饨。", orthography, "zh") == []
+
+
+def test_a_model_that_knows_names_is_shown_their_capitals():
+    orthography = replace(ENGLISH, words=["the", "us", "who", "agreed", "visit", "new", "York"], knows_names=True)
+    for text in "The US and the WHO agreed.", "Visit New York.":
+        assert to_plain(text, orthography, False)[0] == text
+        assert not emphasised(text, orthography)
+    assert to_plain("WHO AGREED?", orthography, False)[0] == "Who agreed?"
