@@ -23,7 +23,7 @@ def encoding_of(entry: Entry, request: Request) -> str:
         try:
             _detected[entry] = encoding = choose_encoding(head, entry.name, request.encoding)
         except DragomanError as error:
-            raise error if request.encoding else UnsuitableError(str(error)) from None
+            raise error if request.encoding else UnsuitableError(str(error), issue=error.issue) from None
         if not request.encoding and not encoding.startswith("utf"):
             request.tell(f"{entry.name} is read as {encoding}; if its letters look wrong, use --encoding", encoding)
     return _detected[entry]

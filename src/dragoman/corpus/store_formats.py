@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dragoman import safe_xml
+from dragoman.content.issues import Problem
 from dragoman.corpus import formats, formulas, table
 from dragoman.corpus.entry import Entry
 from dragoman.corpus.formats import delimited, jsonl, tmx
@@ -16,6 +17,13 @@ from dragoman.corpus.writing import csv_line, sides_named, tsv_line
 from dragoman.errors import DragomanError
 
 Units = Sequence[TranslationUnit]
+
+UNFIT_STORE = Problem(
+    "unfit-store",
+    "{0} {1}",
+    terminal_cure="keep corrections in a new file, such as corrections.tmx, and give that as the first --memory",
+    page_cure="whoever runs the server can keep corrections in a new file, such as corrections.tmx",
+)
 
 
 def is_own_store(content: bytes) -> bool:
@@ -98,6 +106,4 @@ def _row(cells: Sequence[str], separator: str, quoted: bool) -> str:
 
 
 def refusal(name: str, cause: str) -> DragomanError:
-    return DragomanError(
-        f"{name} {cause}; keep corrections in a new file, such as corrections.tmx, and give that as the first --memory"
-    )
+    return UNFIT_STORE.error(name, cause)

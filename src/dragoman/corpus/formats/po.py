@@ -6,12 +6,19 @@ from collections.abc import Iterator
 
 import polib
 
+from dragoman.content.issues import Problem
 from dragoman.corpus.entry import Entry
 from dragoman.corpus.lines import lines
 from dragoman.corpus.pair import tidy
 from dragoman.corpus.request import Request
 from dragoman.corpus.translation_unit import PairDetails, Reading
-from dragoman.errors import DragomanError
+
+BAD_SYNTAX = Problem(
+    "bad-po-syntax",
+    "{0}: not valid PO syntax",
+    terminal_cure="msgfmt --check says more",
+    page_cure="mend it in an editor for PO files",
+)
 
 
 def read(entry: Entry, request: Request) -> Iterator[Reading]:
@@ -41,7 +48,7 @@ def _parse(entry: Entry, request: Request) -> polib.POFile:
     except (OSError, ValueError, IndexError) as error:
         line = re.search(r"\(line (\d+)\)", str(error))
         where = f"{entry.name}, line {line[1]}" if line else entry.name
-        raise DragomanError(f"{where}: not valid PO syntax; msgfmt --check says more") from None
+        raise BAD_SYNTAX.error(where) from None
 
 
 def _singular_form(plural_forms: str) -> int:

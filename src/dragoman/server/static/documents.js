@@ -45,7 +45,7 @@ export function setUpDocuments(wishes, onLearnt) {
 
 function translate(file, wished, isFolder) {
   return inRow(file, "Translating", "was not translated", async () => {
-    refuse(isFolder && "It is a folder; drop the files that are in it, or give it to `dragoman translate -i`");
+    refuse(isFolder && "It is a folder; drop the files that are in it, or translate it on the command line");
     const answer = await send("translate_file", file, wished);
     refuse(problemWithDetected(answer.detectedLanguage, wished.target));
     const link = element("a", await download(answer.translatedFileUrl), "Save it again");
@@ -84,7 +84,7 @@ async function send(path, file, parameters) {
   if (file.size > settings.fileLimit) {
     refuse(!settings.supportedFilesFormat.some((suffix) => file.name.toLowerCase().endsWith(suffix)) &&
       "It is not one of the kinds of file that are listed above");
-    refuse(`It is over the limit of ${settings.fileLimit / 1e6} MB; split it up, or give it to \`dragoman translate -i\``);
+    refuse(`It is over the limit of ${settings.fileLimit / 1e6} MB; split it up, or translate it on the command line`);
   }
   await file.slice(0, 1).arrayBuffer().catch(() => refuse("It cannot be read, or has changed since it was chosen"));
   return upload(path, file, parameters);
