@@ -109,7 +109,7 @@ def test_the_report_on_a_phone(toy, tmp_path):
     examples = [
         own._replace(source=f"{long} " * (10 + n), reference=long) for n in range(99) for own in real.examples[:1]
     ]
-    validation = Validation(real.translator, examples + real.examples[:3], 102, False)
+    validation = Validation(real.backend, examples + real.examples[:3], 102, False)
     path = write_report(validation, judge(validation, read_metrics(toy)), tmp_path / "report.html")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=CHROMIUM, args=["--disable-background-networking"])

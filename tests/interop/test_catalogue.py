@@ -1,6 +1,7 @@
 """Choosing a model by its languages, and `dragoman models`, against a hub of small random models."""
 
 import json
+from unittest.mock import patch
 
 import pytest
 from interop import random_models
@@ -9,6 +10,7 @@ from support import TOY_PAIRS, cli, write_pairs
 import dragoman
 from dragoman.api import catalogue
 from dragoman.bundle import Bundle
+from dragoman.engines import open_engine
 from dragoman.languages import is_known
 from dragoman.server.languages import ServedLanguages
 from dragoman.server.models import choose_models, open_models
@@ -143,17 +145,18 @@ def test_a_base_may_be_taught_another_script(tmp_path):
 def test_the_server_offers_every_direction_on_one_copy_of_the_weights(publish, hub, tmp_path):
     def served(*names, source=None, target=None):
         chosen = choose_models(names, source, target, print)
-        chains = ServedLanguages(open_models(chosen, [], [], "cpu", 1, print)).chains
-        return {"-".join(pair): chain.models[0] for pair, chain in chains.items()}
+        pairs = ServedLanguages(open_models(chosen, [], [], "cpu", 1, print)).pairs
+        return {"-".join(codes): pair.pipeline.backend for codes, pair in pairs.items()}
 
     assert (list(served()), hub.asked) == (["en-fr", "en-de"], [])
     publish(T5)
     publish(f"{OPUS}en-es", "en", "es")
-    german, french = served(f"hf:{T5}").values()
-    assert german.engine._model is french.engine._model
-    assert german.engine._prompt != french.engine._prompt
-    assert [model.bundle.name for model in served(f"hf:{T5}", "en-fr").values()] == ["en-fr", f"hf:{T5}"]
+    with patch("dragoman.server.models.open_engine", wraps=open_engine) as opening:
+        german, french = (backend.search.engine for backend in served(f"hf:{T5}").values())
+    assert opening.call_count == 1
+    assert german.score([[5, 6]], [[7]]) != french.score([[5, 6]], [[7]])
+    assert [model.name for model in served(f"hf:{T5}", "en-fr").values()] == ["en-fr", f"hf:{T5}"]
     assert list(served(source="en", target="es")) == ["en-es"]
-    names = {pair: model.bundle.name for pair, model in served().items()}
+    names = {pair: model.name for pair, model in served().items()}
     assert names == {"en-fr": "en-fr", "en-de": "en-de", "en-es": f"hf:{OPUS}en-es"}
     assert len(served(str(random_models.save_m2m100(tmp_path).folder))) == 100 * 99

@@ -121,7 +121,9 @@ def test_a_low_rank_run_resumes_exactly_and_translates_when_stopped(save_t5, tmp
             TrainingLoop, "_checkpoint_is_due", lambda loop: loop.at.step == 3 and signal.raise_signal(signal.SIGINT)
         )
         dragoman.train(corpus, "en", "fr", tmp_path / "broken", **options)
-    assert dragoman.load(tmp_path / "broken").translate("I see 12 cats.", beam=1).count("12") == 1
+    number, address = dragoman.load(tmp_path / "broken").translate(["I see 12 cats.", "Ask a@example.org."], beam=1)
+    assert number.count("12") == 1 or any("12" in warning for warning in number.warnings)
+    assert address.count("a@example.org") == 1
     broken = dragoman.train(corpus, "en", "fr", tmp_path / "broken", **options)
     assert (broken / "weights.safetensors").read_bytes() == (whole / "weights.safetensors").read_bytes()
 

@@ -4,15 +4,22 @@ import json
 
 import pytest
 import torch
-from dragoman.translator.draft import Draft
 from safetensors.torch import load_file, save_file
 
 import dragoman
 from dragoman.api.finding import open_model
-from dragoman.memory import Memory
+from dragoman.backends.seq2seq import Seq2SeqBackend
+from dragoman.content import Content
 from dragoman.tokenizers import UNKNOWN
 
 TAGS = ["fra", "por", "pob", "cmn_Hans", "cmn_Hant", "nob", "nob_Hebr", "nno", "srp_Cyrl", "srp_Latn", "hbs"]
+
+
+def inputs_for(text, bundle):
+    """Each part of the text, as the model is given it."""
+    backend, content = Seq2SeqBackend([bundle]), Content.of([text])
+    places, _ = backend.cut(content)
+    return [backend.search.input_for(content.slice(place)) for place in places]
 
 
 def test_tied_output_weights_win_over_a_stored_head(save_marian):
@@ -58,8 +65,8 @@ def test_words_that_only_the_source_side_can_spell_are_translated(tmp_path, monk
     pairs = [(f"Кошка видит 猫 {source}", target) for source, target in random_models.TOY_PAIRS[:300]]
     monkeypatch.setattr(random_models, "TOY_PAIRS", pairs)
     bundle = open_model(str(random_models.save_marian(tmp_path).folder))
-    (sentence,) = Draft("Кошка видит 猫鼬猫.", bundle, [], Memory([])).sentences
-    assert [span.fill for span in sentence.spans] == ["鼬"]
+    (sentence,) = inputs_for("Кошка видит 猫鼬猫 и Жужу.", bundle)
+    assert [slot.fill for slot in sentence.slots] == ["Жужу"]  # It lacks 鼬 too, but a rare Han character is no name.
 
 
 def test_a_vocabulary_that_does_not_cover_its_pieces_is_refused(save_marian):
@@ -86,4 +93,4 @@ def test_punctuation_that_the_vocabulary_lacks_is_normalised_and_cuts_nothing(tm
     ours, expected = bundle.vocabulary.source.encode([text, plain])
     assert ours == expected
     assert UNKNOWN not in ours
-    assert [sentence.masked for sentence in Draft(text, bundle, [], Memory([])).sentences] == [text]
+    assert [sentence.masked for sentence in inputs_for(text, bundle)] == [text]

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import requests
 
+from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.directions import Direction
 from dragoman.engines.base import Hypothesis
 from dragoman.memory import Memory
@@ -15,7 +16,8 @@ from dragoman.server import running
 from dragoman.server.access import Access
 from dragoman.server.corrections import Corrections
 from dragoman.server.service import Service
-from dragoman.translator import TextPipeline
+from dragoman.text.glossary import Glossary
+from dragoman.translator import Pipeline
 
 PATIENCE = 60  # seconds before a test that hangs is failed
 
@@ -32,19 +34,27 @@ class WordList:
         self.batches = []
         self.permits = None  # While it is a semaphore, each batch needs a permit.
 
-    def search(self, sources, limits, beam):
+    def search(self, sources, limits, beam, prefixes=()):
         texts = [self.tokenizer.decode(source) for source in sources]
         self.batches.append(texts)
         if self.permits:
             assert self.permits.acquire(timeout=PATIENCE)
         if crash := [text for text in texts if "crash" in text]:
             raise RuntimeError(crash[0])
-        best = [re.sub(r"\w+", self._look_up, text) for text in texts]
-        versions = [[text, f"Oui, {text}", f"Bon, {text}"][:beam] for text in best]
-        return [[Hypothesis(tokens, -at) for at, tokens in enumerate(self.tokenizer.encode(own))] for own in versions]
+        found = [[Hypothesis(tokens, -at) for at, tokens in enumerate(self._versions(source))] for source in sources]
+        return [
+            [one for one in some if one.tokens[: len(prefix)] == list(prefix)][:beam]
+            for some, prefix in zip(found, prefixes or [()] * len(sources), strict=True)
+        ]
 
     def score(self, sources, targets):
-        return [[0.0] * (len(target) + 1) for target in targets]
+        """Each word that its best hypothesis lacks makes all of a target less likely."""
+        scores = []
+        for source, target in zip(sources, targets, strict=True):
+            texts = map(self.tokenizer.decode, (self._versions(source)[0], target))
+            best, given = (set(re.findall(r"\w+", text)) for text in texts)
+            scores.append([-1.0 * len(given - best)] * (len(target) + 1))
+        return scores
 
     def attend(self, sources, targets):
         return [None] * len(sources)
@@ -59,15 +69,19 @@ class WordList:
             self.permits = None
             permits.release(100)
 
+    def _versions(self, source):
+        best = re.sub(r"\w+", self._look_up, self.tokenizer.decode(source))
+        return self.tokenizer.encode([best, f"Oui, {best}", f"Bon, {best}"])
+
     def _look_up(self, word):
         found = self.words.get(word[0].lower(), word[0])
         return found.capitalize() if word[0].istitle() else found
 
 
-def stand_in(bundle, source, target, words, **tables):
+def stand_in(bundle, source, target, words, glossary=(), **options):
     manifest = bundle.manifest.model_copy(update={"length_ratio": 0.5})
     bundle = replace(bundle, manifest=manifest).only(Direction(source, target))
-    return TextPipeline([bundle], WordList(bundle.vocabulary.source, words), **tables)
+    return Pipeline(Seq2SeqBackend([bundle], WordList(bundle.vocabulary.source, words)), Glossary(glossary), **options)
 
 
 class Client:
@@ -101,7 +115,7 @@ def serving(*models, key=None, loopback=True, port=0, corrections=None):
     with running.listen("127.0.0.1", port) as listener, closing(Service(models, 1, corrections)) as service:
         server = running.Server(service, Access(key, loopback))
         client = Client(running.address_of(listener))
-        client.server, client.service, client.engine = server, service, models[0].engine
+        client.server, client.service, client.engine = server, service, models[0].backend.search.engine
         client.thread = threading.Thread(target=server.run, args=[[listener]])
         client.thread.start()
         try:

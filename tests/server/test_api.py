@@ -120,7 +120,8 @@ def test_alignments_count_code_points_and_survive_a_pivot(api):
     source = "📚 le chat voit 12 chien."
     answer = api.translate(source, source="fr", target="de", alignments=True, glossary={"chat": "alter Kater"}).json()
     assert linked(source, answer) == [
-        ("📚", "📚"), ("le", "der"), ("chat", "alter Kater"), ("voit", "sieht"), ("12", "12"), ("chien", "hund")
+        ("📚", "📚"), ("le", "der"), ("chat", "alter"), ("chat", "Kater"),
+        ("voit", "sieht"), ("12", "12"), ("chien", "hund"),
     ]  # fmt: skip
 
 
@@ -171,7 +172,7 @@ def test_any_language_code_is_served(bundle):
 
 def test_a_direct_model_beats_a_pivot_and_a_pair_is_served_once(bundle, french):
     onward, direct = stand_in(bundle, "fr", "de", {}), stand_in(bundle, "en", "de", GERMAN)
-    assert ServedLanguages([french, onward, direct]).chain("en", "de").models == (direct,)
+    assert ServedLanguages([french, onward, direct]).pair("en", "de").pipeline is direct
     with pytest.raises(DragomanError, match="both translate en into fr"):
         ServedLanguages([french, french])
 

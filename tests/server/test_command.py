@@ -15,11 +15,10 @@ from support import cli, command
 
 import dragoman
 from dragoman.api import finding
-from dragoman.bundle import Bundle
 from dragoman.errors import DragomanError
 from dragoman.server import running
 from dragoman.server.corrections import Corrections
-from dragoman.server.models import open_models
+from dragoman.server.models import choose_models, open_models
 
 
 @pytest.fixture(scope="module")
@@ -108,9 +107,13 @@ def test_a_new_memory_takes_corrections_then_and_later(unstarted, model, german,
     assert "corrections are saved" not in unstarted(*flags, "--no-suggestions").err
 
 
+def backends_of(*folders):
+    return choose_models([*map(str, folders)], None, None, print)
+
+
 def test_a_table_of_corrections_keeps_to_one_pair_of_languages(model, german, tmp_path):
     corrections = Corrections(store := tmp_path / "new.tsv", [("en", "fr"), ("en", "de")])
-    models = open_models([*map(Bundle.open, (model, german))], [], [str(store)], "cpu", 1, print)
+    models = open_models(backends_of(model, german), [], [str(store)], "cpu", 1, print)
     with serving(*models, corrections=corrections) as api:
         asked = {"q": "cat", "s": "matou", "source": "en"}
         assert [api.post("/suggest", data=asked | {"target": code}).status_code for code in ("de", "fr")] == [400, 200]
@@ -137,7 +140,7 @@ def test_of_several_glossaries_and_memories_the_first_wins(model, tmp_path):
         (tmp_path / f"{name}.tsv").write_text(f"en\tfr\n{rows}")
         files.append(str(tmp_path / f"{name}.tsv"))
     for tables in (files, []), ([], files):
-        (translator,) = open_models([Bundle.open(model)], *tables, "cpu", 1, print)
+        (translator,) = open_models(backends_of(model), *tables, "cpu", 1, print)
         assert translator.translate(["cat", "dog"]) == ["matou", "toutou"]
 
 
@@ -178,7 +181,7 @@ def test_a_table_goes_only_to_the_languages_that_it_names(model, german, tmp_pat
 
     def cats(*models):
         files = {"glossaries": [], "memories": [], kind: [str(tmp_path / name)]}
-        opened = open_models([*map(Bundle.open, models)], **files, device="cpu", threads=1, tell=print)
+        opened = open_models(backends_of(*models), **files, device="cpu", threads=1, tell=print)
         results = [translator.translate(["cat"])[0] for translator in opened]
         return [result if result.score == 0 else None for result in results]  # What the model wrote has a score.
 

@@ -32,7 +32,7 @@ def word_document(padding=b"", packing=zipfile.ZIP_DEFLATED):
 
 @pytest.mark.parametrize("sample", SAMPLES, ids=lambda path: path.suffix)
 def test_a_document_comes_back_as_the_library_would_write_it(api, sample):
-    expected, model = io.BytesIO(), api.service.languages.chain("en", "fr").models[0]
+    expected, model = io.BytesIO(), api.service.languages.pair("en", "fr").pipeline
     translate_file(model.translate_passages, sample, expected, source_lang="en", target_lang="fr", notify=print)
     assert api.fetch(api.upload(sample.name, sample.read_bytes())).content == expected.getvalue()
 

@@ -40,7 +40,8 @@ def test_concurrent_requests_share_a_batch_and_each_gets_its_own_answer(api, poo
         until(lambda: waiting(api) == 20)
     assert [a.result().json()["translatedText"] for a in asked] == [f"Le chat{n} voit {n}." for n in range(20)]
     first, *later = map(len, api.engine.batches)
-    assert (first, set(later)) == (1, {20})  # A term may take a second search, which they share too.
+    # A term takes further searches, some with several tries for each request, and they share those too.
+    assert (first, later[0], {size % 20 for size in later}) == (1, 20, {0})
 
 
 def test_one_requests_failure_spares_the_rest_of_its_batch(api, pool):

@@ -220,7 +220,7 @@ def test_a_missing_model_is_named_with_its_cure_and_used_once_it_is_there(page, 
         page.goto(first.url)
         page.select_option("#source", "auto")
         page.fill("#input", "Me gusta mucho el café por la mañana.")
-        alert(page).to_contain_text("dragoman models download --from es --to fr")
+        alert(page).to_contain_text("no model from Spanish into French. Whoever runs it can install one.")
         expect(page.locator("#source option:checked")).to_have_text("Spanish (detected)")
         page.fill("#input", in_french)
         alert(page).to_contain_text("This is in French already. This server has no model from French into English")
@@ -230,7 +230,7 @@ def test_a_missing_model_is_named_with_its_cure_and_used_once_it_is_there(page, 
         page.select_option("#source", "en")
         page.fill("#input", "le chat.")
         page.click("#swap")
-        alert(page).to_contain_text("dragoman models download --from fr --to en")
+        alert(page).to_contain_text("no model from French into English. Whoever runs it can install one.")
     with serving(french, stand_in(bundle, "fr", "en", ENGLISH), port=first.port):
         expect(page.locator("#output")).to_have_text("the cat.")
 

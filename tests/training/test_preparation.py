@@ -6,15 +6,16 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
-from dragoman.text.spans import SLOTS, TAUGHT_SLOTS
 from hypothesis import given
 from hypothesis import strategies as st
 from support import ROOT, TOY_PAIRS, cli, tiny_flags, train_tiny, write_pairs
 
 import dragoman
 from dragoman import DragomanError
+from dragoman.backends.seq2seq.slots import TAUGHT_SLOTS
 from dragoman.bundle import Bundle
 from dragoman.config import Settings, gather_choices, make_settings, parse_duration
+from dragoman.content import MARKER
 from dragoman.text.orthography import learn_orthography, merge_orthography
 from dragoman.tokenizers import UNKNOWN, Prompt, Vocabulary
 from dragoman.tokenizers.subwords import Subwords
@@ -168,10 +169,11 @@ def test_the_dictionary_finds_translations():
 def test_lessons_have_the_same_slots_on_both_sides():
     lessons = list(Augmenter(TOY_PAIRS, *learn_orthography(TOY_PAIRS)).pairs_from(TOY_PAIRS, len(TOY_PAIRS)))
     for source, target in lessons:
-        slots = re.findall(f"[{SLOTS}]", source)
-        assert slots == list(SLOTS[: len(slots)]) == sorted(re.findall(f"[{SLOTS}]", target))
+        slots = MARKER.findall(source)
+        assert slots == list(TAUGHT_SLOTS[: len(slots)]) == sorted(MARKER.findall(target))
         assert not re.search(r"\d", source + target)
-    assert (f"{SLOTS[0]} likes a cow near the river.", f"{SLOTS[0]} aime une vache près de la rivière.") in lessons
+    slot = TAUGHT_SLOTS[0]
+    assert (f"{slot} likes a cow near the river.", f"{slot} aime une vache près de la rivière.") in lessons
     assert ("house", "maison") in lessons or ("House", "Maison") in lessons
     originals = {target: source for source, target in TOY_PAIRS}
     assert any(source != originals[target] for source, target in lessons if target in originals)
