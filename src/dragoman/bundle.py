@@ -70,7 +70,7 @@ class Bundle:
         try:
             manifest = read_manifest(folder)
             orthography = {
-                key: Orthography(**own) for key, own in json.loads((folder / ORTHOGRAPHY).read_bytes()).items()
+                key: Orthography(**stored) for key, stored in json.loads((folder / ORTHOGRAPHY).read_bytes()).items()
             }
             vocabulary = Vocabulary.load(folder, manifest.settings)
             first = next(each_direction(manifest.directions))
@@ -107,14 +107,14 @@ class Bundle:
 
     def only(self, direction: Direction) -> Self:
         """As a model that offers no other direction."""
-        own = {"directions": [DirectionSet.of(direction)], "length_ratio": self.length_ratio}
-        manifest = self.manifest.model_copy(update=own)
+        changes = {"directions": [DirectionSet.of(direction)], "length_ratio": self.length_ratio}
+        manifest = self.manifest.model_copy(update=changes)
         return replace(self, manifest=manifest, direction=direction, orthographies={})
 
     def save(self) -> None:
         self.vocabulary.save(self.folder)
         sides = self.orthographies or {"source": self.source_orthography, "target": self.target_orthography}
-        orthography = {key: asdict(own) for key, own in sides.items()}
+        orthography = {key: asdict(side) for key, side in sides.items()}
         write_bytes(self.folder / ORTHOGRAPHY, json.dumps(orthography, ensure_ascii=False).encode())
         write_bytes(self.folder / MANIFEST, self.manifest.model_dump_json(indent=2).encode())
 
@@ -141,8 +141,10 @@ class Bundle:
     @cached_property
     def length_ratio(self) -> float:
         source, target = self.direction[:2]
-        own = (way.length_ratio for way in self.manifest.directions if source in way.sources and target in way.targets)
-        return next(own, None) or self.manifest.length_ratio
+        ratios = (
+            way.length_ratio for way in self.manifest.directions if source in way.sources and target in way.targets
+        )
+        return next(ratios, None) or self.manifest.length_ratio
 
     @cached_property
     def prompt(self) -> Prompt:

@@ -82,6 +82,18 @@ def test_a_code_ends_where_the_prose_begins(text, codes):
     assert written(text, (form for form in set(find_forms(text)) if form.kind == "code")) == codes
 
 
+@pytest.mark.parametrize(
+    ("code", "text", "codes"),
+    [
+        ("fi", "Käytä valitsinta -v, kun hinnat ja -kulut nousevat.", ["-v"]),
+        ("es", "El tren -dijo ella, sale hoy.", []),
+        ("en", "Use the -name option.", ["-name"]),
+    ],
+)
+def test_a_word_after_a_dash_is_an_option_only_in_english(code, text, codes):
+    assert written(text, find_forms(text, language_of(code))) == codes
+
+
 def test_a_term_needs_its_capitals_and_a_plural_is_told_from_a_verb():
     terms = {"IT": "informatique", "seal": "joint", "save": "enregistrer", "eye": "œil", "eyes": "yeux", "Window": ""}
     found = Glossary(terms.items()).find(

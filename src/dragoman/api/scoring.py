@@ -49,7 +49,7 @@ def evaluate(
         raise DragomanError("a loaded translator keeps the memory that it was loaded with; give `memory` to `load`")
     first = model if isinstance(model, Translator) else load(model, source=source, target=target, memory=memory)
     languages = first.source_lang, first.target_lang
-    if not all(code is None or closest([own], code) for own, code in zip(languages, (source, target), strict=True)):
+    if not all(code is None or closest([known], code) for known, code in zip(languages, (source, target), strict=True)):
         raise DragomanError(f"{first.model} was loaded to translate {' to '.join(languages)}; load it again")
     if compare is None or isinstance(compare, Translator):
         other = compare
@@ -117,8 +117,8 @@ class Outputs:
 
     def calibrate(self) -> Calibration:
         self._require_unseen("--calibrate")
-        pairs, own = list(compress(self.pairs, self.unseen)), list(compress(self.translations[0], self.unseen))
-        fitted = calibrating.calibrate(only_model(self.translators[0]), pairs, translations=own)
+        pairs, outputs = list(compress(self.pairs, self.unseen)), list(compress(self.translations[0], self.unseen))
+        fitted = calibrating.calibrate(only_model(self.translators[0]), pairs, translations=outputs)
         if not fitted.pairs:
             raise DragomanError("the corpus has no sentence that needs the model; --calibrate needs real text")
         return fitted
@@ -126,14 +126,14 @@ class Outputs:
     def write_review(self, path: Path, size: int) -> int:
         self._require_unseen("--review")
         rows = compress(zip((source for source, _ in self.pairs), *self.translations, strict=True), self.unseen)
-        return ratings.write_sample(path, [own.model for own in self.translators], rows, size)
+        return ratings.write_sample(path, [translator.model for translator in self.translators], rows, size)
 
     def _require_unseen(self, flag: str) -> None:
         if not self.unseen.any():
             raise DragomanError(f"every pair of the corpus was trained on; {flag} needs some that were not")
 
     def _score(self, chosen: np.ndarray) -> Scores:
-        first, *other = (list(compress(own, chosen)) for own in self.translations)
+        first, *other = (list(compress(outputs, chosen)) for outputs in self.translations)
         references = [target for _, target in compress(self.pairs, chosen)]
         return score(first, references, self.translators[0].target_lang, *other)
 
@@ -154,4 +154,4 @@ def translate_pairs(
     models = [file.parent.parent for file in files_read_by(*translators) if file.name == LEARNT]
     unseen = ~trained_on(whole, models)
     sources = [source for source, _ in whole]
-    return Outputs(translators, whole, [own.translate(sources, beam=beam) for own in translators], unseen)
+    return Outputs(translators, whole, [translator.translate(sources, beam=beam) for translator in translators], unseen)

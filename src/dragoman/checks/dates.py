@@ -25,8 +25,7 @@ def _is_numbered(date: Date, translation: Content, languages: LanguagePair) -> b
     """Whether the translation has the month in digits, as in 3月 and 5.3.2024."""
     for number in find_numbers(translation.text, languages.target) if date.month else ():
         around = translation.text[max(number.start - 1, 0) : number.end + 1]
-        if date.month in number.parts and (
-            len(number.parts) > 1 or regex.search(r"[/-]|\d\.", around) or cldr.numbers_its_months(languages.target)
-        ):
+        is_in_a_date = len(number.parts) > 1 or regex.search(r"[/-]|\d\.", around)
+        if date.month in number.parts and (is_in_a_date or cldr.numbers_its_months(languages.target)):
             return True
     return False

@@ -33,11 +33,10 @@ def check(source: Content, translation: Content, languages: LanguagePair) -> Ite
     share = (size(translation.text) + SLACK) / (usual + SLACK)
     if SHORTEST_WITH_FEWER_SENTENCES < share < LONGEST or not all(cldr.locale_of(side.code) for side in languages):
         return
+    sentences = _sentences(source, languages.source.code) if _INNER_STOP.search(source.text) else 0
     if share >= LONGEST:
         yield TOO_LONG.at(whole)
-    elif _INNER_STOP.search(source.text) and _sentences(translation, languages.target.code) < _sentences(
-        source, languages.source.code
-    ):
+    elif _sentences(translation, languages.target.code) < sentences:
         yield LOST_SENTENCE.at(whole)
     elif share < SHORTEST:
         yield TOO_SHORT.at(whole)

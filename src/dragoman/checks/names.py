@@ -22,12 +22,6 @@ def check(source: Content, translation: Content, languages: LanguagePair) -> Ite
         return
     for start, end, is_sure in find_persons(source.text, languages.source):
         name = source.text[start:end]
-        if (
-            name in translation.text
-            and not languages.target.inflects_names
-            and not regex.search(rf"{name}\w", translation.text)
-        ):
-            continue
         is_term = any(term.start < end and start < term.end for term in source.terms)
         words = [word for word in name.split() if len(word) > 2] or name.split()
         if not is_term and not all(_has(word, translation.text, languages.target) for word in words):

@@ -21,9 +21,7 @@ SMALL_NUMBERS = range(2, 13)  # those that are looked for in words too
 
 def check(source: Content, translation: Content, languages: LanguagePair) -> Iterator[Issue]:
     """A number may be in digits on one side and in words on the other."""
-    before, after = (
-        _Side(content.text, language) for content, language in zip((source, translation), languages, strict=True)
-    )
+    before, after = _Side(source.text, languages.source), _Side(translation.text, languages.target)
     if not (before.numbers or after.numbers):
         yield from _changed_words(before, after)
         return
@@ -94,22 +92,21 @@ class _Side:
 
     def has_otherwise(self, value: Decimal, number: Number, other: "_Side") -> bool:
         """Whether it has that value of the other side's number, though not as the same digits."""
-        mine = {found for own in self.numbers for found in (*own.values, *own.parts[:1])}
+        mine = {found for written in self.numbers for found in (*written.values, *written.parts[:1])}
         if 1 <= value <= 12 and value == int(value) and cldr.months(self.language):
             month = Date(0, 0, int(value))  # 3月 and 5/3/2024 have March.
             if _may_be_a_month(number, other) and mentions(month, self.text, self.language):
                 return True
-        if (value - 12 in mine and value <= 24 and self.names_a_part_of_day()) or (
-            value + 12 in mine and value <= 12 and other.names_a_part_of_day()
-        ):
+        if value - 12 in mine and value <= 24 and self.names_a_part_of_day():
+            return True  # 3 in the afternoon, for 15
+        if value + 12 in mine and value <= 12 and other.names_a_part_of_day():
             return True
         if any(_is_same_year(value, found) or _is_same_year(found, value) for found in mine):
             return True
         if 1900 < value < 2000 and value % 10 == 0 and is_spelt(value % 100, self.text, self.language):
             return True  # the seventies
-        if not cldr.scales(self.language) and any(
-            len(own.parts) < 3 for own in self.numbers if own.digits == number.digits
-        ):
+        has_digits = any(found.digits == number.digits and len(found.parts) < 3 for found in self.numbers)
+        if has_digits and not cldr.scales(self.language):
             return True  # Its words for a million are not known.
         return is_spelt(value, self.text, self.language)
 

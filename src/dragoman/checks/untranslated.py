@@ -29,12 +29,11 @@ def check(source: Content, translation: Content, languages: LanguagePair) -> Ite
     present = set(written)
     shared = [word for word in ordinary if word[0].lower() in present]
     whole = 0, len(source.text)
+    is_mostly_shared = sum(map(_weight, shared)) > max(3, MOST_SHARED * sum(map(_weight, ordinary)))
     if words and [word[0].lower() for word in words] == written:
         is_sentence = len(words) > 2 and sum(map(_weight, ordinary)) > 1
         yield UNTRANSLATED.at(whole, _quoted(source.spelt(whole))) if is_sentence else SAME.at(whole)
-    elif sum(map(_weight, shared)) > max(3, MOST_SHARED * sum(map(_weight, ordinary))) and _are_in_order(
-        words, written
-    ):
+    elif is_mostly_shared and _are_in_order(words, written):
         yield UNTRANSLATED.at(whole, _quoted(source.spelt(whole)))
     elif len(shared) >= COPIED_RUN and (run := _copied_run(words, translation.text)):
         yield UNTRANSLATED.at(run, _quoted(source.spelt(run)))

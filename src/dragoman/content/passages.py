@@ -20,7 +20,7 @@ class Match(NamedTuple):
     target: str
     percentage: int  # of the two sources' words, those that they share, in order; only an exact match has 100
     kind: MatchKind
-    """The translation is the target: as it stands; with other numbers, placeholders, case or final punctuation; or
+    """The translation is the target: as it stands; with other numbers, placeholders, case or last mark; or
     with the differing words translated anew. Or else it is the model's own, and the match is only there to be seen."""
 
 

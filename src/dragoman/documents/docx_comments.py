@@ -19,7 +19,11 @@ _STRICT_RELATIONS = "http://purl.oclc.org/ooxml/officeDocument/relationships"
 
 def comment_on_doubts(package: Package, paragraphs: Iterable[WordParagraph]) -> None:
     """`paragraphs` are those of the body, already written. Word shows no comment in a header."""
-    doubtful = [own for own in paragraphs if any(sentence.confidence < DOUBTFUL for sentence in own.unit.sentences)]
+    doubtful = [
+        paragraph
+        for paragraph in paragraphs
+        if any(sentence.confidence < DOUBTFUL for sentence in paragraph.unit.sentences)
+    ]
     if not doubtful:
         return
     namespace = etree.QName(doubtful[0].node).namespace
@@ -29,7 +33,7 @@ def comment_on_doubts(package: Package, paragraphs: Iterable[WordParagraph]) -> 
         comment = add_child(comments, "comment")
         comment.attrib.update({identifier: number, f"{{{namespace}}}author": "Dragoman"})
         sentences = [sentence for sentence in paragraph.unit.sentences if sentence.confidence < DOUBTFUL]
-        for sentence, description in zip(sentences, (describe([own])[0] for own in sentences), strict=True):
+        for sentence, description in zip(sentences, (describe([one])[0] for one in sentences), strict=True):
             for line in description, f"Source: {sentence.source}":
                 add_child(add_child(add_child(comment, "p"), "r"), "t").text = safe_xml.without_controls(line)[0]
         anchor = [paragraph.node, *paragraph.node.iterancestors(paragraph.node.tag)][-1]  # Nor in a text box.

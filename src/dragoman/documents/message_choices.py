@@ -29,16 +29,16 @@ def target_branches(
     choice: icu.Choice, outer: PluralCount | None, job: Job
 ) -> list[tuple[icu.Branch, PluralCount | None]]:
     """The same for the target language. New categories stand before `other`, which also serves whole millions."""
-    own, spellings = source_branches(choice, outer), _spellings(choice)
+    written, spellings = source_branches(choice, outer), _spellings(choice)
     given = {branch.selector: branch for branch in choice.branches if branch.selector in CATEGORIES}
     if choice.kind == "select" or "other" not in given:
-        return own
+        return written
     shows_count = {name: not set(spellings).isdisjoint(_arguments(branch.parts)) for name, branch in given.items()}
     forms = plural_forms(
         shows_count, job.source_lang, job.target_lang, ordinal=choice.kind == "selectordinal", millions=False
     )
     branches: list[tuple[icu.Branch, PluralCount | None]] = []
-    for branch, count in own:
+    for branch, count in written:
         if branch.selector not in given:
             branches.append((branch, count))
         for form in forms:

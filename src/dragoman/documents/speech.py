@@ -57,7 +57,7 @@ def translate_cues(lines: list[str], cues: list[Cue], dialect: Dialect, job: Job
     rows = {row: _read_row(lines[row], row, cue, dialect, job) for cue in cues for row in cue.rows}
     rolling = [] if dialect.is_ass else cues
     repeats = find_repeats(rolling, lambda row: "\n".join(" ".join(text_of(line.words).split()) for line in rows[row]))
-    sentences = list(_sentences([line for row, own in rows.items() if row not in repeats for line in own]))
+    sentences = list(_sentences([line for row, said in rows.items() if row not in repeats for line in said]))
     joins = [_join(sentence) for sentence in sentences]
     for sentence, (unit, _) in zip(sentences, joins, strict=True):
         check_passage(unit, sentence[0].row + 1, job)

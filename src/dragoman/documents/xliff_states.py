@@ -46,8 +46,13 @@ def mark_version_2(segment: etree._Element, matches: Matches) -> None:
         if (module := unit.find(f"{{{_MATCHES}}}matches")) is None:
             unit.insert(0, module := etree.Element(f"{{{_MATCHES}}}matches", nsmap={"mtc": _MATCHES}))
         segment.set("id", segment.get("id") or f"{AUTHOR}-{unit.findall('{*}segment').index(segment) + 1}")
-        own = {"ref": f"#{segment.get('id')}", "type": "tm", "similarity": str(match.percentage), "origin": AUTHOR}
-        _fill(etree.SubElement(module, f"{{{_MATCHES}}}match", own), match, segment)
+        attributes = {
+            "ref": f"#{segment.get('id')}",
+            "type": "tm",
+            "similarity": str(match.percentage),
+            "origin": AUTHOR,
+        }
+        _fill(etree.SubElement(module, f"{{{_MATCHES}}}match", attributes), match, segment)
 
 
 def add_notes(holder: etree._Element, sentences: Sequence[TranslatedSentence]) -> None:

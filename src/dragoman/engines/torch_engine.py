@@ -108,8 +108,8 @@ class TorchEngine:
                 for row, index in enumerate(batch):
                     if position < len(targets[index]):
                         likeliest = list(zip(tokens[row].tolist(), top[row].exp().tolist(), strict=True))
-                        own = slice(len(self._prompt.source), len(self._prompt.source) + len(sources[index]))
-                        looked = None if attention is None else attention[row, own].tolist()
+                        past_prompt = slice(len(self._prompt.source), len(self._prompt.source) + len(sources[index]))
+                        looked = None if attention is None else attention[row, past_prompt].tolist()
                         results[index].append(TokenChoice(chosen[row], likeliest, looked))
         return results
 

@@ -35,8 +35,8 @@ def calibrate(
     """
     chrf, features, scores = CHRF(), [], []
     for translation, reference in _translated(Pipeline(model), pairs, deadline or math.inf, translations):
-        if own := features_of_worst(translation):
-            features.append(own)
+        if worst := features_of_worst(translation):
+            features.append(worst)
             scores.append(chrf.sentence_score(translation, [reference]).score)
     default = default_calibration(model.bundle)
     if not features:

@@ -59,7 +59,7 @@ def closest(codes: Collection[str], wanted: str) -> list[str]:
     fits = {}
     for code in codes:
         if closeness(_bokmal_for_norwegian(code), asked):
-            details = [bool(other) for own, other in zip(parse(code)[1:], parse(asked)[1:], strict=True) if own]
+            details = [bool(other) for offered, other in zip(parse(code)[1:], parse(asked)[1:], strict=True) if offered]
             fits[code] = details.count(True), -details.count(False), code.lower() == wanted.lower()
     return [code for code, fit in fits.items() if fit == max(fits.values())]
 

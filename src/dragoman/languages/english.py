@@ -80,6 +80,7 @@ _NAME_CUES = NameCues(
 ENGLISH = Language(
     quotes=("“", "”"),
     title_case=True,
+    word_options=True,
     loanwords=frozenset({"naïve", "naïvely", "naïveté", "coöperate"}),
     abbreviations="Mrs?|Ms|Mx|Dr|Prof",
     before_numbers="Nos?",

@@ -41,6 +41,7 @@ class Language:
     capitals: Mapping[str, str] = field(default_factory=dict)  # the letters whose capital is not Unicode's default
     rare_letters: Mapping[str, str] = field(default_factory=dict)  # that a vocabulary may lack, each with its nearest
     loanwords: frozenset[str] = frozenset()  # its own words with a letter that it otherwise lacks
+    word_options: bool = False  # whether -name is a program's option, since no compound or aside is written so
     abbreviations: str = ""  # pattern: words whose dot ends no sentence
     before_numbers: str = ""  # pattern: those whose dot does end one, unless a number follows
 

@@ -61,9 +61,8 @@ def _with_numbers_of(text: str, source: str, target: str, languages: LanguagePai
     if len(old) != len(new) or not pairs:
         return (source, target) if len(old) == len(new) else None
     # A number that only the target has, such as the same distance in kilometres, may depend on the old ones.
-    if has_ambiguous_numbers(text, source, languages.source) or not all(
-        any(_is_same(n, was) for was in old) for n in written
-    ):
+    has_more = not all(any(_is_same(number, was) for was in old) for number in written)
+    if has_more or has_ambiguous_numbers(text, source, languages.source):
         return None
     edits: tuple[list[Edit], list[Edit]] = [], []
     for was, now in pairs:
@@ -95,16 +94,13 @@ def _can_take_the_place(new: Number, old: Number, written: Number, target: str, 
         return False
     if not new.values:  # A date or a time in digits may have its parts in another order.
         return written.digits == old.digits
-    if regex.match(rf"['’-]?(?![{CLINGING}])\p{{L}}", target, pos=written.end) and not _has_unit_symbol(
-        target, written
-    ):
+    has_ending = regex.match(rf"['’-]?(?![{CLINGING}])\p{{L}}", target, pos=written.end)
+    if has_ending and not _has_unit_symbol(target, written):
         return False  # 2nd, 5'te
     if not regex.match(r"\.?\s*\p{L}", target, pos=written.end):
         return True
     locale = cldr.locale_of(language.code)
-    return locale is None or locale.plural_form(old.values[0].normalize()) == locale.plural_form(
-        new.values[0].normalize()
-    )
+    return locale is None or len({locale.plural_form(number.values[0].normalize()) for number in (old, new)}) == 1
 
 
 def _has_unit_symbol(target: str, number: Number) -> bool:

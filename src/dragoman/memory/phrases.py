@@ -27,7 +27,7 @@ class LinkedExample(NamedTuple):
     pair: LinkedPair
     similarity: float  # of its source to the new sentence; 0 for the model's own translation
     is_match: bool = False  # whether it is near enough to be compared whole
-    is_own: bool = False
+    is_draft: bool = False
 
 
 class PhraseFeatures(NamedTuple):
@@ -39,7 +39,7 @@ class PhraseFeatures(NamedTuple):
     target_fit: float = 0
     similarity: float = 0  # of the nearest example that has it
     remembered: float = 0  # whether the memory has it
-    own: float = 0  # whether the model wrote it
+    drafted: float = 0  # whether the model wrote it
     context: float = 0  # how many tokens, up to `CONTEXT`, the example shares with the new sentence around it
     stray: float = 0  # whether only one example has it, and that is no match
     loose_words: float = 0  # unlinked ones at its ends
@@ -63,12 +63,12 @@ def generic(tokens: Tokens) -> tuple[str, ...]:
 def find_phrases(sentence: Tokens, examples: Sequence[LinkedExample]) -> list[Phrase]:
     found: dict[tuple[int, tuple[str, ...]], list[tuple[LinkedExample, Phrase]]] = defaultdict(list)
     for example in sorted(examples, key=lambda example: -example.similarity):
-        own = {
+        of_example = {
             (phrase.covered, tuple([t.key if t.kind == "punctuation" else t.text for t in phrase.target])): phrase
             for embedding in embeddings(sentence, example)
             for phrase in _extract(sentence, example.pair, embedding)
         }
-        for key, phrase in own.items():
+        for key, phrase in of_example.items():
             found[key].append((example, phrase))
     totals: Counter[int] = Counter()
     for (covered, _), sightings in found.items():
@@ -79,10 +79,10 @@ def find_phrases(sentence: Tokens, examples: Sequence[LinkedExample]) -> list[Ph
         features = phrase.features._replace(
             frequency=size * math.log(len(sightings) / (totals[covered] + 1)),
             similarity=size * nearest.similarity,
-            remembered=size * any(not example.is_own for example, _ in sightings),
-            own=size * any(example.is_own for example, _ in sightings),
-            context=size * max(0 if example.is_own else own.features.context for example, own in sightings),
-            stray=len(sightings) == 1 and not (nearest.is_match or nearest.is_own),
+            remembered=size * any(not example.is_draft for example, _ in sightings),
+            drafted=size * any(example.is_draft for example, _ in sightings),
+            context=size * max(0 if example.is_draft else seen.features.context for example, seen in sightings),
+            stray=len(sightings) == 1 and not (nearest.is_match or nearest.is_draft),
         )
         phrases.append(phrase._replace(features=features))
     return phrases + [_copy(sentence, at) for at, token in enumerate(sentence) if _may_be_copied(token)]
@@ -91,10 +91,10 @@ def find_phrases(sentence: Tokens, examples: Sequence[LinkedExample]) -> list[Ph
 def embeddings(sentence: Tokens, example: LinkedExample) -> Iterator[Embedding]:
     """For a match, first all that the two have in common. Then each run of tokens that they share."""
     new, old = generic(sentence), generic(example.pair.source)
-    if example.is_match or example.is_own:
+    if example.is_match or example.is_draft:
         blocks = Indel.opcodes(old, new).as_matching_blocks()
         yield {start + step: at + step for start, at, size in blocks for step in range(size)}
-    for start, key in enumerate(() if example.is_own else old):
+    for start, key in enumerate(() if example.is_draft else old):
         for at in (at for at, other in enumerate(new) if key == other) if key in new else ():
             if not (start and at and old[start - 1] == new[at - 1]):
                 size = 1
@@ -106,7 +106,7 @@ def embeddings(sentence: Tokens, example: LinkedExample) -> Iterator[Embedding]:
 
 def _extract(sentence: Tokens, pair: LinkedPair, embedding: Embedding) -> Iterator[Phrase]:
     source, target, links, source_fit, target_fit = pair
-    degrees = Counter(linked for own in links for linked in own)
+    degrees = Counter(linked for places in links for linked in places)
     for place in embedding.keys() - degrees.keys():  # A word that translates as nothing.
         if source[place].kind in ("word", "punctuation"):
             yield Phrase(1 << embedding[place], (), False, PhraseFeatures(source_fit=source_fit[place], dropped=1))

@@ -33,7 +33,7 @@ class RunFeatures(NamedTuple):
     longer: float
     frequency: float  # the logarithm of one more than the number of examples that have it
     similarity: float  # of the nearest of those, squared
-    own: float  # whether the model wrote it
+    drafted: float  # whether the model wrote it
     wording: float = 0  # for one long word of the nearest match: its similarity, squared
 
 
@@ -45,7 +45,7 @@ PHRASE_WEIGHTS = PhraseFeatures(
     target_fit=0.5,
     similarity=1.4,
     remembered=0.45,
-    own=0.6,
+    drafted=0.6,
     context=0.5,
     stray=-0.9,
     loose_words=0.6,
@@ -54,7 +54,7 @@ PHRASE_WEIGHTS = PhraseFeatures(
     copied=-1.8,
 )
 # But `wording` is there so that a single correction's words are not given up for the model's.
-RUN_WEIGHTS = RunFeatures(word=-0.3, pair=0.75, longer=0.35, frequency=0.13, similarity=1.0, own=0.45, wording=7.0)
+RUN_WEIGHTS = RunFeatures(word=-0.3, pair=0.75, longer=0.35, frequency=0.13, similarity=1.0, drafted=0.45, wording=7.0)
 LENGTH = -2.1
 DISORDER = -0.25, -0.9, -1.2, -0.5  # for each two words that change places, against each guide
 # BLEU asks for no such cost, but grammar goes wrong between two words that no example has side by side.
@@ -103,7 +103,9 @@ class Recombiner:
         for stack in stacks[:-1]:
             for (covered, written), (score, used) in _pruned(stack):
                 rest = forced[len(written) - 1 :]
-                allowed = [own for own in options if rest[: len(own.keys)] == own.keys] if forced else options
+                allowed = (
+                    [option for option in options if rest[: len(option.keys)] == option.keys] if forced else options
+                )
                 for gain, keys, phrase in self._extensions(covered, written, allowed):
                     state = covered | phrase.covered, written + keys
                     if (size := state[0].bit_count()) == self._size:
@@ -150,18 +152,20 @@ class Recombiner:
             rivals[phrase.covered].append((score, keys, phrase))
         places = {covered: [at for at in range(self._size) if covered >> at & 1] for covered in rivals}
         best = [-math.inf] * self._size
-        for covered, own in rivals.items():
-            own[:] = heapq.nlargest(RIVALS, own, key=itemgetter(0))
+        for covered, ranked in rivals.items():
+            ranked[:] = heapq.nlargest(RIVALS, ranked, key=itemgetter(0))
             for at in places[covered]:
-                best[at] = max(best[at], own[0][0] / len(places[covered]))
+                best[at] = max(best[at], ranked[0][0] / len(places[covered]))
         options: list[_Option] = []
-        for covered, own in rivals.items():
+        for covered, ranked in rivals.items():
             by_guide = zip(DISORDER, self._guides, strict=False)
             earlier = tuple(
                 (weight * guide.trust, words) for weight, guide in by_guide if (words := guide.before(covered))
             )
             ceiling = sum(best[at] for at in places[covered])
-            options += (_Option(phrase, keys, score - ceiling, earlier if keys else ()) for score, keys, phrase in own)
+            options += (
+                _Option(phrase, keys, score - ceiling, earlier if keys else ()) for score, keys, phrase in ranked
+            )
         return options, sum(best)
 
 
@@ -180,29 +184,29 @@ def _pruned(stack: _Stack) -> list[tuple[tuple[int, Keys], Recombined]]:
 def _runs(sentence: Tokens, examples: Sequence[LinkedExample], usable: set[str]) -> dict[Keys, RunFeatures]:
     """Those that can be written with the usable tokens."""
     seen: dict[Keys, list[float]] = defaultdict(list)
-    own: set[Keys] = set()
+    drafted: set[Keys] = set()
     for example in examples:
         keys = (EDGE, *generic(example.pair.target), EDGE)
         runs, size = set(), 0
         for end, key in enumerate(keys, 1):
             size = min(size + 1, ORDER) if key in usable or key == EDGE else 0
             runs.update([keys[start:end] for start in range(end - size, end)])
-        if example.is_own:
-            own = runs
-        for run in () if example.is_own else runs:
+        if example.is_draft:
+            drafted = runs
+        for run in () if example.is_draft else runs:
             seen[run].append(example.similarity)
-    features = dict.fromkeys(own, RunFeatures(0, 0, 0, 0, 0, 1))
+    features = dict.fromkeys(drafted, RunFeatures(0, 0, 0, 0, 0, 1))
     wording = _wording(sentence, next(example for example in examples if example.is_match))
     for run, near in seen.items():
         sizes = len(run) == 1, len(run) == 2, len(run) > 2
-        features[run] = RunFeatures(*sizes, math.log1p(len(near)), max(near) ** 2, run in own, wording.get(run, 0))
+        features[run] = RunFeatures(*sizes, math.log1p(len(near)), max(near) ** 2, run in drafted, wording.get(run, 0))
     return features
 
 
 def _wording(sentence: Tokens, match: LinkedExample) -> dict[Keys, float]:
     """The long words by which the match translates what it shares with the sentence."""
     shared, (_, target, links, _, _) = next(embeddings(sentence, match)).keys(), match.pair
-    words = (key for key, own in zip(generic(target), links, strict=True) if own and shared >= set(own))
+    words = (key for key, linked in zip(generic(target), links, strict=True) if linked and shared >= set(linked))
     return {(word,): match.similarity**2 for word in words if len(word) > SHORT}
 
 

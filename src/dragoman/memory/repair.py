@@ -84,8 +84,8 @@ class Repair:
                 sound.setdefault(join(tokens), Proposal(tokens, found.score, False))
             if len(sound) == PROPOSALS:
                 break
-        ways = recombiner.search([phrase for phrase in phrases if phrase.features.own], generic(self._drafted))
-        score = ways[0].score if ways else min((own.score for own in sound.values()), default=0.0) - UNREACHED
+        ways = recombiner.search([phrase for phrase in phrases if phrase.features.drafted], generic(self._drafted))
+        score = ways[0].score if ways else min((proposal.score for proposal in sound.values()), default=0.0) - UNREACHED
         return [Proposal(with_quotes(self._drafted, targets), score, True), *sound.values()]
 
     def _is_safe(self, text: str, source: str) -> bool:
@@ -120,26 +120,26 @@ class Repair:
         ]
 
     def _examples(self, concordance: Sequence[StoredUnit], attention: Sequence[np.ndarray]) -> list[LinkedExample]:
-        own, *others = link(
+        drafted, *others = link(
             as_inside([*self.pairs, *self._usable(concordance)], self._languages.target), dict(enumerate(attention))
         )
-        self._link_new_words(own, attention[0])
+        self._link_new_words(drafted, attention[0])
         for match, shares in zip(others, attention[1:], strict=False):
             self._link_old_words(match, shares)
-        return [LinkedExample(own, 0.0, is_own=True)] + [
+        return [LinkedExample(drafted, 0.0, is_draft=True)] + [
             LinkedExample(pair, _similarity(self.sentence, pair.source), is_match=at < len(self.pairs))
             for at, pair in enumerate(others, 1)
         ]
 
-    def _link_new_words(self, own: LinkedPair, attention: np.ndarray) -> None:
+    def _link_new_words(self, drafted: LinkedPair, attention: np.ndarray) -> None:
         """An unlinked word could be left out. If the match lacks it, it goes with such a word of the translation."""
         old_source, old_target = (set(keys(side)) for side in self.pairs[1])
-        linked = {place for places in own.links for place in places}
-        new = [at for at, token in enumerate(own.target) if token.kind == "word" and token.key not in old_target]
-        free = [at for at in new if not own.links[at]] or new
-        for place, token in enumerate(own.source):
+        linked = {place for places in drafted.links for place in places}
+        new = [at for at, token in enumerate(drafted.target) if token.kind == "word" and token.key not in old_target]
+        free = [at for at in new if not drafted.links[at]] or new
+        for place, token in enumerate(drafted.source):
             if free and token.kind == "word" and token.key not in old_source and place not in linked:
-                own.links[free[attention[free, place].argmax()]].append(place)
+                drafted.links[free[attention[free, place].argmax()]].append(place)
 
     def _link_old_words(self, match: LinkedPair, attention: np.ndarray) -> None:
         """If the model looks at a word that the sentence lacks, what it writes then goes with that, to be safe."""
@@ -157,7 +157,9 @@ class Repair:
         for term, fill in self._terms:
             for at in places_of(term, self.sentence):
                 bits = (1 << len(term)) - 1 << at
-                phrases = [p for p in phrases if not p.covered & bits or p.features.own or places_of(fill, p.target)]
+                phrases = [
+                    p for p in phrases if not p.covered & bits or p.features.drafted or places_of(fill, p.target)
+                ]
         return phrases
 
 
@@ -189,5 +191,5 @@ def _fits(pair: tuple[Tokens, Tokens]) -> bool:
 def _similarity(first: Tokens, second: Tokens) -> float:
     """Another number or placeholder makes no difference here."""
     return Indel.normalized_similarity(
-        *(generic([t for t in own if t.kind != "punctuation"]) for own in (first, second))
+        *(generic([t for t in side if t.kind != "punctuation"]) for side in (first, second))
     )

@@ -77,8 +77,8 @@ def keys(tokens: Iterable[Token]) -> list[str]:
 
 
 def places_of(run: Tokens, tokens: Tokens) -> list[int]:
-    wanted, own = keys(run), keys(tokens)
-    return [at for at in range(len(own)) if own[at : at + len(wanted)] == wanted]
+    wanted, present = keys(run), keys(tokens)
+    return [at for at in range(len(present)) if present[at : at + len(wanted)] == wanted]
 
 
 def similarity(first: Tokens, second: Tokens) -> float:
@@ -86,9 +86,9 @@ def similarity(first: Tokens, second: Tokens) -> float:
     from rapidfuzz.distance import Indel
 
     has_tags = any(MARKER.match(token.text) for token in first)  # A document's tag may stand for any placeholder.
-    solid = ([token for token in own if token.kind != "punctuation"] for own in (first, second))
+    solid = ([token for token in side if token.kind != "punctuation"] for side in (first, second))
     return Indel.normalized_similarity(
-        *(["" if has_tags and t.kind == "code" else t.key for t in own] for own in solid)
+        *(["" if has_tags and t.kind == "code" else t.key for t in side] for side in solid)
     )
 
 

@@ -26,7 +26,7 @@ class Guide(NamedTuple):
 
 def guides(sentence: Tokens, examples: Sequence[LinkedExample]) -> list[Guide]:
     """The sentence itself, the model's translation, and the two nearest matches."""
-    own = _order(sentence, next(example for example in examples if example.is_own))
+    own = _order(sentence, next(example for example in examples if example.is_draft))
     orders = [(1.0, {at: float(at) for at in range(len(sentence))}), (1.0, own)]
     for match in [example for example in examples if example.is_match][:2]:
         orders.append((match.similarity, _with_the_rest(_order(sentence, match), own)))

@@ -64,9 +64,10 @@ def _details(asked: TextParameters, translation: Translation) -> Details:
         details["sentences"] = [
             cast(
                 JudgedSentence,
-                sentence_as_json(own) | {"doubtful": own.confidence < DOUBTFUL, "range": (own.start, own.end)},
+                sentence_as_json(sentence)
+                | {"doubtful": sentence.confidence < DOUBTFUL, "range": (sentence.start, sentence.end)},
             )
-            for own in translation.sentences
+            for sentence in translation.sentences
         ]
     return details
 

@@ -45,15 +45,15 @@ def _choose_bundles(names: Sequence[str], source: str | None, target: str | None
     installed = [offer for offer in catalogue.offers() if offer.is_installed and not offer.is_non_commercial]
     unnamed = dict.fromkeys([*catalogue.STARTERS, *(offer.name for offer in installed)])
     bundles = [open_model(name) for name in names or unnamed]
-    own = [list(each_direction(bundle.manifest.directions, source, target)) for bundle in bundles]
-    if not any(own):
+    ways = [list(each_direction(bundle.manifest.directions, source, target)) for bundle in bundles]
+    if not any(ways):
         offered = describe_directions([group for bundle in bundles for group in bundle.manifest.directions])
         raise DragomanError(f"no model to be served fits --from and --to; they offer {offered}")
 
     # A model of many directions leaves each to a model of fewer. Two that were named for one alone are a mistake.
     serving: dict[tuple[LanguageTag, LanguageTag], Bundle] = {}
     chosen = []
-    for bundle, directions in sorted(zip(bundles, own, strict=True), key=lambda entry: len(entry[1]) if names else 0):
+    for bundle, directions in sorted(zip(bundles, ways, strict=True), key=lambda entry: len(entry[1]) if names else 0):
         for direction in directions:
             asked = bundle.asked(direction)
             rival = serving.setdefault((parse(direction.source), parse(direction.target)), asked)
@@ -132,7 +132,9 @@ def _names_language(file: str, pair: Languages) -> bool:
     from dragoman.corpus import read_pairs
 
     try:
-        own, other = (list(islice(read_pairs([file], pair[0], code), _COMPARED)) for code in (pair[1], _NO_LANGUAGE))
-        return own != other or all(source == target for source, target in read_pairs([file], *pair))
+        in_target, other = (
+            list(islice(read_pairs([file], pair[0], code), _COMPARED)) for code in (pair[1], _NO_LANGUAGE)
+        )
+        return in_target != other or all(source == target for source, target in read_pairs([file], *pair))
     except DragomanError:  # It has no such language, is a list of terms alone, or is empty.
         return True

@@ -104,27 +104,27 @@ class _WordCounts:
         self.inside = self.words - Counter(_SENTENCE_OPENING.findall(joined))
 
 
-def _orthography(own: _WordCounts, other: _WordCounts) -> Orthography:
+def _orthography(side: _WordCounts, other: _WordCounts) -> Orthography:
     forms: dict[str, str] = {}
-    for word in sorted(own.words, key=lambda word: (-own.inside[word], -own.words[word])):
-        is_name = word[0].isupper() and 2 * other.words[word] > own.words[word]  # The other language has it too.
-        if len(forms) < MAX_WORDS and not (is_name and own.words[word] < FAMILIAR_NAME):
-            forms.setdefault(word.lower(), word if own.inside[word] or is_name else word.lower())
+    for word in sorted(side.words, key=lambda word: (-side.inside[word], -side.words[word])):
+        is_name = word[0].isupper() and 2 * other.words[word] > side.words[word]  # The other language has it too.
+        if len(forms) < MAX_WORDS and not (is_name and side.words[word] < FAMILIAR_NAME):
+            forms.setdefault(word.lower(), word if side.inside[word] or is_name else word.lower())
 
-    for word, count in own.odd_words.most_common():  # A code, such as mp3, is in the translation too.
+    for word, count in side.odd_words.most_common():  # A code, such as mp3, is in the translation too.
         if len(forms) < MAX_WORDS and count > 2 and 10 * other.odd_words[word] < count and not word[0].isdigit():
             forms.setdefault(word, word)
 
     letters: Counter[str] = Counter()
-    for character, count in own.characters.items():
+    for character, count in side.characters.items():
         letters[script(character)] += count * character.isalpha()
-    texts = len(own.texts)
-    ending, endings = Counter(text[-2:] if text[-2:-1] == " " else text[-1:] for text in own.texts).most_common(1)[0]
+    texts = len(side.texts)
+    ending, endings = Counter(text[-2:] if text[-2:-1] == " " else text[-1:] for text in side.texts).most_common(1)[0]
     return Orthography(
         words=list(forms.values()),
         scripts=sorted(name for name, count in letters.items() if count > letters.total() / 1000),
-        symbols="".join(sorted(c for c, count in own.characters.items() if not c.isalnum() and count > texts / 2000)),
+        symbols="".join(sorted(c for c, count in side.characters.items() if not c.isalnum() and count > texts / 2000)),
         full_stop=ending if endings > texts / 2 and ending.strip() in ".。।։۔።" else "",
-        opens_with_capital=sum(text[:1].isupper() for text in own.texts) > texts / 2,
-        capital_nouns=sum(count for word, count in own.inside.items() if word.istitle()) > own.inside.total() / 6,
+        opens_with_capital=sum(text[:1].isupper() for text in side.texts) > texts / 2,
+        capital_nouns=sum(count for word, count in side.inside.items() if word.istitle()) > side.inside.total() / 6,
     )

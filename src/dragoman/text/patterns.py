@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 import regex
 
+from dragoman.languages import Language
 from dragoman.text.placeholders import SYNTAXES, any_of
 from dragoman.text.words import CLINGING
 
@@ -64,6 +65,7 @@ _UNTRANSLATABLE = (
 )
 _CLINGING = regex.compile(f"[{CLINGING}]")
 _REST_OF_PATH = rf"(?<=://\S*[/=])[{CLINGING}](?:{_IN_URL})*+(?<![.,;:!?])"
+_DASHED_WORD = regex.compile(r"(?<=[\w,] )-(?=.*[aeiou])[A-Za-z][a-z]{2,}")  # -name, or the half of "Ein- und -ausgang"
 _UP_TO_SPACE = regex.compile("[^ ]*")
 # It opens with one set of characters, which lets the search skip small letters at speed.
 _MORE_THAN_PROSE = re.compile(
@@ -80,10 +82,12 @@ class Form(NamedTuple):
     kind: FormKind
 
 
-def find_forms(text: str) -> Iterator[Form]:
-    """Those of a text, in no order. They may overlap."""
+def find_forms(text: str, language: Language | None = None) -> Iterator[Form]:
+    """Those of a text, in no order. They may overlap. With no language, whatever may be one is one."""
     spaced = text if text.isascii() else _CLINGING.sub(" ", text)
     for form in _forms_between_spaces(spaced):
+        if language and not language.word_options and _DASHED_WORD.fullmatch(text, form.start, form.end):
+            continue
         path = spaced != text and form.kind == "code" and regex.match(_REST_OF_PATH, text, pos=form.end)
         yield form._replace(end=path.end()) if path else form
 

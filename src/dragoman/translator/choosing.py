@@ -64,14 +64,11 @@ def _checked(offer: Iterable[Candidate], request: Request, languages: LanguagePa
 def _chosen(request: Request, found: Sequence[Candidate], languages: LanguagePair) -> Answer:
     """The candidates with the least issues. Of equals, the earlier wins."""
     source = request.content
-    if not is_worded(source):
-        return (Candidate(with_terms_translated(source, source.terms, languages.target)),), ()
     best = min(found, key=_cost, default=None)
     if best is None or not best.content.text.strip() or any(issue.problem is EMPTY for issue in best.issues):
-        issue = LEFT_AS_IT_WAS.at((0, len(source.text)))
-        return (Candidate(with_terms_translated(source, source.terms, languages.target), issues=(issue,)),), (
-            issue.worded("page"),
-        )
+        issues = (LEFT_AS_IT_WAS.at((0, len(source.text))),) if is_worded(source) else ()
+        copied = Candidate(with_terms_translated(source, source.terms, languages.target), issues=issues)
+        return (copied,), tuple(issue.worded("page") for issue in issues)
     repairs = []
     if best is not found[0]:
         first = max(found[0].issues, key=lambda issue: issue.cost)

@@ -104,10 +104,8 @@ def _rivals(
     scored = backend.score(matches) if matches else ()
     if not any(scored):
         return
-    scores, links = (
-        iter(scored),
-        iter(backend.align([_pair(*pair, segments[at].source) for at, pairs in rows.items() for pair in pairs])),
-    )
+    scores = iter(scored)
+    links = iter(backend.align([_pair(*pair, segments[at].source) for at, pairs in rows.items() for pair in pairs]))
     for at, repair in repairs.items():
         segment, source = segments[at], segments[at].source.without_formatting()
         vouched = {
@@ -147,11 +145,11 @@ def _winners(rivals: Sequence[_Rival], backend: Backend) -> Iterator[tuple[_Riva
         best = {entry[0].segment: entry for entry in left}
         changed = [entry for entry in best.values() if _is_new(entry[0])]
         undecided = set()
-        for (rival, scores), old in zip(
-            changed, scores_of([(rival, rival.repair.old_sentence) for rival, _ in changed]), strict=True
-        ):
+        given_the_old = scores_of([(rival, rival.repair.old_sentence) for rival, _ in changed])
+        for (rival, scores), old in zip(changed, given_the_old, strict=True):
             if rival.proposal.is_models or not _fits_the_old_source(scores, old, {token for token, _ in rival.vouched}):
-                yield from [(rival, scores)] * (rival.pair.target.cost < 16)
+                if all(issue.problem.severity != "error" for issue in rival.pair.target.issues):
+                    yield rival, scores
             else:
                 undecided.add(rival.segment)
         left = [entry for entry in left if entry[0].segment in undecided and entry is not best[entry[0].segment]]

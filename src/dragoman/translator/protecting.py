@@ -34,7 +34,7 @@ def protect(passage: Passage, glossaries: Sequence[Glossary], languages: Languag
     checked_text(content.text)
     content = _with_codes(content, list(_pairs_of_tags(content.text)))
     text = content.text
-    forms = list(find_forms(text))
+    forms = list(find_forms(text, languages.source))
     kept = [form[:2] for form in forms if _is_code(form, text, languages)]
     kept += _formatted_numbers(forms, text, languages) if keep_numbers else ()
     kept = _merged(kept)

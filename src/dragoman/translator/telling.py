@@ -16,7 +16,7 @@ from dragoman.text.words import WORD
 from dragoman.translator.lookup import comparable
 from dragoman.translator.placing import word_links
 from dragoman.translator.restoring import Result, in_plain_text
-from dragoman.translator.segments import Part, Segment, is_worded
+from dragoman.translator.segments import Segment, is_worded
 from dragoman.translator.translation import Query, Translation, WordLink, links_of
 
 NOTHING_TO_TRANSLATE = Problem("nothing", "there was nothing for the model to translate", "remark", 0.8)
@@ -54,14 +54,7 @@ def translations(
             ranked[at][rank].sentences = found
         for at, links in zip(aligned, _links([results[at] for at in aligned], rank, backend), strict=True):
             links_of(ranked[at][rank]).extend(links)
-    asked = (
-        [
-            [Pair(part.source, part.at_rank(0)) for s in result.segments for part in _by_the_model(s)]
-            for result in results
-        ]
-        if explain
-        else []
-    )
+    asked = [[pair for s in result.segments for pair in _models_pairs(s, 0)] for result in results if explain]
     explanations = iter(backend.explain([pair for pairs in asked for pair in pairs]) if explain else ())
     for at, (best, *others) in enumerate(ranked):
         best.alternatives, best.warnings = others, warnings_of(results[at])
@@ -74,10 +67,10 @@ def passages(
     results: Sequence[Result], backend: Backend, warn: Callable[[str], None] | None, judge: bool, has_memory: bool
 ) -> list[Passage]:
     """One for each result. `warn` hears of each issue, after the first words of its passage."""
-    for result in results if warn else ():
-        for warning in warnings_of(result):
-            opening = result.source.spelt((0, 200)).strip()[:40]
-            warn(f"{opening!r}: {warning}")  # type: ignore[misc]
+    if warn:
+        for result in results:
+            for warning in warnings_of(result):
+                warn(f"{result.source.spelt((0, 200)).strip()[:40]!r}: {warning}")
     sentences = assess(results, 0, backend) if judge else [[] for _ in results]
     return [
         Passage(result.outputs[0].content, matches=[s.match for s in result.segments] * has_memory, sentences=judged)
@@ -95,11 +88,7 @@ def warnings_of(result: Result) -> list[str]:
 
 def assess(results: Sequence[Result], rank: int, backend: Backend) -> list[list[TranslatedSentence]]:
     """The sentences of each result's translation of that rank, each with its confidence and its reasons for doubt."""
-    asked = [
-        [Pair(part.source, part.at_rank(rank)) for part in _by_the_model(segment)]
-        for result in results
-        for segment in result.segments
-    ]
+    asked = [_models_pairs(segment, rank) for result in results for segment in result.segments]
     judgements = iter(backend.judge(worded) if (worded := [pairs for pairs in asked if pairs]) else ())
     judged = iter([next(judgements) or Judgement(UNJUDGED) if pairs else None for pairs in asked])
     assessed = []
@@ -107,9 +96,8 @@ def assess(results: Sequence[Result], rank: int, backend: Backend) -> list[list[
         content, places = result.outputs[min(rank, len(result.outputs) - 1)]
         sources = _with_tags(result.source, [segment.range for segment in result.segments])
         sentences = []
-        for segment, place, read, written in zip(
-            result.segments, places, sources, _with_tags(content, places), strict=True
-        ):
+        targets = _with_tags(content, places)
+        for segment, place, read, written in zip(result.segments, places, sources, targets, strict=True):
             labels = Labels(segment.source)
             confidence, issues, features, origin = _judgement(segment, next(judged), result.issues(segment, rank))
             repairs = [repair for part in segment.parts for repair in part.repairs]
@@ -123,16 +111,16 @@ def assess(results: Sequence[Result], rank: int, backend: Backend) -> list[list[
 
 
 def _translation(result: Result, rank: int, sentences: Callable[[], list[TranslatedSentence]]) -> Translation:
-    scores = [part.at_rank(rank).score for segment in result.segments for part in _by_the_model(segment)]
+    scores = [pair.target.score for segment in result.segments for pair in _models_pairs(segment, rank)]
     translation = Translation(str(result.outputs[rank].content), fmean(scores or [0.0]))
     translation._assess = sentences
     return translation
 
 
-def _by_the_model(segment: Segment) -> list[Part]:
-    """The parts whose words the model chose: not exact or adapted matches, terms and codes."""
+def _models_pairs(segment: Segment, rank: int) -> list[Pair]:
+    """The parts whose words the model chose, with their candidates: not exact or adapted matches, terms and codes."""
     return [
-        part
+        Pair(part.source, part.at_rank(rank))
         for part in segment.parts
         if is_worded(part.source) and not (part.match and part.match.kind in ("exact", "adapted"))
     ]

@@ -67,9 +67,9 @@ class Seq2SeqBackend(Backend):
         batches: dict[tuple[repairs.Repair, int], list[int]] = defaultdict(list)
         for at, request in enumerate(requests):
             beam = request.beam or max(self.bundle.settings.beam, request.wanted)
-            work = (
-                repairs.next_repair(request, self.search, beam, self._is_thorough) if request.rejected else _first_try
-            )
+            work: repairs.Repair | None = _first_try
+            if request.rejected:
+                work = repairs.next_repair(request, self.search, beam, self._is_thorough)
             if work:
                 batches[work, beam].append(at)
         found: list[Iterable[Candidate]] = [() for _ in requests]
@@ -110,9 +110,8 @@ class Seq2SeqBackend(Backend):
         words, masked = list(WORD.finditer(source.text)), WORD.findall(candidate.trace.input.masked)
         shouted = {masked[at] for at in emphasised(candidate.trace.input.masked, self.bundle.source_orthography)}
         stressed = [at for at, word in enumerate(words) if word[0] in shouted]
-        (links,) = link_words(
-            [Pair(source, candidate)], [[edge for at in stressed for edge in words[at].span()]], self.search
-        )
+        edges = [edge for at in stressed for edge in words[at].span()]
+        (links,) = link_words([Pair(source, candidate)], [edges], self.search)
         if links is None or not stressed:
             return candidate
         shares, written = links[:, stressed], list(WORD.finditer(candidate.content.text))

@@ -173,9 +173,7 @@ def _is_worth_widening(best: Candidate, search: Search, beam: int) -> bool:
         return beam < WIDE_BEAM // 3  # Where a fair beam loops, a wider one does too, and cutting it out is cheap.
     if search.bundle.settings.is_published and len(best.trace.source) > SHORT:
         return False  # It seldom changes its mind, and the search would cost as much as ten sentences.
-    return beam < WIDE_BEAM and (
-        search.is_taught or not has_slots
-    )  # One that was never taught slots will not learn now.
+    return beam < WIDE_BEAM and (search.is_taught or not has_slots)  # An untaught model will not learn slots now.
 
 
 def _telling_of_terms(candidate: Candidate) -> Candidate:

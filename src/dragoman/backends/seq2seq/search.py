@@ -60,11 +60,7 @@ class Search:
             return []
         sources = self.bundle.vocabulary.source.encode([given.text for given in inputs])
         limits = [self.limit(len(source)) for source in sources]
-        found = (
-            self.engine.search(sources, limits, beam, prefixes)
-            if prefixes
-            else self.engine.search(sources, limits, beam)
-        )
+        found = self.engine.search(sources, limits, beam, prefixes)
         return [self._spelt(*searched) for searched in zip(inputs, sources, found, strict=True)]
 
     def traces(self, pairs: Sequence[Pair]) -> list[Trace]:
@@ -122,7 +118,6 @@ def shortened(translation: str, source: str) -> str:
         return translation
     words = [found for found in translation.split() if LETTERS.search(found)]
     first = {found.lower().strip(".,!?"): found for found in reversed(words)}
-    kept = list(dict.fromkeys(first[found.lower().strip(".,!?")] for found in words))[
-        : SHORT_PHRASE + len(word[1]) // 16
-    ]
+    distinct = list(dict.fromkeys(first[found.lower().strip(".,!?")] for found in words))
+    kept = distinct[: SHORT_PHRASE + len(word[1]) // 16]
     return " ".join(kept).rstrip(",") if len(kept) < len(words) else translation

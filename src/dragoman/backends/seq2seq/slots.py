@@ -47,7 +47,11 @@ def find_slots(
 
     A word also gets one if it has a letter that the model lacks, which `can_read` tells.
     """
-    forms = (form for form in find_forms(text) if form.kind != "symbol" or text[form.start] not in orthography.symbols)
+    forms = (
+        form
+        for form in find_forms(text, language)
+        if form.kind != "symbol" or text[form.start] not in orthography.symbols
+    )
     found: list[tuple[int, int, SlotKind]] = [
         *(
             form

@@ -28,6 +28,6 @@ def fill_in_letters(source: Tokens, text: str, bundle: Bundle, engine: Engine) -
         }
         targets = bundle.vocabulary.target.encode(list(trials.values()))
         scores = engine.score([source] * len(targets), targets) if len(trials) > 1 else [[0.0]] * len(trials)
-        _, letter = max(zip((sum(own[:-1]) for own in scores), trials, strict=True), default=(0, ""))
+        _, letter = max(zip((sum(logs[:-1]) for logs in scores), trials, strict=True), default=(0, ""))
         text = text.replace(UNSPELT, letter, 1)
     return text

@@ -53,10 +53,9 @@ class ModelInput:
         # What the model is to word itself needs no slot. It is put back only once the letter case has been taken off.
         unhidden = {slot: text for slot in found if (text := self._left_to_the_model(slot, tries[slot]))}
         self.slots = [slot for slot in found if slot not in unhidden]
-        most = len(TAUGHT_SLOTS) if is_taught else MOST_SLOTS
-        for slot in [slot for slot in self.slots if not MARKER.search(slot.fill)][::-1][
-            : max(len(self.slots) - most, 0)
-        ]:
+        excess = max(len(self.slots) - (len(TAUGHT_SLOTS) if is_taught else MOST_SLOTS), 0)
+        without_codes = [slot for slot in reversed(self.slots) if not MARKER.search(slot.fill)]
+        for slot in without_codes[:excess]:
             unhidden[self.slots.pop(self.slots.index(slot))] = content.text[slot.start : slot.end]
         numbers = {slot: number for number, slot in enumerate([*self.slots, *unhidden])}
         renumbered = {ord(marker(at)): marker(numbers[slot]) for at, slot in enumerate(found)}
@@ -143,13 +142,10 @@ class ModelInput:
             elif itself is not None and not (tries[slot] and self._bundle.settings.is_published):
                 yield StandIn(itself, _standing_alone(itself, regex.escape(itself)))
             else:
-                is_number = bool(regex.fullmatch(r"[^\p{L}]*[0-9].{0,6}", spelt)) and not spelt.startswith(("%", "{"))
-                is_quantity = (slot.kind in ("number", "code") and is_number and spelt != "1") or regex.fullmatch(
-                    _COUNT, spelt
-                )
-                is_quantity = is_quantity and tries[slot] <= (itself is not None) + (
-                    spelt != self.content.spelt(slot[:2])
-                )
+                is_number = regex.fullmatch(r"(?![%{])[^\p{L}]*[0-9].{0,6}", spelt) and spelt != "1"
+                counts = (slot.kind in ("number", "code") and is_number) or regex.fullmatch(_COUNT, spelt)
+                tries_as_itself = (itself is not None) + (spelt != self.content.spelt(slot[:2]))
+                is_quantity = counts and tries[slot] <= tries_as_itself
                 shown = next(quantities if is_quantity else names if tries[slot] or slot.kind == "name" else codes)
                 yield self._set_apart(shown, slot, marker(number))
 
@@ -187,11 +183,8 @@ class ModelInput:
 
     def _show(self, masked: str) -> str:
         text = masked.translate({ord(marker(number)): found.shown for number, found in enumerate(self.stand_ins)})
-        return (
-            text
-            if text.isascii() or not self._bundle.settings.is_published
-            else regex.sub(r"\p{L}", self._readable, text)
-        )
+        needs_plainer_letters = self._bundle.settings.is_published and not text.isascii()
+        return str(regex.sub(r"\p{L}", self._readable, text)) if needs_plainer_letters else text
 
     def _with_markers(self, output: str) -> str:
         """The output with each slot's marker for its stand-in. One that the model wrote too often leaves as many."""
@@ -206,9 +199,8 @@ class ModelInput:
         for number, stand_in in order:
             output = regex.sub(stand_in.pattern, marker(number), output, count=1)
         for number, stand_in in order:
-            if stand_in.shown.strip() not in self.content.text and (
-                self.slots[number].kind != "name" or stand_in.shown in NAMES
-            ):
+            is_made_up = self.slots[number].kind != "name" or stand_in.shown in NAMES
+            if is_made_up and stand_in.shown.strip() not in self.content.text:
                 output = regex.sub(stand_in.pattern, marker(number), output)
         return output
 

@@ -55,14 +55,12 @@ def steer_to_terms(search: Search, requests: Sequence[Request], beam: int) -> li
     hidden = [search.input_for(task.source, [term[:2] for term in task.terms]) for task in tasks]
     searches = search.candidates([task.switched for task in tasks], beam), search.candidates(hidden, beam)
     written, drafts, most = [], [], max(DRAFTS, *(request.wanted for request in requests))
-    for task, copied, filled, replaced in zip(
-        tasks, *searches, _with_terms_in_place(tasks, rejected, search), strict=True
-    ):
+    edited = _with_terms_in_place(tasks, rejected, search)
+    for task, copied, filled, replaced in zip(tasks, *searches, edited, strict=True):
         written.append(list(islice(_sound(copied, task, search), most)))
         drafts.append([*written[-1], *_sound(replaced, task, search), *islice(_sound(filled, task, search), most)])
-    drafts = _inflected(
-        [[draft for _, draft in ranked[:most]] for ranked in _ranked(drafts, tasks, search)], tasks, search
-    )
+    likeliest = [[draft for _, draft in ranked[:most]] for ranked in _ranked(drafts, tasks, search)]
+    drafts = _inflected(likeliest, tasks, search)
     completed = _completed(drafts, tasks, search, beam)
     pools = [[*one, *other] for one, other in zip(drafts, completed, strict=True)]
     found = []
@@ -98,17 +96,13 @@ def _ranked(
 ) -> list[list[tuple[float, Content]]]:
     """Each task's distinct drafts with the mean log-probability of a token, given either source, likeliest first."""
     distinct = [list(dict.fromkeys(some)) for some in drafts]
-    plain, switched = (
-        _scores(distinct, inputs, search)
-        for inputs in ([task.plain for task in tasks], [task.switched for task in tasks])
-    )
-    return [
-        sorted(
-            zip((fmean([*a, *b]) for a, b in zip(one, other, strict=True)), some, strict=True),
-            key=lambda entry: -entry[0],
-        )
-        for some, one, other in zip(distinct, plain, switched, strict=True)
-    ]
+    plain = _scores(distinct, [task.plain for task in tasks], search)
+    switched = _scores(distinct, [task.switched for task in tasks], search)
+    ranked = []
+    for some, first, second in zip(distinct, plain, switched, strict=True):
+        means = (fmean([*one, *other]) for one, other in zip(first, second, strict=True))
+        ranked.append(sorted(zip(means, some, strict=True), key=lambda entry: -entry[0]))
+    return ranked
 
 
 def _inflected(drafts: list[list[Content]], tasks: Sequence[_Task], search: Search) -> list[list[Content]]:
@@ -171,10 +165,8 @@ def _with_terms_in_place(
     tasks: Sequence[_Task], rejected: Sequence[Candidate], search: Search
 ) -> Iterator[list[Candidate]]:
     """Each rejected translation with the terms in the place of the words that came from them, if that can be told."""
-    pairs, lost = (
-        [Pair(task.source, best) for task, best in zip(tasks, rejected, strict=True)],
-        [task.terms for task in tasks],
-    )
+    pairs = [Pair(task.source, best) for task, best in zip(tasks, rejected, strict=True)]
+    lost = [task.terms for task in tasks]
     edges = [[edge for term in terms for edge in term[:2]] for terms in lost]
     for (source, target), terms, links in zip(pairs, lost, link_words(pairs, edges, search), strict=True):
         words, starts = list(WORD.finditer(target.content.text)), [word.start() for word in WORD.finditer(source.text)]

@@ -45,8 +45,8 @@ def _language_node(file: Rewriter, root: TreeNode) -> TreeNode | None:
     """What stands under `en:`, if all does."""
     job, children = file.job, root.children
     if not children or not all(child.kind == "mapping" and is_known(child.key) for child in children):
-        if (own := root.get(job.source_lang)) and own.kind == "mapping":
-            file.warn(root.start, f"the key {own.key} is kept, as it has others beside it; rename it if need be")
+        if (node := root.get(job.source_lang)) and node.kind == "mapping":
+            file.warn(root.start, f"the key {node.key} is kept, as it has others beside it; rename it if need be")
         return None
     if not any(closeness(child.key, code) for child in children for code in (job.source_lang, job.target_lang)):
         if len(children) == 1 and len(primary(children[0].key)) == 2:
