@@ -16,6 +16,7 @@ from dragoman.backends.seq2seq.slots import TAUGHT_SLOTS
 from dragoman.bundle import Bundle
 from dragoman.config import Settings, gather_choices, make_settings, parse_duration
 from dragoman.content import MARKER
+from dragoman.languages import pair_of
 from dragoman.text.orthography import learn_orthography, merge_orthography
 from dragoman.tokenizers import UNKNOWN, Prompt, Vocabulary
 from dragoman.tokenizers.subwords import Subwords
@@ -167,7 +168,8 @@ def test_the_dictionary_finds_translations():
 
 
 def test_lessons_have_the_same_slots_on_both_sides():
-    lessons = list(Augmenter(TOY_PAIRS, *learn_orthography(TOY_PAIRS)).pairs_from(TOY_PAIRS, len(TOY_PAIRS)))
+    augmenter = Augmenter(TOY_PAIRS, *learn_orthography(TOY_PAIRS), pair_of("en", "fr").source)
+    lessons = list(augmenter.pairs_from(TOY_PAIRS, len(TOY_PAIRS)))
     for source, target in lessons:
         slots = MARKER.findall(source)
         assert slots == list(TAUGHT_SLOTS[: len(slots)]) == sorted(MARKER.findall(target))
