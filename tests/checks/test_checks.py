@@ -47,6 +47,7 @@ def issues(pair, source, translation, terms=None):
         ("en de", "It is due on 12/05/2020.", "Es ist am 12.05.2020 fällig."),
         ("en de", "It is -5 degrees, 50% colder.", "Es sind minus 5 Grad, 50 Prozent kälter."),
         ("en de", "We walk 5km.", "Wir gehen 5 Kilometer."),
+        ("tr en", "Ülkenin %3'ü ormandır.", "3% of the country is forest."),
         ("en fr", "Ha ha ha, a cat.", "Ha ha ha, un chat."),
     ],
 )

@@ -83,7 +83,7 @@ def test_a_recombined_sentence_is_judged_by_the_model_and_not_by_its_match(trans
 def test_a_term_takes_the_place_of_the_models_word_in_every_alternative():
     translate = dragoman.load("en-fr", glossary={"cat": "matou", "hen": "C++ 11"}, threads=1).translate
     best = translate("The cat sees the dog.", n_best=4)
-    assert len(best.alternatives) > 1 and all("matou " in output for output in [best, *best.alternatives])
+    assert best.alternatives and all("matou " in output for output in [best, *best.alternatives])
     assert translate("The hen.").endswith(" C++ 11.")
 
 

@@ -59,7 +59,8 @@ def _is_code(form: Form, text: str, languages: LanguagePair) -> bool:
     written = text[form.start : form.end]
     if form.kind == "code" and regex.fullmatch(r"%\d+", written):  # It is Qt's, unless the language writes %50.
         locale = cldr.locale_of(languages.source.code)
-        return not (locale and locale.percent_formats[None].pattern.startswith("%")) or len(written) == 2
+        may_be_a_share = locale and locale.percent_formats[None].pattern.startswith("%")
+        return not may_be_a_share or bool(regex.match(r"%[12](?![\d'’]|[.,]\d)", text, pos=form.start))
     return form.kind == "code" or (form.kind == "emoji" and written not in ("(s)", "(es)"))
 
 

@@ -157,8 +157,19 @@ def _sound(candidates: Iterable[Candidate], task: _Task, search: Search) -> Iter
     """The texts of those that have every term, and no other error."""
     for candidate in candidates:
         issues = (*candidate.issues, *find_issues(task.source, candidate.content, search.languages))
-        if all(issue.problem.severity != "error" for issue in issues):
+        has_error = any(issue.problem.severity == "error" for issue in issues)
+        if not has_error and not any(_is_made_up(term, candidate.content.text, search) for term in task.terms):
             yield candidate.content
+
+
+def _is_made_up(term: Term, text: str, search: Search) -> bool:
+    """Whether the text has the term with an ending that no rule gives, and that costs the model another token."""
+    language, encode = search.languages.target, search.bundle.vocabulary.target.encode
+    if not language.agreement_endings or regex.match(language.infinitives, term.translation):
+        return False
+    known = [form.lower() for form in (term.translation, *plurals(term.translation, language))]
+    others = [form for start, end in find_term(term, text, language) if (form := text[start:end].lower()) not in known]
+    return any(len(tokens) > len(encode(known[:1])[0]) for tokens in encode(others))
 
 
 def _with_terms_in_place(
