@@ -29,7 +29,9 @@ def check(source: Content, translation: Content, languages: LanguagePair) -> Ite
     if not LETTERS.search(translation.text):
         yield from [EMPTY.at(whole)] * bool(LETTERS.search(source.text) and not regex.search(r"\d", translation.text))
         return
-    usual = size(source.text) / languages.source.length * languages.target.length
+    in_terms = sum(size(source.text[term.start : term.end]) for term in source.terms)
+    usual = (size(source.text) - in_terms) / languages.source.length * languages.target.length
+    usual += sum(size(term.translation) for term in source.terms)
     share = (size(translation.text) + SLACK) / (usual + SLACK)
     if SHORTEST_WITH_FEWER_SENTENCES < share < LONGEST or not all(cldr.locale_of(side.code) for side in languages):
         return

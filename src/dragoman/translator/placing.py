@@ -66,31 +66,33 @@ def word_links(
 ) -> tuple[np.ndarray, np.ndarray]:
     """A backend's links made sure where they can be, and the weight of each target word.
 
-    A code or a number that stands once in each comes from itself, and a term's translation from the term. With no
-    links, so does any word that is spelt alike, and the others are taken to keep their order.
+    A code or a number that stands once in each comes from itself, and a term's translation from the term.
     """
     sources, targets = (WORD.findall(content.text) for content in (source, target))
-    if links is None:
-        shares = [(np.arange(len(words)) + 0.5) / max(len(words), 1) for words in (targets, sources)]
-        links = np.exp(-2 * len(sources) * np.abs(shares[0][:, None] - shares[1]))
-        stems = [
-            [folded(word)[:5] if len(word) > 3 else at for at, word in enumerate(words, first)]
-            for first, words in ((0, targets), (-len(sources), sources))
-        ]
-        links += 10 * np.array([[one == other for other in stems[1]] for one in stems[0]]).reshape(links.shape)
-        links /= links.sum(1, keepdims=True) + 1e-9
-    links, weights = links.copy(), np.ones(len(targets))
+    sure, weights = np.zeros((len(targets), len(sources))), np.ones(len(targets))
     counts = Counter(sources), Counter(targets)
     for row, word in enumerate(targets):
         if (MARKER.match(word) or any(map(str.isdigit, word))) and counts[0][word] == counts[1][word] == 1:
-            links[row], weights[row] = np.arange(len(sources)) == sources.index(word), SURE
+            sure[row, sources.index(word)], weights[row] = 1, SURE
     translations = Counter(term.translation for term in source.terms)
     for term in (term for term in source.terms if translations[term.translation] == 1):
         columns = np.array([term.start <= word.start() < term.end for word in WORD.finditer(source.text)])
         if len(places := find_term(term, target.text, language)) == 1 and columns.any():
             rows = [places[0][0] <= word.start() < places[0][1] for word in WORD.finditer(target.text)]
-            links[rows] = columns / columns.sum()
-    return links, weights
+            sure[rows] = columns / columns.sum()
+    links = _guessed_links(sources, targets, sure.any(0)) if links is None else links
+    return np.where(sure.any(1, keepdims=True), sure, links), weights
+
+
+def _guessed_links(sources: Sequence[str], targets: Sequence[str], is_taken: np.ndarray) -> np.ndarray:
+    """Each word comes from one that is spelt alike, or else from a free one that is as far through its sentence."""
+    rows, columns = ((np.arange(len(words)) + 0.5) / max(len(words), 1) for words in (targets, sources))
+    links = np.exp(-2 * len(sources) * np.abs(rows[:, None] - columns))
+    stems = np.array([folded(word)[:5] * (len(word) > 3) for word in sources], dtype=str)
+    for row, word in zip(links, targets, strict=True):
+        row += 10 * (len(word) > 3) * (stems == folded(word)[:5])
+    links *= ~is_taken
+    return np.asarray(links / (links.sum(1, keepdims=True) + 1e-9))
 
 
 def with_tags(source: Content, target: Content, links: np.ndarray | None, language: Language) -> Content:
