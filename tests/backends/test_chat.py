@@ -45,6 +45,21 @@ def test_text_that_comes_back_untranslated_gets_a_warning():
     assert "untranslated" in done.err
 
 
+@pytest.mark.parametrize(
+    "wrapped", ["<think>\nHm.\n</think>\n\n%s", "Here is the translation:\n\n%s", "```text\n%s\n```", '"%s"']
+)
+def test_what_a_model_puts_round_its_translation_is_taken_off(wrapped):
+    with chat_server(lambda text: wrapped % FRENCH[text]) as server:
+        output = load(server).translate("I see a cat.")
+    assert (output, output.warnings) == ("Je vois un chat.", [])
+
+
+def test_a_remark_after_the_translation_is_an_error():
+    answers = iter(["Je vois un chat.\n\nNote: or chatte.", "Je vois un chat."])
+    with chat_server(lambda _: next(answers)) as server:
+        assert load(server).translate("I see a cat.") == "Je vois un chat."
+
+
 def test_requests_are_concurrent():
     both = threading.Barrier(2, timeout=60)
     with chat_server(lambda text: (both.wait(), FRENCH[text])[1]) as server:

@@ -84,6 +84,7 @@ def test_what_can_be_copied_is_adapted(text, source, target, language, expected)
         ("Ready, then", "Ready then", "Alors prêt", "fr"),
         ("You are ready?", "You are ready.", "Du bist bereit.", "de"),
         ("Open the file", "OPEN THE FILE", "ÖFFNE DIE DATEI", "de"),
+        ("Choose 3", "Choose 2", "2를 선택하세요", "ko"),
         ("It is not ready", "It is ready", "C'est prêt", "fr"),
         ("Restart the Printer", "Restart the Server", "Den Server neu starten", "de"),
         ("They told us", "They told US", "Ils l'ont dit aux États-Unis", "fr"),

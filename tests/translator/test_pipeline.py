@@ -50,6 +50,19 @@ def test_placeholders_that_change_places_are_numbered(text, answer, expected):
         ("de", "We now use Python 3.11.", "Wir nutzen nun Python 3,11.", "Wir nutzen nun Python 3.11."),
         ("de", "Python 3.11 is out.", "Python 3.11 ist da.", "Python 3.11 ist da."),
         ("de", "Now Python 3.11 runs well.", "Nun läuft Python 3.11 gut.", "Nun läuft Python 3.11 gut."),
+        (
+            "de",
+            "Clauses 4.1, 4.2 and 7.3 survive.",
+            "Ziffern 4.1, 4,2 und 7.3 gelten.",
+            "Ziffern 4.1, 4.2 und 7.3 gelten.",
+        ),
+        ("de", "Figure 2.1 shows it.", "Abbildung 2.1 zeigt es.", "Abbildung 2.1 zeigt es."),
+        ("de", "Use TLS 1.2 or 1.3 now.", "Nutze TLS 1.2 oder 1.3.", "Nutze TLS 1.2 oder 1.3."),
+        ("de", "We open at 9.30.", "Wir öffnen um 9.30.", "Wir öffnen um 9.30."),
+        ("de", "It costs EUR 47.95.", "Es kostet EUR 47.95.", "Es kostet EUR 47,95."),
+        ("de", "Use 2.5 to 3.5 kg.", "Nimm 2.5 bis 3.5 kg.", "Nimm 2,5 bis 3,5 kg."),
+        ("fr", 'Type "ls; cd" here!', 'Tapez "ls; cd" ici!', 'Tapez "ls; cd" ici\u00a0!'),
+        ("zh", 'He said "Go!" and left.', '他说: "走!" 然后离开了.', "他说：“走！”然后离开了。"),
         ("de", "Give Tom 2.5 kg now.", "Gib Tom nun 2.5 kg.", "Gib Tom nun 2,5 kg."),
         ("de", "Add 2.5 cups.", "Nimm 2.5 Tassen.", "Nimm 2,5 Tassen."),
         ("zh", "Hello, friend. Come in!", "你好, 朋友. 请进!", "你好，朋友。请进！"),
@@ -84,6 +97,13 @@ def test_a_name_under_a_closing_is_not_given_to_the_model():
     assert Pipeline(backend).translate(["Kind regards,\nLouise Kitchen"]) == ["Viele Grüße,\nLouise Kitchen"]
 
 
+def test_a_term_that_is_kept_may_take_an_ending_and_a_noun_is_not_put_for_a_verb():
+    output = replayed("It is in Dragoman.", "Jest w Dragomanie.", target="pl", glossary={"Dragoman": ""})
+    assert (output, output.warnings) == ("Jest w Dragomanie.", [])
+    output = replayed("We support it.", "Wir unterstützen es.", target="de", glossary={"support": "Kundendienst"})
+    assert (output, output.warnings) == ("Wir unterstützen es.", [])
+
+
 def test_a_querys_glossary_does_not_reach_its_neighbours():
     pipeline = Pipeline(ScriptedBackend({"I see a cat.": ["Je vois un chat.", "Je vois un matou."]}))
     queries = [Query("I see a cat.", Glossary([("cat", "matou")])), Query("I see a cat.")]
@@ -104,6 +124,7 @@ def test_by_way_of_another_language_each_step_is_checked():
         ("Keep it at –20 °C today.", "Keep it at 4 °C today.", "Gardez-le à 4 °C ce jour."),
         ("No refund is given.", "No, refund is given.", "Non, le remboursement est accordé."),
         ("The road is 50 miles long.", "The road is 5 miles long.", "La route fait 5 miles (8 km)."),
+        ("It is worth 3 million.", "It is worth 1 million.", "Cela vaut 1 million."),
         ("Mary has gone home now.", "John has gone home now.", "John est rentré chez lui."),
     ],
 )

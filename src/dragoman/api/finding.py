@@ -127,7 +127,7 @@ def open_model(name: str, tell: Tell = to_stderr) -> Bundle:
         on_hub = f"hf:{name}" if _ON_HUB.fullmatch(f"hf:{name}") else "hf:OWNER/NAME"
         raise DragomanError(
             f"{name} is not a model: there is no such folder; make one with `dragoman train`, "
-            f"or use {', '.join(STARTERS)} or {on_hub}"
+            f"or use {', '.join([*STARTERS, *(f'{scheme}:…' for scheme in SCHEMES)])} or {on_hub}"
         )
     return Bundle.open(name)
 

@@ -149,7 +149,5 @@ class Backend(ABC):
         return []
 
     def loaded(self, hardware: Hardware) -> Self:
-        """The backend, ready to translate. Whatever is slow to open waits until now."""
-        if hardware.engine:
-            raise DragomanError(f"{self.name} has no choice of engine, and cannot explain; leave that option out")
+        """The backend, ready to translate. Whatever is slow to open waits until now. Most need no `hardware`."""
         return self

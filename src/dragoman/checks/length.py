@@ -15,11 +15,13 @@ LOST_SENTENCE = Problem("lost-sentence", "the model seems to have left a sentenc
 TOO_LONG = Problem("too-long", "the model seems to have added words of its own")
 
 # As shares of the usual length. Under one in a hundred of FLORES's human translations is outside them.
-SHORTEST, SHORTEST_WITH_FEWER_SENTENCES, LONGEST = 0.5, 0.78, 2.2
+SHORTEST, LONGEST = 0.5, 2.2
+SHORTEST_WITH_FEWER_SENTENCES, SHORTEST_WITH_NO_JOINT = 0.78, 0.9
 SLACK = 10  # letters; the length of a short sentence's translation says little
 
 _SIGNS = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 _DENSE = {2.5: r"\p{Han}", 0.5: r"[\p{Hiragana}\p{Katakana}]", 1.3: r"\p{Hangul}"}  # what each says beyond a letter
+_JOINT = regex.compile(r"[,;:，、；：،؛—–]")
 _INNER_STOP = regex.compile(r"\p{Sentence_Terminal}\P{L}*+\p{L}")
 
 
@@ -33,12 +35,15 @@ def check(source: Content, translation: Content, languages: LanguagePair) -> Ite
     usual = (size(source.text) - in_terms) / languages.source.length * languages.target.length
     usual += sum(size(term.translation) for term in source.terms)
     share = (size(translation.text) + SLACK) / (usual + SLACK)
-    if SHORTEST_WITH_FEWER_SENTENCES < share < LONGEST or not all(cldr.locale_of(side.code) for side in languages):
+    may_have_lost_one = share < SHORTEST_WITH_NO_JOINT and _INNER_STOP.search(source.text)
+    if (SHORTEST < share < LONGEST and not may_have_lost_one) or not all(cldr.locale_of(it.code) for it in languages):
         return
-    sentences = _sentences(source, languages.source.code) if _INNER_STOP.search(source.text) else 0
+    # Where two sentences were made one, a comma or the like usually joins them.
+    has_joint = len(_JOINT.findall(translation.text)) > len(_JOINT.findall(source.text))
+    is_short = may_have_lost_one and (share < SHORTEST_WITH_FEWER_SENTENCES or not has_joint)
     if share >= LONGEST:
         yield TOO_LONG.at(whole)
-    elif _sentences(translation, languages.target.code) < sentences:
+    elif is_short and _sentences(translation, languages.target.code) < _sentences(source, languages.source.code):
         yield LOST_SENTENCE.at(whole)
     elif share < SHORTEST:
         yield TOO_SHORT.at(whole)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from math import prod
 
 import regex
 
@@ -16,7 +17,8 @@ INVENTED_NUMBER = Problem("invented-number", "the model made up the number {0!r}
 CHANGED_SIGN = Problem("changed-sign", "the model changed the sign of {0!r}")
 HALF_DAY = Problem("half-day", "the time {0!r} is not as the language's clock has it", "note", 0.9)
 
-SMALL_NUMBERS = range(2, 13)  # those that are looked for in words too
+BUDDHIST_ERA = 543  # the years by which Thai counts ahead
+SMALL_NUMBERS = (*range(2, 21), *range(30, 100, 10))  # those that are looked for in words too
 
 
 def check(source: Content, translation: Content, languages: LanguagePair) -> Iterator[Issue]:
@@ -26,6 +28,7 @@ def check(source: Content, translation: Content, languages: LanguagePair) -> Ite
         yield from _changed_words(before, after)
         return
     lost, invented = list(before.lacking_in(after)), list(after.lacking_in(before))
+    is_replaced = bool(lost and not invented and before.lacks_words_of(after))  # 1 has become "two".
     if source.terms:  # A glossary may give a term other digits than it has.
         given = {n.digits for term in source.terms for n in find_numbers(term.translation, languages.target)}
         lost = [n for n in lost if not any(term.start <= n.start < term.end for term in source.terms)]
@@ -33,7 +36,11 @@ def check(source: Content, translation: Content, languages: LanguagePair) -> Ite
     if lost and invented:
         invented = invented[len(lost) :]  # The rest are what the lost ones became.
     else:  # A language says much with a 1 or a 2 that another says with "a" or "both".
-        lost = [n for n in lost if after.can_spell(n) and not set(n.parts) <= {0, 1} and not before.is_aside(n)]
+        lost = [
+            n
+            for n in lost
+            if after.can_spell(n) and (is_replaced or not set(n.parts) <= {0, 1}) and not before.is_aside(n)
+        ]
         invented = [
             n for n in invented if before.can_spell(n) and not set(n.parts) <= {0, 1, 2} and not after.is_aside(n)
         ]
@@ -85,7 +92,7 @@ class _Side:
             return True
         has_hour = hour in found or hour + 24 in found
         has_plain = plain in found or is_spelt(plain, self.text, self.language)
-        is_told = hour == plain or not cldr.day_periods(self.language) or self.names_a_part_of_day()
+        is_told = hour == plain or not cldr.day_periods(self.language) or self.names_a_part_of_day(hour > 12)
         return (has_hour or (has_plain and is_told)) and all(
             m in found or (m % 15 == 0 and self._has_no_minutes()) for m in minutes
         )
@@ -110,6 +117,11 @@ class _Side:
             return True  # Its words for a million are not known.
         return is_spelt(value, self.text, self.language)
 
+    def lacks_words_of(self, other: "_Side") -> bool:
+        """Whether the other side has a number in words that this one has in no form."""
+        mine = {part for number in self.numbers for part in (*number.values, *number.parts)}
+        return any(n not in mine and not is_spelt(n, self.text, self.language) for n, _ in _in_words(other))
+
     def can_spell(self, number: Number) -> bool:
         """Whether it would be noticed if this side had the number in words."""
         return bool(cldr.number_words(2, self.language))
@@ -119,9 +131,11 @@ class _Side:
         before = r"(?r)\p{Lu}-?|\d[^\d()（）]{1,30}[(（][^()（）]{0,20}"
         return bool(regex.match(before, self.text, endpos=number.start))
 
-    def names_a_part_of_day(self) -> bool:
+    def names_a_part_of_day(self, only_late: bool = False) -> bool:
         loose = folded(self.text)
-        words = (word for name in cldr.day_periods(self.language) for word in LETTERS.findall(folded(name))[-1:])
+        words = (
+            word for name in cldr.day_periods(self.language, only_late) for word in LETTERS.findall(folded(name))[-1:]
+        )
         return any(has_word(loose, stem(word)) for word in words if len(word) > 2 or not word.isascii())
 
     def says_minus(self) -> bool:
@@ -162,17 +176,31 @@ def _is_same_time(short: Number, long: Number) -> bool:
 
 
 def _is_same_year(whole: Decimal, part: Decimal) -> bool:
-    """Whether a year is written short, as in the 90s and 1995–96, or by its century, as the 1800s are."""
+    """Whether a year is written short, as in the 90s and 1995–96, by its century, or by another era."""
     if not (1000 <= whole < 2100 and whole == int(whole)):
         return False
-    return (part == whole % 100 and part > 9) or (whole % 10 == 0 and part == whole // 100 + 1)
+    return (
+        part == whole + BUDDHIST_ERA
+        or (part == whole % 100 and part > 9)
+        or (whole % 10 == 0 and part == whole // 100 + 1)
+    )
 
 
 def _changed_words(before: _Side, after: _Side) -> Iterator[Issue]:
-    """With no digits on either side: a small number in words that has become another."""
+    """With no digits on either side: a small number in words that has become another, or a billion a million."""
+    scales, written = _scales(before), _scales(after)
+    if len(scales) == 1 and written and not any(size in (prod(written), *written) for size in scales):
+        yield from (LOST_NUMBER.at(word.span(), word[0]) for word in scales.values())
     lost = [found for found in _in_words(before) if not is_spelt(found[0], after.text, after.language)]
-    if lost and any(not is_spelt(value, before.text, before.language) for value, _ in _in_words(after)):
+    if lost and before.lacks_words_of(after):
         yield LOST_NUMBER.at(lost[0][1].span(), lost[0][1][0])
+
+
+def _scales(side: _Side) -> dict[int, regex.Match[str]]:
+    """Its words for a thousand, a million and so on, by their worth."""
+    scales = cldr.scales(side.language)
+    words = (word for word in LETTERS.finditer(side.text) if len(word[0]) > 2)
+    return {size: word for word in words if (size := scales.get(word[0].lower(), 0)) in (10**3, 10**6, 10**9, 10**12)}
 
 
 def _in_words(side: _Side) -> Sequence[tuple[Decimal, regex.Match[str]]]:

@@ -45,22 +45,29 @@ def _pattern(translation: str, language: Language) -> regex.Pattern[str]:
         return "".join(plain if len(plain := folded(sign)) == 1 else sign for sign in text)
 
     def any_ending(word: str) -> str:
-        if not word.isalpha() or word.isupper() or len(word) < 4:
+        if not LETTERS.fullmatch(word) or word.isupper() or len(word) < (4 if language.plurals else 3):
             return str(regex.escape(loosely(word)))
+        if not language.plurals:  # Nothing is known of its endings, which may be long, and may change the stem's end.
+            # Arabic and Hebrew write an article or a preposition as a part of the word.
+            prefix = r"\p{L}{0,3}" if regex.match(r"[\p{Arabic}\p{Hebrew}]", word) else ""
+            opening = loosely(word)[: max(3, len(word) - 2 - (len(word) > 7))]
+            return rf"{prefix}{regex.escape(opening)}[\p{{L}}\p{{M}}]{{0,14}}"
         lost = 1 if len(word) < 6 else 2  # the letters that an ending may replace, if it has a vowel
-        stem = regex.sub(rf"(?r)[aeiouyаеиоуыяюйьіїєαεηιουω]\p{{L}}{{0,{lost - 1}}}$", "", loosely(word), count=1)
+        stem = regex.sub(rf"(?r)[aeiouy]\p{{L}}{{0,{lost - 1}}}$", "", loosely(word), count=1)
         is_verb = not language.agreement_endings or regex.match(language.infinitives, word)
         ending = r"\p{L}{0,3}" if is_verb else language.agreement_endings
         return rf"{regex.escape(stem)}\p{{L}}{{0,{len(word) - len(stem)}}}{ending}"
 
+    if regex.search(f"[{CLINGING}]", translation):  # Its particles and endings touch it.
+        bare = regex.sub(f"(?:{language.citation_endings or '(?!)'})$", "", translation)
+        return regex.compile(r"\s?".join(regex.escape(loosely(word)) for word in WORD_OR_SIGN.findall(bare)))
     by_rule = one_of(map(loosely, [*case_forms(translation, language), *plurals(translation, language)]))
     by_stems = r"[\s-]?".join(map(any_ending, WORD_OR_SIGN.findall(translation)))
     forms = f"(?:{by_rule}|{by_stems})"
     if language.compounds and len(translation) > 3 and not translation.isupper():
         return regex.compile(forms)
-    # Arabic and Hebrew write an article or a preposition as a part of the word.
     letter = rf"[^\W{CLINGING}]"
-    return regex.compile(rf"(?<!(?!\p{{Arabic}}|\p{{Hebrew}}){letter}){forms}(?!{letter})|(?=[{CLINGING}]){forms}")
+    return regex.compile(rf"(?<!{letter}){forms}(?!{letter})")
 
 
 def _goes_on(term: Term, place: Range, source: Content, translation: Content) -> bool:

@@ -5,7 +5,7 @@ from functools import cache
 
 import regex
 
-from dragoman.content import Content, Issue, Problem
+from dragoman.content import Content, Issue, Problem, Range
 from dragoman.languages import UNSPACED, Language, LanguagePair, cldr
 from dragoman.text.numbers import Number, find_numbers
 from dragoman.text.words import LETTERS, folded
@@ -17,28 +17,31 @@ _AFTER = regex.compile(r"[\s-]?(?:(?:de|d['’]|of) ?)?(?P<unit>[%‰\p{Sc}]|°?
 
 
 def check(source: Content, translation: Content, languages: LanguagePair) -> Iterator[Issue]:
-    """It is an error only where both units are known, and measure the same kind of thing."""
+    """It is an error only where both units are known and measure like things, or another number has got the unit."""
     written = find_numbers(translation.text, languages.target)
-    for number in find_numbers(source.text, languages.source) if written else ():
+    numbers = find_numbers(source.text, languages.source) if written else ()
+    for number in numbers:
         same = [other for other in written if set(number.values) & set(other.values)]
         word = _beside(number, source.text)
         if not (same and word) or any(_beside(other, translation.text) == word for other in same):
             continue
-        if unit := _unit(word, languages.source):
-            found = {_unit(_beside(other, translation.text), languages.target) for other in same}
-            start = number.start - source.text.endswith(word, 0, number.start) * len(word)
-            place = (
-                start,
-                max(number.after, source.text.find(word, number.after, number.after + len(word) + 1) + len(word)),
-            )
-            if unit not in found and all(other and _kind(other) == _kind(unit) for other in found):
-                yield CHANGED_UNIT.at(place, source.spelt(place))
-            elif (
-                found == {""}
-                and _kind(unit) != "duration"
-                and not _is_named(unit, word, translation.text, languages.target)
-            ):
-                yield LOST_UNIT.at(place, source.spelt(place))
+        if not (unit := _unit(word, languages.source)):
+            continue
+        found = {other: _unit(_beside(other, translation.text), languages.target) for other in written}
+        units, place = {found[other] for other in same}, _with_unit(number, word, source.text)
+        has_moved = len(numbers) == len(written) == 2 and units == {""} and unit in found.values()
+        has_moved = has_moved and sum(_unit(_beside(n, source.text), languages.source) == unit for n in numbers) == 1
+        if has_moved or (unit not in units and all(other and _kind(other) == _kind(unit) for other in units)):
+            yield CHANGED_UNIT.at(place, source.spelt(place))
+        elif units == {""} and not _is_named(unit, word, translation.text, languages):
+            yield LOST_UNIT.at(place, source.spelt(place))
+
+
+def _with_unit(number: Number, unit: str, text: str) -> Range:
+    """The number's range, with the unit before or after it."""
+    found = text.find(unit, number.after, number.after + len(unit) + 1)
+    start = number.start - len(unit) * text.endswith(unit, 0, number.start)
+    return start, found + len(unit) if found >= 0 else number.after
 
 
 def _beside(number: Number, text: str) -> str:
@@ -51,6 +54,8 @@ def _beside(number: Number, text: str) -> str:
 
 def _unit(word: str, language: Language) -> str:
     """CLDR's name for the unit that the word stands for, or nothing."""
+    if language.currency and regex.match(f"(?i:{language.currency[1]})", word):
+        return f"money-{language.currency[0]}"
     units = _units(language)
     return units.get(word) or units.get(word.lower() if len(word) > 3 else "", "")
 
@@ -58,7 +63,7 @@ def _unit(word: str, language: Language) -> str:
 @cache
 def _units(language: Language) -> dict[str, str]:
     """The unit of each name and symbol. Those that a language writes alike, or like a small word, are left out."""
-    meanings: dict[str, set[str]] = {sign: {f"money-{sign}"} for sign in cldr.CURRENCIES}
+    meanings: dict[str, set[str]] = {sign: {f"money-{sign}"} for sign in cldr.CURRENCIES} | {"mcg": {"mass-microgram"}}
     for length in "short", "long":
         for unit, names in cldr.unit_names(language, length).items():
             for name in names:
@@ -72,11 +77,16 @@ def _units(language: Language) -> dict[str, str]:
 
 
 def _kind(unit: str) -> str:
-    return unit.partition("-")[0]
+    """A dose may be a mass or a volume, so those count as one kind."""
+    return unit.partition("-")[0].replace("volume", "mass")
 
 
-def _is_named(unit: str, word: str, text: str, language: Language) -> bool:
+def _is_named(unit: str, word: str, text: str, languages: LanguagePair) -> bool:
     """Whether the text has the unit anywhere, by any of its names, or whether those are not known."""
-    names = [name for name, meant in _units(language).items() if meant == unit]
+    if _kind(unit) in ("duration", "temperature"):  # These are often put in other words: "daily", "degrees".
+        return True
+    if any(side.currency and unit == f"money-{side.currency[0]}" for side in languages):
+        return True
+    names = [name for name, meant in _units(languages.target).items() if meant == unit]
     stems = (name[-2:] if regex.match(f"[{UNSPACED}]", name) else folded(name)[:4] for name in names)  # 米ドル is ドル.
     return len(names) < 2 or word in text or any(stem in text or stem in folded(text) for stem in stems)

@@ -6,7 +6,7 @@ from itertools import pairwise
 import regex
 
 from dragoman.content import Content, Issue, Problem
-from dragoman.languages import LanguagePair, parse
+from dragoman.languages import LanguagePair, parse, script_of
 from dragoman.text.words import CLINGING
 
 UNTRANSLATED = Problem("untranslated", "the model seems to have left {0!r} untranslated", confidence=0.2)
@@ -31,8 +31,11 @@ def check(source: Content, translation: Content, languages: LanguagePair) -> Ite
     whole = 0, len(source.text)
     is_mostly_shared = sum(map(_weight, shared)) > max(3, MOST_SHARED * sum(map(_weight, ordinary)))
     if words and [word[0].lower() for word in words] == written:
-        is_sentence = len(words) > 2 and sum(map(_weight, ordinary)) > 1
-        yield UNTRANSLATED.at(whole, _quoted(source.spelt(whole))) if is_sentence else SAME.at(whole)
+        is_phrase = len(words) > 1 and sum(map(_weight, ordinary)) > 0.5 + 2 * source.text.isupper()
+        scripts = {script_of(language.code) for language in languages}
+        needs_spelling_anew = len(scripts - {""}) > 1 and regex.search(r"(?<!\p{L})\p{L}\p{Ll}{3}", source.text)
+        is_sure = is_phrase or needs_spelling_anew
+        yield UNTRANSLATED.at(whole, _quoted(source.spelt(whole))) if is_sure else SAME.at(whole)
     elif is_mostly_shared and _are_in_order(words, written):
         yield UNTRANSLATED.at(whole, _quoted(source.spelt(whole)))
     elif len(shared) >= COPIED_RUN and (run := _copied_run(words, translation.text)):

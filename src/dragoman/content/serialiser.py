@@ -107,4 +107,5 @@ def _standing_alone(label: str) -> str:
     """A pattern for the label, but not for the same letters inside a longer word. A placeholder may touch a word."""
     before = "(?<![A-Za-z0-9])" if re.match("[A-Za-z0-9-]", label) else ""
     after = "(?![A-Za-z0-9])" if re.search("[A-Za-z0-9]$", label) and label[0] not in "%\\" else ""
-    return before + re.escape(label) + after
+    takes_an_ending = label.isalpha() and len(label) > 3  # a name or a term that is kept: Dragomans
+    return before + re.escape(label) + ("(?![A-Z0-9]|[a-z]{5})" if takes_an_ending else after)

@@ -77,11 +77,13 @@ def has_half_days(language: Language) -> bool:
 
 
 @cache
-def day_periods(language: Language) -> frozenset[str]:
+def day_periods(language: Language, only_late: bool = False) -> frozenset[str]:
     """Its words for the morning, the afternoon and so on."""
     locale = locale_of(language.code)
     widths = [width for context in locale.day_periods.values() for width in context.values()] if locale else []
-    return frozenset(name for width in widths for name in width.values() if len(name) > 1)
+    periods = [period for width in widths for period in width.items()]
+    early = {name for key, name in periods if key.startswith(("am", "morning"))} if only_late else ()
+    return frozenset(name for _, name in periods if len(name) > 1 and name not in early)
 
 
 @cache
@@ -112,7 +114,7 @@ def number_words(number: int, language: Language, ordinals: bool = True) -> froz
 
 
 @cache
-def small_numbers(language: Language, numbers: range) -> dict[str, int]:
+def small_numbers(language: Language, numbers: tuple[int, ...]) -> dict[str, int]:
     """The words that count those numbers. One of a single letter or syllable is too often something else."""
     return {word: n for n in numbers for word in number_words(n, language, ordinals=False) if len(word) > 2}
 
@@ -168,6 +170,13 @@ def currency_words(language: Language) -> dict[str, str]:
 
     locale = locale_of(language.code)
     return {sign: get_currency_name(code, locale=locale) for sign, code in CURRENCIES.items()} if locale else {}
+
+
+def is_currency(code: str) -> bool:
+    """Whether it is the code of one, such as EUR."""
+    from babel.core import get_global
+
+    return code in get_global("all_currencies")
 
 
 def _names(tables: list[Any], number: int, widths: tuple[str, ...]) -> list[str]:

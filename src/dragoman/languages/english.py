@@ -89,11 +89,17 @@ ENGLISH = Language(
     number_words={"dozen": 12, "decade": 10, "centur": 100, "fortnight": 14, "half": 50, "noon": 12, "midday": 12}
     | {"midnight": 24, "tripl": 3, "trio": 3, "thrice": 3, "quarter": 4, "twice": 2, "doubl": 2, "both": 2},
     minus="minus|negative|below",
-    numbered_things="version|section|chapter|figure|table|step|release|clause|article|paragraph|item|rule",
-    before_times="at|by|from|to|until|till|before|after|around|between|and",
+    numbered_things=(
+        r"(?:version|(?:sub)?section|chapter|figure|table|step|release|clause|article|paragraph|item|rule|part|annex"
+        r"|schedule|exercise|equation|theorem)s?|(?:figs?|sec|art|para|ch|no|v)\."
+    ),
+    before_quantities=r"is|was|are|were|be|of|about|only|than|over|equals?|(?:cost|total|average|score|price)s?:?",
+    minus_signs="minus",
+    agrees_by_sound=r"(?<=\b[Aa]n? )",
+    before_verbs="I|we|they|he|she|can|cannot|could|will|would|must|may|should|shall|please|\\w+n['’]t(?<!(?:is|are|was|were)n.t)",
     function_words=(
         "is|was|has|are|were|ha[dv]e?|do|does|did|can|cannot|could|will|would|must|may|might|should|and|or|but|that"
-        "|which|who|when|if|now|as|of|in|on|to|at|by|for|from|with"
+        "|which|who|when|if|now|as|of|in|on|to|at|by|for|from|with|first|then|later|here|there|today|too|instead|only"
     ),
     like_dates=frozenset({"march", "april", "may", "june", "august"}),
     before_dates=(

@@ -50,7 +50,12 @@ class Language:
     number_words: Mapping[str, int] = field(default_factory=dict)  # further words that stand for one, by their stems
     minus: str = ""  # pattern: words that make a number negative
     numbered_things: str = ""  # pattern: words after which 2.5 is a label, and no quantity
-    before_times: str = ""  # pattern: words after which 9.30 may be a time
+    before_quantities: str = ""  # pattern: words after which it is a quantity, though it counts nothing
+    minus_signs: str = ""  # pattern: those of `minus` that are surely a sign, just before a number
+    currency: tuple[str, str] | None = (
+        None  # the sign of its speakers' money, and a pattern for what follows a sum of it
+    )
+    agrees_by_sound: str = ""  # pattern, tried at a number's start: a word beside it depends on how it is spoken
     function_words: str = ""  # pattern: words that a number does not count, and a noun does not describe
     ordinal_endings: tuple[str, str] | None = None  # in digits: of the first, and of the others
     like_dates: frozenset[str] | None = None
@@ -80,6 +85,8 @@ class Language:
     """Rules of the form ending=plural,plural; the first that fits counts. A ¨ is an umlaut in the last syllable."""
     not_plural: str = ""  # pattern, tried at the start of a word that is spelt like a plural: it is a verb, say
     surely_plural: str = ""  # pattern, tried there too: it is a noun, though the term's translation looks like a verb
+    before_verbs: str = ""  # pattern: words after which a term is a verb, whatever else it may be
+    citation_endings: str = ""  # pattern: what a dictionary's form ends in, and other forms do not
     infinitives: str = ""  # pattern, tried at the start of a term's translation
     agreement_endings: str = ""  # pattern: all that a word which is no such infinitive may add to its stem
     complements: str = ""  # pattern: where a term's noun and adjectives end, as at the "de" of "boîte de vitesses"

@@ -5,6 +5,7 @@ the old one, and no comma is passed over, since it may turn the meaning round.
 """
 
 from collections.abc import Sequence
+from decimal import Decimal
 
 import regex
 
@@ -97,10 +98,20 @@ def _can_take_the_place(new: Number, old: Number, written: Number, target: str, 
     has_ending = regex.match(rf"['’-]?(?![{CLINGING}])\p{{L}}", target, pos=written.end)
     if has_ending and not _has_unit_symbol(target, written):
         return False  # 2nd, 5'te
-    if not regex.match(r"\.?\s*\p{L}", target, pos=written.end):
-        return True
+    if language.agrees_by_sound and regex.match(language.agrees_by_sound, target, pos=written.start):
+        return False
     locale = cldr.locale_of(language.code)
-    return locale is None or len({locale.plural_form(number.values[0].normalize()) for number in (old, new)}) == 1
+    if locale is None or not regex.match(r"\.?\s*\p{L}", target, pos=written.end):
+        return True
+    # "Million" agrees with the digits before it, and a noun with the whole.
+    counts = ([number.values[0] / _scale_of(number) for number in (old, new)], [old.values[0], new.values[0]])
+    return all(len({locale.plural_form(count.normalize()) for count in pair}) == 1 for pair in counts)
+
+
+def _scale_of(number: Number) -> Decimal:
+    """The power of ten by which its words multiply its digits."""
+    whole = int(regex.match(r"\d*", number.digits)[0] or 0)
+    return Decimal(10) ** (number.values[0] / whole).adjusted() if number.after > number.end and whole else Decimal(1)
 
 
 def _has_unit_symbol(target: str, number: Number) -> bool:

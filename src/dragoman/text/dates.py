@@ -65,8 +65,11 @@ def mentions(date: Date, text: str, language: Language) -> bool:
     )
     opening = opening[: min(map(len, wide)) - 1]
     short = [folded(name) for name in table(language, ("abbreviated",))[number]]
-    inflected = rf"|{regex.escape(opening)}\p{{L}}{{1,3}}" if len(opening) > 1 and language.inflects_names else ""
-    return bool(regex.search(rf"(?<!\p{{L}})(?:{one_of(short)}{inflected})(?!\p{{L}})", loose))
+    forms = one_of(short)
+    if len(opening) > 1 and language.inflects_names:
+        others = (name for other, names in table(language, ("wide",)).items() if other != number for name in names)
+        forms += rf"|(?!{one_of(stem(folded(name)) for name in others)}){regex.escape(opening)}\p{{L}}{{1,3}}"
+    return bool(regex.search(rf"(?<!\p{{L}})(?:{forms})(?!\p{{L}})", loose))
 
 
 @cache

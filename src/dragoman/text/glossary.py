@@ -37,6 +37,8 @@ class Glossary:
                 start, last = found[first].start(), found[first + length - 1]
                 written = text[start : last.end()]
                 for spelling, (term, translation) in _fitting(spellings, written):
+                    if _is_noun_for_a_verb(found[first], translation, languages):
+                        continue
                     if spelling == term or _is_plural(last, translation, languages):
                         is_loan = spelling != term and translation.lower() == term.lower()  # It keeps its plural: Jobs.
                         form = translation[:1] + spelling[1:] if is_loan else translation
@@ -79,6 +81,14 @@ def _fitting(spellings: dict[str, tuple[str, str]], written: str) -> list[tuple[
         for spelling, entry in sorted(spellings.items(), key=lambda item: (item[0] != item[1][0], item[0] != written))
         if not any(listed.isupper() and given.islower() for listed, given in zip(spelling, written, strict=False))
     ]
+
+
+def _is_noun_for_a_verb(word: regex.Match[str], translation: str, languages: LanguagePair) -> bool:
+    """Whether the glossary has a noun, by its capital, where the text has a verb: Kundendienst, for "we support"."""
+    cues = languages.source.before_verbs
+    is_noun = languages.target.capital_nouns and translation.rpartition(" ")[2].istitle()
+    is_small = word[0].islower() and word.string[word.end() : word.end() + 1] != "-"
+    return bool(cues and is_noun and is_small and regex.match(rf"(?ri)\b(?:{cues}) ", word.string, endpos=word.start()))
 
 
 def _is_plural(word: regex.Match[str], translation: str, languages: LanguagePair) -> bool:

@@ -28,6 +28,12 @@ _MINUS = regex.compile(rf"(?r)(?<![^\s(\[=:;/~≈\p{{Cf}}{CLINGING}，]|\d\S{{0,
 _AFTER_HOUR = regex.compile(rf"\s?{HALF_DAY}")
 _RANGE = regex.compile(r"\s?(?:[-–~〜]|\p{L}{1,5})\s?\p{Sc}?")  # between the ends of "3 to 5"
 _CONVENTIONS = Separators(".", ","), Separators(",", ".")
+# Two characters or more, with a magnitude among them. A single one, 十分, 千万 and 两三百 are as often no number.
+_HAN_DIGITS, _HAN_SIZES = "零一二三四五六七八九", {"十": 10, "百": 100, "千": 1000, "万": 10**4, "亿": 10**8}
+_IN_HAN = re.compile(
+    r"(?<![\d零一二两兩三四五六七八九十百千万萬亿億几数數点點.])(?<!\d )"
+    r"(?:十[一二三四五六七八九万萬亿億]|[一二两兩三四五六七八九][十百千万萬亿億])[零一二两兩三四五六七八九十百千万萬亿億]{0,20}+(?![\d多几余点點分])"
+)
 _ROMAN = tuple(zip((10, 9, 5, 4, 1), ("X", "IX", "V", "IV", "I"), strict=True))
 
 
@@ -51,8 +57,9 @@ class Number(NamedTuple):
 @lru_cache(maxsize=512)
 def find_numbers(text: str, language: Language) -> tuple[Number, ...]:
     """The numbers of a text in that language, in order."""
+    in_han = tuple(map(_read_han, _IN_HAN.finditer(text))) if "万" in language.scales else ()
     if not _DIGIT.search(text):
-        return ()
+        return in_han
     plain = text if text.isascii() else _DIGIT.sub(lambda digit: str(int(digit[0])), text).translate(_OTHER_SIGNS)
     numbers: list[Number] = []
     for found in _NUMBER.finditer(plain):
@@ -61,7 +68,7 @@ def find_numbers(text: str, language: Language) -> tuple[Number, ...]:
             numbers[-1:] = joined
         else:
             numbers.append(number)
-    return tuple(numbers)
+    return tuple(sorted([*numbers, *in_han]))
 
 
 def split_number(digits: str, convention: Separators) -> tuple[str, str] | None:
@@ -84,7 +91,8 @@ def is_spelt(value: Decimal, text: str, language: Language) -> bool:
             return True
         if 1 < number < 40 and re.search(rf"(?<![A-Za-z]){_roman(number)}(?![A-Z]|[a-z]{{4}})", text.replace("Х", "X")):
             return True
-    for word, scale in cldr.scales(language).items():
+    tens = {word: worth for word, worth in language.number_words.items() if worth == 10}  # three decades
+    for word, scale in (cldr.scales(language) | tens).items():
         if value % scale == 0 and 0 < value // scale < 1000 and _is_a_word(word) and stem(_loose(word)) in loose:
             count = value // scale
             if count == 1 or any(has_word(loose, word) for word in _spellings(int(count), language)):
@@ -100,7 +108,12 @@ def as_24_hours(number: Number) -> str:
 def _read(found: re.Match[str], language: Language) -> Number:
     text, digits = found.string, found[0]
     parts = tuple(Decimal(part) for part in re.findall("[0-9]+", digits))
-    is_negative = bool(_MINUS.match(text, max(found.start() - 12, 0), found.start()))
+    parts = (Decimal(0), *parts) if digits.startswith(".") else parts
+    before = text[max(found.start() - 12, 0) : found.start()]
+    is_spelt_negative = language.minus_signs and regex.search(
+        rf"(?i)(?<!\d ?|\p{{Latin}})(?:{language.minus_signs}) ?$", before
+    )
+    is_negative = bool(is_spelt_negative or _MINUS.match(text, max(found.start() - 12, 0), found.start()))
     number = Number(*found.span(), digits, (), parts, found.end(), is_negative)
     if 1 <= parts[0] <= 12 and len(parts) < 3 and (half := _AFTER_HOUR.match(text, found.end())):
         hour = parts[0] % 12 + 12 * (half["half"] in "pP")
@@ -113,6 +126,20 @@ def _read(found: re.Match[str], language: Language) -> Number:
         scaled = tuple(value * scale for value in values) + (() if is_sure else tuple(values))
         return number._replace(values=scaled, parts=scaled[:1] if is_sure else parts, after=words.end())
     return number._replace(values=tuple(values))
+
+
+def _read_han(found: re.Match[str]) -> Number:
+    """三万五千 is 35,000, and so is 三万五."""
+    total, group, digit, size = 0, 0, 0, 10
+    for character in found[0].translate(str.maketrans("两兩萬億", "二二万亿")):
+        if character in _HAN_DIGITS:
+            digit, size = _HAN_DIGITS.index(character), 10 if character == "零" else size
+        elif (size := _HAN_SIZES[character]) < 10**4:
+            group, digit = group + (digit or 1) * size, 0
+        else:
+            total, group, digit = (total - total % size) + (total % size + group + digit) * size, 0, 0
+    value = Decimal(total + group + digit * size // 10)
+    return Number(*found.span(), str(value), (value,), (value,), found.end())
 
 
 def _values(digits: str, language: Language) -> Iterator[Decimal]:
@@ -168,7 +195,7 @@ def _spellings(number: int, language: Language) -> frozenset[str]:
 
 
 def _loose(text: str) -> str:
-    return folded(text).replace("-", " ")
+    return re.sub("[’ʼ]", "'", folded(text).replace("-", " "))
 
 
 def _roman(number: int) -> str:

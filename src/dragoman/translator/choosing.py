@@ -14,9 +14,8 @@ from dragoman.checks.codes import LOST_CODE, MOVED_CODE
 from dragoman.checks.length import EMPTY
 from dragoman.checks.terms import LOST_TERM, PASTED_TERM
 from dragoman.content import MARKER, Content, Edit, Issue, Problem
-from dragoman.languages import LanguagePair
+from dragoman.languages import UNSPACED, LanguagePair
 from dragoman.text.glossary import with_terms_translated
-from dragoman.text.words import CLINGING
 from dragoman.translator.segments import is_worded
 
 FORCED_CODE = Problem(
@@ -108,12 +107,13 @@ def _complete(candidate: Candidate, source: Content, languages: LanguagePair) ->
         if term[:2] in lost
     ]
     codes = [(at, code.marker) for at, code in source.codes if code.kind == "word" and code.marker not in met]
-    boundaries = [0, *(found.start() for found in regex.finditer(rf"\s|(?<=[{CLINGING}])(?!$)|\p{{P}}*$", text))]
+    boundaries = [0, *(found.start() for found in regex.finditer(r"\s|(?<=[，、])|\p{P}*$", text))]
     places = [
         (min(boundaries, key=lambda at: abs(at - was * len(text) / len(source.text))), new)
         for was, new in sorted(terms + codes)
     ]
-    edits = [Edit(at, at, f" {new}" if at else f"{new} ") for at, new in places]
+    space = "" if regex.search(f"[{UNSPACED}]", text) else " "
+    edits = [Edit(at, at, space + new if at else new + space) for at, new in places]
     issues = tuple(_after_forcing(issue) for issue in candidate.issues)
     return Candidate(source.with_text(Content(text).edited(edits).text), candidate.score, issues)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
 from typing import Literal, get_args
 
 from dragoman.backends import Backend, Request
@@ -24,7 +25,10 @@ Numbers = Literal["keep", "local"]  # whether a number stays as it is written, o
 
 @dataclass(frozen=True, eq=False)
 class Pipeline:
-    """A backend with a glossary and a memory. It keeps no state between calls, so threads may share it."""
+    """A backend with a glossary and a memory. It keeps no state between calls, so threads may share it.
+
+    `run` does the work. `translate` and `answer` wrap it for plain text, and `translate_passages` for documents.
+    """
 
     backend: Backend
     glossary: Glossary = field(default_factory=Glossary)
@@ -46,21 +50,17 @@ class Pipeline:
         _check_widths(beam, n_best)
         backend, languages = self.backend, self.backend.languages
 
-        # Protect: tags, placeholders and addresses become codes, and the glossaries' terms are marked.
-        sources = [
+        # Protect: tags, placeholders and addresses become codes, as numbers do if they are kept. Terms are marked.
+        protected = [
             protect(passage, [*filter(None, [glossary]), self.glossary], languages, self.numbers == "keep")
             for passage, glossary in zip(passages, glossaries, strict=True)
         ]
 
-        # Look up: each source is cut into sentences, and the memory answers those that it can.
-        texts: list[list[Segment]] = []
-        for source in sources:
-            segments = find_segments(source.content, *backend.cut(source.content))
-            segments = look_up(segments, source, self.memory, languages) if self.memory else segments
-            texts.append(as_paragraphs(segments, source.content) if backend.reads_paragraphs else segments)
-        segments = [segment for text in texts for segment in text]
+        # Cut and look up. The sentences of all the passages go on together, so that they fill the model's batches.
+        by_passage = [self._segments_of(passage) for passage in protected]
+        segments = [segment for some in by_passage for segment in some]
 
-        # Ask, check, choose: the model gets the rest. Its best candidate is the one with the least issues.
+        # Ask, check, choose: the model gets what the memory lacks, and gets it again while its answers have issues.
         requests = [Request(part.source, n_best, beam, segment.examples) for segment, part in unanswered(segments)]
         segments = with_answers(segments, ask_and_choose(backend, requests))
 
@@ -70,12 +70,23 @@ class Pipeline:
 
             segments = use_near_matches(segments, self.memory, backend)
 
-        # Restore: tags go round the words that came from theirs, and the sentences get their language's typography.
-        done = iter(place_tags(segments, backend, beam))
+        # Tags go round the words that came from theirs. Where they cannot, the text between them is asked for again.
+        segments = place_tags(segments, backend, beam)
+
+        # Restore: each passage gets its sentences back, in the typography of their new language.
+        edges = pairwise(accumulate(map(len, by_passage), initial=0))
         return [
-            restore(source, [next(done) for _ in text], languages, n_best)
-            for source, text in zip(sources, texts, strict=True)
+            restore(passage, segments[start:end], languages, n_best)
+            for passage, (start, end) in zip(protected, edges, strict=True)
         ]
+
+    def _segments_of(self, passage: Passage) -> list[Segment]:
+        """Its sentences, answered where the memory can. For a language model, the rest of a line is one again."""
+        parts, issues = self.backend.cut(passage.content)
+        segments = find_segments(passage.content, parts, issues)
+        if self.memory:
+            segments = look_up(segments, passage, self.memory, self.backend.languages)
+        return as_paragraphs(segments, passage.content) if self.backend.reads_paragraphs else segments
 
     def translate(self, texts: Iterable[str], beam: int | None = None, explain: bool = False) -> list[Translation]:
         """A translation for each text."""
@@ -96,7 +107,10 @@ class Pipeline:
         glossary: Glossary | None = None,
         assess: bool = False,
     ) -> list[Passage]:
-        """A document's passages, in order, as `TranslatePassages` has it. With `assess`, each has its `sentences`."""
+        """Translations of a document's passages. With `assess`, each lists its sentences with their confidence.
+
+        They come in the document's order, so that each knows the one before it: a name under a closing is a signature.
+        """
         before = ["", *(passage.content.text for passage in passages)]
         in_order = [replace(passage, before=text) for passage, text in zip(passages, before, strict=False)]
         results = self.run(in_order, [glossary] * len(passages), 1, beam)

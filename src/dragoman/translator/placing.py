@@ -80,7 +80,7 @@ def word_links(
         if len(places := find_term(term, target.text, language)) == 1 and columns.any():
             rows = [places[0][0] <= word.start() < places[0][1] for word in WORD.finditer(target.text)]
             sure[rows] = columns / columns.sum()
-    links = _guessed_links(sources, targets, sure.any(0)) if links is None else links
+    links = _guessed_links(sources, targets, sure.sum(0) > 0) if links is None else links
     return np.where(sure.any(1, keepdims=True), sure, links), weights
 
 

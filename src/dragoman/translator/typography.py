@@ -7,9 +7,8 @@ from collections.abc import Iterator
 import regex
 
 from dragoman.content import Edit
-from dragoman.languages import Language, LanguagePair, cldr
-from dragoman.text.numbers import Number, find_numbers, split_number
-from dragoman.text.words import one_of
+from dragoman.languages import Language, LanguagePair
+from dragoman.translator.separators import with_local_separators
 
 NO_BREAK = "\u00a0"
 
@@ -22,17 +21,22 @@ _WIDE = "。，、？！：；"
 def typeset(text: str, source: str, passage: str, languages: LanguagePair, is_curly: bool) -> list[Edit]:
     """The edits that a sentence's translation needs, in order. `passage` is the whole text that its `source` is in."""
     language = languages.target
-    edits = list(_numbers(text, source, languages))
+    edits = list(with_local_separators(text, source, languages))
     if language.quotes:
         edits += _apostrophes(text, is_curly)
-        edits += _quotes(text, language.quotes) if not passage.isascii() and _TYPOGRAPHIC.search(passage) else ()
+        is_wide = language.punctuation.get(".") == "。" and regex.search(r'[^\x00-\x7f]"|"[^\x00-\x7f]', text)
+        if is_wide or (not passage.isascii() and _TYPOGRAPHIC.search(passage)):
+            edits += _quotes(text, language.quotes)
     if language.spaced_marks:
         edits += _spaces(text, language)
     if language.punctuation:
         edits += _native_marks(text, language)
+    # What is quoted just as the source has it, such as a command, is not in the target language.
+    copied = [found.span() for found in re.finditer(r'"[^"]*[A-Za-z][^"]*"', text) if found[0] in source]
     kept: list[Edit] = []
     for edit in sorted(edits):
-        if text[edit.start : edit.end] != edit.text and (not kept or edit.start >= kept[-1].end):
+        is_in_a_copy = any(start < edit.start and edit.end < end for start, end in copied)
+        if text[edit.start : edit.end] != edit.text and not is_in_a_copy and (not kept or edit.start >= kept[-1].end):
             kept.append(edit)
     return kept
 
@@ -89,79 +93,21 @@ def _spaces(text: str, language: Language) -> Iterator[Edit]:
 def _native_marks(text: str, language: Language) -> Iterator[Edit]:
     """The language's forms of the marks that stand beside its own script, and no space round those that are wide."""
     marks, native = regex.escape("".join(language.punctuation)), r"[\p{L}--\p{Latin}][\p{M}]*"
-    beside = rf"(?<={native}[”」）)]?) ?(?P<mark>[{marks}])(?![\w.&&\p{{ASCII}}])"
+    beside = rf"(?<={native}[”」）)\"]?) ?(?P<mark>[{marks}])(?![\w.&&\p{{ASCII}}])"
     beside += rf"|(?<=[\w\p{{Co}}%)]) ?(?P<mark>[{marks}])(?= ?{native}|$)"
     if not regex.search(native, text, regex.V1):
         return
-    for found in regex.finditer(rf"(?:{beside})(?P<space> ?)|(?P<wide>[{_WIDE}]) +", text, regex.V1):
+    for found in regex.finditer(
+        rf"(?:{beside})(?P<space> ?)|(?P<wide>[{_WIDE}]) +|(?<=[{_WIDE}!?][”」\"])(?P<gap> +)(?={native})",
+        text,
+        regex.V1,
+    ):
+        if found["gap"]:
+            yield from [Edit(found.start(), found.end(), "")] * (language.punctuation.get(".") == "。")
+            continue
         mark = found["wide"] or language.punctuation[found["mark"]]
         is_in_a_number = (
             found["mark"] == "." and found.end() < len(text) and not regex.match(r"\P{ASCII}", text[found.start() - 1])
         )
         if not is_in_a_number:
             yield Edit(found.start(), found.end(), mark + ("" if mark in _WIDE else found["space"]))
-
-
-def _numbers(text: str, source: str, languages: LanguagePair) -> Iterator[Edit]:
-    """The target's separators for each number with the digits of one of the source's. A German reads 1,250 as 1¼."""
-    numbers = [number for number in find_numbers(source, languages.source) if not number.digits.isdigit()]
-    before, after = map(cldr.separators, languages) if numbers else (None, None)
-    if not (before and after):
-        return
-    meant = {
-        split: number for number in numbers if (split := split_number(number.digits, before)) and not number.is_half_day
-    }
-    for number in find_numbers(text, languages.target):
-        readings = (
-            split_number(number.digits, convention)
-            for convention in (after, before, cldr.Separators(",", "."), cldr.Separators(".", ","))
-        )
-        split = next((reading for reading in readings if reading in meant), None)
-        if (
-            split is None
-            or not text[number.start].isascii()
-            or (number.digits.isdigit() and languages.target.punctuation.get(".") == "。")
-        ):
-            continue
-        (whole, decimals), original = split, meant[split]
-        if _is_label(original, source, languages.source):
-            yield Edit(number.start, number.end, original.digits)
-        elif not any(may_be(original, source, languages.source) for may_be in (_may_be_a_time, _may_be_a_version)):
-            is_grouped = not original.digits.startswith(whole)
-            digits = cldr.grouped(whole, languages.target) if is_grouped else whole or "0"
-            yield Edit(number.start, number.end, digits + (after.decimal + decimals) * bool(decimals))
-
-
-def _is_label(number: Number, text: str, language: Language) -> bool:
-    """Whether a decimal names something, as in "Python 3.11", "section 2.5" and a heading's "2.1 Scope"."""
-    if not re.fullmatch(r"\d+\.\d\d?", number.digits) or _counts_something(number, text, language):
-        return False
-    name = r"(?<=\w[,;]? ?)(?![A-Z]{3} )\p{Ll}?\p{Lu}[\p{Latin}\d]*"  # inside a sentence, and no currency's code
-    before = rf"(?r)(?:{name}|(?i:\b(?:{language.numbered_things or '(?!)'}))) |\p{{Latin}}|§ ?"
-    is_heading = not number.start and regex.match(r"\.? \p{Lu}", text, pos=number.end)
-    return bool(is_heading or regex.match(before, text, endpos=number.start))
-
-
-def _may_be_a_version(number: Number, text: str, language: Language) -> bool:
-    """Whether it may be one, as in "Python 3.11 is out" and "We hear that Python 3.11 runs fast"."""
-    word = r"(?r)(?<inside>\w[,;]? )?\b(?![A-Z]{3} )\p{Ll}?\p{Lu}[\p{Latin}\d]* "
-    name = re.fullmatch(r"\d+\.\d\d?", number.digits) and regex.match(word, text, endpos=number.start)
-    if not (name and _counts_something(number, text, language)):
-        return bool(name)
-    units = (unit for size in ("short", "long") for names in cldr.unit_names(language, size).values() for unit in names)
-    is_measure = regex.match(rf" ?(?:[%‰°\p{{Sc}}]|(?:{one_of(units)})\b)", text, pos=number.end)
-    return bool(name["inside"]) and number.after == number.end and not is_measure
-
-
-def _may_be_a_time(number: Number, text: str, language: Language) -> bool:
-    """Whether it may be one, as in "at 9.30"."""
-    if not (language.before_times and re.fullmatch(r"(?:[01]?\d|2[0-4])\.[0-5][05]", number.digits)):
-        return False
-    is_cued = regex.match(rf"(?ri)\b(?:{language.before_times}) ", text, endpos=number.start)
-    return bool(is_cued) and not _counts_something(number, text, language)
-
-
-def _counts_something(number: Number, text: str, language: Language) -> bool:
-    """Whether a unit or a noun follows it."""
-    noun = rf" ?[%‰°\p{{Sc}}]|\p{{L}}| (?!(?:{language.function_words or '(?!)'})\b)\p{{Ll}}"
-    return number.after > number.end or bool(regex.match(noun, text, pos=number.end))

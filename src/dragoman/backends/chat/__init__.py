@@ -6,13 +6,17 @@ from collections.abc import Sequence
 from dragoman.backends.base import Backend, Candidate, Request
 from dragoman.backends.chat.client import ChatClient
 from dragoman.backends.chat.prompt import prompt_for
+from dragoman.content import Problem
 from dragoman.content.serialiser import Labels
 from dragoman.errors import DragomanError
+
+ADDED_LINES = Problem("added-lines", "the model seems to have added a remark to its translation")
 
 MOST_TRIES = 2  # for one text
 
 _NAME = re.compile(r"openai:(?P<model>.+?)@(?P<url>https?://.+)", re.IGNORECASE)
 _BREAKS = re.compile(r"\s*[\n\r\t\v\f\x1c-\x1e\x85\u2028\u2029]\s*")
+_QUOTE = re.compile("[\"“”„«»「『《]|^['‘]")
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
 
@@ -48,5 +52,21 @@ def _is_worth_asking(request: Request) -> bool:
 
 def _candidate(request: Request, answer: str) -> Candidate:
     """The source was one line, and so its translation must be."""
-    line = _UNPRINTABLE.sub("", _BREAKS.sub(" ", answer.strip()))
-    return Candidate(Labels(request.content).parse(line), repair="asked the model again" if request.rejected else "")
+    source = str(request.content)
+    lines = _unwrapped(answer, source)
+    issues = (ADDED_LINES.at((0, len(request.content.text))),) if len(lines) > 1 else ()
+    content = Labels(request.content).parse(_UNPRINTABLE.sub("", _BREAKS.sub(" ", " ".join(lines))))
+    return Candidate(content, issues=issues, repair="asked the model again" if request.rejected else "")
+
+
+def _unwrapped(answer: str, source: str) -> list[str]:
+    """The answer's paragraphs, less what a model puts round a translation: thoughts, a preface, fences and quotes."""
+    if "</think>" not in source:
+        answer = answer.rpartition("</think>")[2]
+    if ":" not in source:
+        answer = re.sub(r"\A\s*[^\n]{1,80}:[ *]*\n(?=\s*\S)", "", answer)
+    if "```" not in source:
+        answer = re.sub(r"(?s)\A\s*```\w*\n(.*)\n```\s*\Z", r"\1", answer)
+    if not _QUOTE.search(source):
+        answer = re.sub(r'\A\s*"([^"]+)"\s*\Z', r"\1", answer)
+    return re.split(r"\n\s*\n", answer.strip())

@@ -163,8 +163,15 @@ def _sound(candidates: Iterable[Candidate], task: _Task, search: Search) -> Iter
 
 
 def _is_made_up(term: Term, text: str, search: Search) -> bool:
-    """Whether the text has the term with an ending that no rule gives, and that costs the model another token."""
+    """Whether the text has the term with English 's, or with an ending that no rule gives and that is a rare token."""
     language, encode = search.languages.target, search.bundle.vocabulary.target.encode
+    if (
+        f"{term.translation}'s" in text
+        and language.plurals
+        and "'s" not in language.plurals
+        and not language.title_case
+    ):
+        return True
     if not language.agreement_endings or regex.match(language.infinitives, term.translation):
         return False
     known = [form.lower() for form in (term.translation, *plurals(term.translation, language))]
