@@ -50,6 +50,8 @@ def next_repair(request: Request, search: Search, beam: int, is_thorough: bool) 
     problems, tried = _problems(best), [candidate.repair for candidate in request.rejected]
     is_published, masked = search.bundle.settings.is_published, best.trace.input.masked
     has_error = any(problem.severity == "error" for problem in problems)
+    if not LETTERS.search(masked):  # It was all slots, and the model has had no part in it.
+        return None
     if LOST_TERM in problems and WORDING[steer_to_terms] not in tried:
         return steer_to_terms
     if is_thorough and problems & _HIDEABLE and _problems(last) & _HIDEABLE:
