@@ -20,6 +20,7 @@ SHORTEST_WITH_FEWER_SENTENCES, SHORTEST_WITH_NO_JOINT = 0.78, 0.9
 SLACK = 10  # letters; the length of a short sentence's translation says little
 
 _SIGNS = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
+FIRST_DENSE = "\u2e80"
 _DENSE = {2.5: r"\p{Han}", 0.5: r"[\p{Hiragana}\p{Katakana}]", 1.3: r"\p{Hangul}"}  # what each says beyond a letter
 _JOINT = regex.compile(r"[,;:，、；：،؛—–]")
 _INNER_STOP = regex.compile(r"\p{Sentence_Terminal}\P{L}*+\p{L}")
@@ -51,7 +52,8 @@ def check(source: Content, translation: Content, languages: LanguagePair) -> Ite
 
 def size(text: str) -> float:
     """How much a text says, in letters. A character of Chinese, Japanese or Korean counts as several."""
-    dense = () if text.isascii() else (worth * len(regex.findall(script, text)) for worth, script in _DENSE.items())
+    is_dense = not text.isascii() and max(text) >= FIRST_DENSE
+    dense = (worth * len(regex.findall(script, text)) for worth, script in _DENSE.items()) if is_dense else ()
     return len(_SIGNS.sub("", text)) + sum(dense)
 
 

@@ -3,12 +3,10 @@
 from collections.abc import Iterator
 from functools import cache
 
-import regex
-
 from dragoman.content import Content, Issue, Problem
 from dragoman.languages import Language, LanguagePair, script_of
 from dragoman.text.names import find_persons
-from dragoman.text.words import folded
+from dragoman.text.words import LETTERS, folded
 
 LOST_NAME = Problem("lost-name", "the model lost or changed the name {0!r}")
 TRANSLATED_NAME = Problem(
@@ -35,10 +33,9 @@ def shares_script(languages: LanguagePair) -> bool:
 
 
 def _has(word: str, text: str, language: Language) -> bool:
-    name = folded(word)
-    forms = (
-        rf"{regex.escape(name[: max(3, len(name) - 2)])}\p{{L}}*"
-        if language.inflects_names
-        else f"{regex.escape(name)}s?"
-    )
-    return bool(regex.search(rf"(?<!\p{{L}}){forms}(?!\p{{L}})", folded(text)))
+    name, words = folded(word), LETTERS.findall(folded(text))
+    if not name.isalpha():  # O'Brien
+        return name.replace("’", "'")[:-1] in folded(text).replace("’", "'")
+    if language.inflects_names:
+        return any(other.startswith(name[: max(3, len(name) - 2)]) for other in words)
+    return name in words or f"{name}s" in words

@@ -18,7 +18,6 @@ CHANGED_SIGN = Problem("changed-sign", "the model changed the sign of {0!r}")
 HALF_DAY = Problem("half-day", "the time {0!r} is not as the language's clock has it", "note", 0.9)
 
 BUDDHIST_ERA = 543  # the years by which Thai counts ahead
-SMALL_NUMBERS = (*range(2, 21), *range(30, 100, 10))  # those that are looked for in words too
 
 
 def check(source: Content, translation: Content, languages: LanguagePair) -> Iterator[Issue]:
@@ -188,8 +187,12 @@ def _is_same_year(whole: Decimal, part: Decimal) -> bool:
 
 def _changed_words(before: _Side, after: _Side) -> Iterator[Issue]:
     """With no digits on either side: a small number in words that has become another, or a billion a million."""
-    scales, written = _scales(before), _scales(after)
-    if len(scales) == 1 and written and not any(size in (prod(written), *written) for size in scales):
+    scales = _scales(before)
+    if (
+        len(scales) == 1
+        and (written := _scales(after))
+        and not any(size in (prod(written), *written) for size in scales)
+    ):
         yield from (LOST_NUMBER.at(word.span(), word[0]) for word in scales.values())
     lost = [found for found in _in_words(before) if not is_spelt(found[0], after.text, after.language)]
     if lost and before.lacks_words_of(after):
@@ -205,6 +208,6 @@ def _scales(side: _Side) -> dict[int, regex.Match[str]]:
 
 def _in_words(side: _Side) -> Sequence[tuple[Decimal, regex.Match[str]]]:
     """The small numbers that it has as words, each with its place."""
-    values = cldr.small_numbers(side.language, SMALL_NUMBERS)
+    values = cldr.small_numbers(side.language)
     words = (word for word in LETTERS.finditer(side.text) if word[0].lower() in values)
     return [(Decimal(values[word[0].lower()]), word) for word in words]

@@ -114,8 +114,11 @@ def number_words(number: int, language: Language, ordinals: bool = True) -> froz
 
 
 @cache
-def small_numbers(language: Language, numbers: tuple[int, ...]) -> dict[str, int]:
-    """The words that count those numbers. One of a single letter or syllable is too often something else."""
+def small_numbers(language: Language) -> dict[str, int]:
+    """The words for 2 to 20 and for the tens. One of a single letter or syllable is too often something else."""
+    numbers = [*range(2, 21), *range(30, 100, 10)]
+    if language.counting_words:
+        return dict(zip(language.counting_words.split(), numbers, strict=True))
     return {word: n for n in numbers for word in number_words(n, language, ordinals=False) if len(word) > 2}
 
 
@@ -128,6 +131,7 @@ def months(language: Language, widths: tuple[str, ...] = ("wide", "abbreviated")
     return {month: _names(tables, month, widths) + other.get(month, []) for month in range(1, 13) if tables}
 
 
+@cache
 def numbers_its_months(language: Language) -> bool:
     """Whether March is 3月 or tháng 3."""
     return any(regex.search(r"\d", name) for name in months(language).get(1, ()))

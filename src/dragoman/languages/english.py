@@ -88,6 +88,10 @@ ENGLISH = Language(
     | {"mln": 10**6, "b": 10**9, "bn": 10**9, "tn": 10**12},
     number_words={"dozen": 12, "decade": 10, "centur": 100, "fortnight": 14, "half": 50, "noon": 12, "midday": 12}
     | {"midnight": 24, "tripl": 3, "trio": 3, "thrice": 3, "quarter": 4, "twice": 2, "doubl": 2, "both": 2},
+    counting_words=(
+        "two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen"
+        " eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety"
+    ),
     minus="minus|negative|below",
     numbered_things=(
         r"(?:version|(?:sub)?section|chapter|figure|table|step|release|clause|article|paragraph|item|rule|part|annex"

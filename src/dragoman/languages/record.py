@@ -48,6 +48,7 @@ class Language:
     # Numbers and dates, beside what CLDR has
     scales: Mapping[str, int] = field(default_factory=dict)  # further words that multiply a number
     number_words: Mapping[str, int] = field(default_factory=dict)  # further words that stand for one, by their stems
+    counting_words: str = ""  # CLDR's for 2 to 20 and for the tens, where it is worth not waiting for its rules to load
     minus: str = ""  # pattern: words that make a number negative
     numbered_things: str = ""  # pattern: words after which 2.5 is a label, and no quantity
     before_quantities: str = ""  # pattern: words after which it is a quantity, though it counts nothing

@@ -34,8 +34,8 @@ class Person(NamedTuple):
 @lru_cache(maxsize=512)
 def find_persons(text: str, language: Language) -> tuple[Person, ...]:
     """The names of people in a text, in order and without overlap."""
-    introduced = _introduced(language)
-    found = [Person(*name.span("name")) for name in regex.finditer(introduced, text)] if introduced else []
+    introduced = "" if text[1:].islower() else _introduced(language)
+    found = [Person(*name.span("name")) for name in _compiled(introduced).finditer(text)] if introduced else []
     found += _listed_persons(text, language.name_cues) if language.name_cues else ()
     dates = find_dates(text, language) if found else ()
     found = [person for person in found if not any(date.start <= person.start < date.end for date in dates)]
@@ -67,6 +67,11 @@ def is_given_name(word: str, language: Language) -> bool:
     """Whether the language's list has it, and it is not far more often a word."""
     cues = language.name_cues
     return bool(cues and word in _listed(cues.given_names) and word not in cues.mostly_words)
+
+
+def acts_as_a_person(text: str, start: int, language: Language) -> bool:
+    """Whether the words round the one that starts there show that it is a person's name: "I met Mark"."""
+    return bool(language.name_cues and _compiled(language.name_cues.person).match(text, start))
 
 
 def is_label(text: str, start: int, language: Language) -> bool:

@@ -110,9 +110,7 @@ def _read(found: re.Match[str], language: Language) -> Number:
     parts = tuple(Decimal(part) for part in re.findall("[0-9]+", digits))
     parts = (Decimal(0), *parts) if digits.startswith(".") else parts
     before = text[max(found.start() - 12, 0) : found.start()]
-    is_spelt_negative = language.minus_signs and regex.search(
-        rf"(?i)(?<!\d ?|\p{{Latin}})(?:{language.minus_signs}) ?$", before
-    )
+    is_spelt_negative = _minus_word(language).search(before)
     is_negative = bool(is_spelt_negative or _MINUS.match(text, max(found.start() - 12, 0), found.start()))
     number = Number(*found.span(), digits, (), parts, found.end(), is_negative)
     if 1 <= parts[0] <= 12 and len(parts) < 3 and (half := _AFTER_HOUR.match(text, found.end())):
@@ -166,6 +164,12 @@ def _joined(first: Number, second: Number, text: str, language: Language) -> lis
         scale = Decimal(10) ** round((second.values[0] / bare).log10())
         return [first._replace(values=(*first.values, first.values[0] * scale)), second]
     return None
+
+
+@cache
+def _minus_word(language: Language) -> regex.Pattern[str]:
+    """At the end of what stands before a number. After another number it is no sign: 10 minus 5."""
+    return regex.compile(rf"(?i)(?<!\d ?|\p{{Latin}})(?:{language.minus_signs or '(?!)'}) ?$")
 
 
 @cache

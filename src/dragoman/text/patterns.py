@@ -18,7 +18,7 @@ FormKind = Literal["code", "identifier", "number", "emoji", "symbol"]
 LONGEST_WORD = 60  # letters
 
 _WITH_SIGNS = [syntax for syntax in SYNTAXES.values() if syntax.anywhere and not syntax.hint]
-_LIKE_PROSE = [(re.compile(s.hint), regex.compile(s.pattern)) for s in SYNTAXES.values() if s.anywhere and s.hint]
+_LIKE_PROSE = [(re.compile(s.hint), s.pattern) for s in SYNTAXES.values() if s.anywhere and s.hint]
 _ANY_HINT = re.compile("|".join(hint.pattern for hint, _ in _LIKE_PROSE))
 
 _IN_URL = r"""[^\s<>"“”«»()\p{Co}\u3000-\u303f\uff01-\uff0f]"""
@@ -101,7 +101,7 @@ def is_emoji(text: str) -> bool:
 def _forms_between_spaces(text: str) -> Iterator[Form]:
     for quick, pattern in _LIKE_PROSE if _ANY_HINT.search(text) else ():
         if quick.search(text):
-            yield from (Form(found.start(), found.end(), "code") for found in pattern.finditer(text))
+            yield from (Form(found.start(), found.end(), "code") for found in regex.finditer(pattern, text))
     position = 0
     # Trying every form at every character would be slow, so they are tried only between the spaces around a hint.
     while hint := _LONG_FIRST_WORD.match(text, position) or _MORE_THAN_PROSE.search(text, position):

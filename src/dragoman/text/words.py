@@ -44,8 +44,10 @@ def best_run(shares: Sequence[float], weights: Sequence[float] | None = None) ->
 
 def has_curly_marks(text: str) -> bool:
     """Whether a text has typographic apostrophes or, if it has no apostrophe, such quotation marks."""
+    if text.isascii():
+        return False
     curly, straight = (len(regex.findall(rf"(?<=[^\W\d]){mark}(?=[^\W\d])", text)) for mark in "’'")
-    return curly > straight or (curly == straight and not text.isascii() and bool(regex.search("[‘’“”«]", text)))
+    return curly > straight or (curly == straight and bool(regex.search("[‘’“”«]", text)))
 
 
 def folded(text: str) -> str:

@@ -28,6 +28,7 @@ SHORT_PHRASE = 3  # words
 
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cn}\ufffc\ufffd]|(?![\ue000-\ue005])\p{Co}")  # what stray byte pieces spell
 _LONE_WORD = regex.compile(rf"[^\w\p{{Co}}]*([^\W\d{UNSPACED}]+)[^\w\p{{Co}}]*")
+_DIGIT = regex.compile(r"\p{N}")
 _BRACKET = regex.compile(r"[()\[\]（）]")
 
 
@@ -106,9 +107,9 @@ class Search:
         if len(shortened(text, given.masked)) < len(text):
             yield WORDY.at(whole)
         # It has seen no digit, so any that it writes is made up, unless its language spells with them.
-        is_stray = self.is_taught and regex.search(r"\p{N}", text) and not regex.search(r"\p{N}", given.text)
-        has_numbers = is_stray and any(slot.kind == "number" for slot in given.slots)
-        if has_numbers and not any(self.bundle.target_orthography.odd_words(text)):
+        has_numbers = self.is_taught and any(slot.kind == "number" for slot in given.slots)
+        is_stray = has_numbers and _DIGIT.search(text) and not _DIGIT.search(given.text)
+        if is_stray and not any(self.bundle.target_orthography.odd_words(text)):
             yield STRAY_DIGITS.at(whole)
 
 

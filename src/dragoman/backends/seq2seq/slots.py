@@ -12,7 +12,7 @@ from dragoman.checks.names import shares_script
 from dragoman.content import Content, Range, marker
 from dragoman.languages import Language, LanguagePair, cldr
 from dragoman.text.dates import find_dates
-from dragoman.text.names import find_persons
+from dragoman.text.names import acts_as_a_person, find_persons
 from dragoman.text.numbers import as_24_hours, find_numbers
 from dragoman.text.orthography import Orthography, script
 from dragoman.text.patterns import FormKind, find_forms, is_emoji
@@ -27,6 +27,7 @@ _WORDS_AND_NUMBERS = regex.compile(
     r"(?=.*\d)(?=.*\p{L}{2})(?=.*-)(?:(?:(\p{L}\p{Ll}+)|[\d,.]+(?:s|st|nd|rd|th)?)(?:-|$))+"
 )
 _SYMBOLS = "lb", "lbs", "ft", "ml", "l", "mcg", "KB", "mAh", "dB", "dpi", "px", "rpm", "psi", "IU", "m³", "Mbps"
+_UNINFLECTED = regex.compile(r"\b\p{Lu}\p{Ll}+(?<![^s]s|ing|ly)\b")
 
 SlotKind = FormKind | Literal["foreign", "name", "term", "date", "words"]
 
@@ -121,8 +122,8 @@ def _unfamiliar_persons(text: str, orthography: Orthography, language: Language)
         if is_sure and not all(word == orthography.forms.get(word.lower()) for word in text[start:end].split()):
             yield start, end
     if not orthography.knows_names and language.name_cues:  # Wanda is no form of wand, nor Pressley of press.
-        for word in regex.finditer(r"\b\p{Lu}\p{Ll}+(?<![^s]s|ing|ly)\b", text):
-            if not orthography.knows(word[0]) and regex.match(language.name_cues.person, text, pos=word.start()):
+        for word in _UNINFLECTED.finditer(text):
+            if not orthography.knows(word[0]) and acts_as_a_person(text, word.start(), language):
                 yield word.span()
 
 

@@ -109,6 +109,8 @@ class ModelInput:
 
     def filled(self, masked: str) -> Content:
         """A translation that has the markers of `slots`, with their fills."""
+        if not MARKER.search(masked):
+            return Content(masked)
         words = self.content.words
         for number, slot in enumerate(self.slots):
             sound = MARKER.sub(lambda code: words[code[0]].spelling or "{", slot.fill)
