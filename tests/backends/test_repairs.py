@@ -121,6 +121,16 @@ def test_the_model_is_given_plain_sentences_and_the_rest_comes_back(translate, t
     assert translate.asked == asked
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("3万", "30,000"), ("三十", "30"), ("3月", "March"), ("2024年3月5日", "March 5, 2024"), ("a@b.org", "a@b.org")],
+)
+def test_a_small_model_is_given_one_slot_for_a_value_in_japanese(toy, text, expected):
+    bundle = Bundle.open(toy).only(Direction("ja", "en"))
+    (output,) = Pipeline(Seq2SeqBackend([bundle], Scripted(bundle.vocabulary.source, {}))).translate([f"See {text}"])
+    assert expected in output
+
+
 def test_what_the_model_dropped_is_translated_piece_by_piece(translate):
     output = translate(text := "I see a cat, we buy a red bag.", {text: ["Je vois."]})
     assert (output, "left words out" in output.warnings[0]) == (text, True)

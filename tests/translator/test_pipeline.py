@@ -67,6 +67,7 @@ def test_placeholders_that_change_places_are_numbered(text, answer, expected):
         ("de", "Add 2.5 cups.", "Nimm 2.5 Tassen.", "Nimm 2,5 Tassen."),
         ("zh", "Hello, friend. Come in!", "你好, 朋友. 请进!", "你好，朋友。请进！"),
         ("ja", "It is 3.5 km. Let us go.", "3.5 kmです。 行こう。", "3.5 kmです。行こう。"),
+        ("de", "Yes, he came.", "Ja、er kam。", "Ja, er kam."),
         ("ru", "Terms Of Sale", "Условия продажи", "Условия продажи"),
         ("tr", "ENTRY", "GİRİŞ", "GİRİŞ"),
     ],

@@ -53,8 +53,8 @@ def _are_in_order(words: list[regex.Match[str]], written: list[str]) -> bool:
 
 
 def _copied_run(words: list[regex.Match[str]], translation: str) -> tuple[int, int] | None:
-    """The first long run of the source's words that the translation has outside quotation marks and brackets."""
-    written = _WORD.findall(_QUOTED.sub(" | ", translation))
+    """The first long run of the source's words that the translation has outside short quotations and brackets."""
+    written = _WORD.findall(_QUOTED.sub(lambda aside: aside[0] * (2 * len(aside[0]) > len(translation)), translation))
     triples = set(zip(written, written[1:], written[2:], strict=False))
     first = 0
     for at in range(len(words) - 1):

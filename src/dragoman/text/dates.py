@@ -1,5 +1,6 @@
 """The months and weekdays of a text. A word counts only if it is surely one: not in Rio de Janeiro, or in "you may"."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -14,6 +15,9 @@ from dragoman.text.words import CLINGING, LETTERS, folded, has_word, one_of, ste
 _DAY = r"(?<![\w.,:/–-])(?P<day>3[01]|[12]\d|0?[1-9])(?:st|nd|rd|th|er)?(?![\w%]|[.,:/–-]\d)"
 _BEFORE = rf"(?r){_DAY}\.? (?:of |de )?"
 _AFTER = rf"\.?(?: (?:the )?{_DAY})?(?:,? (?:del? )?(?P<year>[12]\d{{3}})(?![\w%]|[.,:/–-]\d))?"
+_NUMBERED = re.compile(
+    r"(?<!\d)(?:(?P<year>\d{4})[年년] ?)?(?P<month>1[0-2]|0?[1-9])[月월](?: ?(?P<day>[0-3]?\d)[日일])?"
+)
 
 
 class Date(NamedTuple):
@@ -43,6 +47,13 @@ def find_dates(text: str, language: Language) -> tuple[Date, ...]:
     names = _names(language)
     words = (word for word in LETTERS.finditer(text) if word[0].lower() in names)
     return tuple(date for word in words for date in _dates_at(word, *names[word[0].lower()], language))
+
+
+def find_numbered_dates(text: str) -> Iterator[Date]:
+    """Those that are written as in Chinese, Japanese and Korean: 2024年3月5日."""
+    for found in _NUMBERED.finditer(text):
+        day, year = (int(found[name]) if found[name] else None for name in ("day", "year"))
+        yield Date(found.start(), found.end(), int(found["month"]), day, year)
 
 
 def mentions(date: Date, text: str, language: Language) -> bool:

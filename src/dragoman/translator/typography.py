@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import regex
 
 from dragoman.content import Edit
-from dragoman.languages import Language, LanguagePair
+from dragoman.languages import UNSPACED, Language, LanguagePair
 from dragoman.translator.separators import with_local_separators
 
 NO_BREAK = "\u00a0"
@@ -31,6 +31,8 @@ def typeset(text: str, source: str, passage: str, languages: LanguagePair, is_cu
         edits += _spaces(text, language)
     if language.punctuation:
         edits += _native_marks(text, language)
+    if language.quotes and not text.isascii() and language.punctuation.get(".") != "。":
+        edits += _narrow_marks(text)
     # What is quoted just as the source has it, such as a command, is not in the target language.
     copied = [found.span() for found in re.finditer(r'"[^"]*[A-Za-z][^"]*"', text) if found[0] in source]
     kept: list[Edit] = []
@@ -88,6 +90,14 @@ def _spaces(text: str, language: Language) -> Iterator[Edit]:
     marks = regex.escape(language.spaced_marks)
     for found in regex.finditer(rf"(?<=[\w\p{{Co}})\]»”\"%’'.€$])( ?)(?=[{marks}][?!]*(?:[\s»”\")]|$))", text):
         yield Edit(found.start(1), found.end(1), NO_BREAK)
+
+
+def _narrow_marks(text: str) -> Iterator[Edit]:
+    """ASCII's marks for the wide ones that a translation out of Chinese or Japanese has kept."""
+    if (marks := list(re.finditer(f"[{_WIDE}] *", text))) and not regex.search(f"[{UNSPACED}]", text):
+        for found in marks:
+            space = " " * bool(re.match(r"\w", text[found.end() :]))
+            yield Edit(found.start(), found.end(), ".,,?!:;"[_WIDE.index(found[0][0])] + space)
 
 
 def _native_marks(text: str, language: Language) -> Iterator[Edit]:

@@ -23,7 +23,7 @@ UNKNOWN_WORD = Problem("unknown-word", "the model does not know {0!r}; copied it
 
 CUT_AT_CLAUSES = 0.6  # of the most that the model can take; its translations thin out well before that
 
-_CLAUSE_BOUNDARIES = r"[.!?;:]\s|[。！？；：]|\s[-–—]+\s|—", r",\s|[、，،]"
+_CLAUSE_BOUNDARIES = r"[.!?;:]\s|[。！？；：]|(?<!\d)\s[-–—]+\s(?!,)|—", r",\s|[、，،]"
 _ANY_BOUNDARY = *_CLAUSE_BOUNDARIES, r"\s", r"\X"
 # Words, parted by spaces, commas, hyphens or inner apostrophes, and one stop: the splitter has nothing to cut or trim.
 _PLAIN = regex.compile(r"\p{L}[\p{L}\p{M}]*+(?:(?:,? |['’-])\p{L}[\p{L}\p{M}]*+)*+[.?!]?")

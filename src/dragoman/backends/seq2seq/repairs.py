@@ -32,6 +32,7 @@ SHORTENED = Problem("shortened", "{0}; removed the excess", "warning")
 
 WIDE_BEAM = 12
 STAND_IN_ROUNDS = 2
+LEAST_MERIT = 0.1  # of the words that quotation marks are put round, by `best_run`
 SHORT = 12  # tokens
 
 # The issues whose range can be hidden behind a stand-in.
@@ -68,7 +69,10 @@ def next_repair(request: Request, search: Search, beam: int, is_thorough: bool) 
         return _translate_pieces
     if problems & _EXCESS and not MARKER.search(masked) and WORDING[_remove_excess] not in tried:
         return _remove_excess
-    return _put_marks_back if LOST_QUOTE in problems and WORDING[_put_marks_back] not in tried else None
+    # A model that has kept some quotations whole has dropped the others with their words.
+    read, written = (len(_QUOTE.findall(content.text)) for content in (request.content, best.content))
+    has_lost_marks = LOST_QUOTE in problems and (not written or written >= read or (read - written) % 2)
+    return _put_marks_back if has_lost_marks and WORDING[_put_marks_back] not in tried else None
 
 
 def _show_stand_ins(search: Search, requests: Sequence[Request], beam: int) -> Sequence[Iterable[Candidate]]:
@@ -120,7 +124,7 @@ def _remove_excess(search: Search, requests: Sequence[Request], beam: int) -> li
 
 
 def _put_marks_back(search: Search, requests: Sequence[Request], beam: int) -> list[list[Candidate]]:
-    """Puts the source's quotation marks round the words that came from theirs."""
+    """Puts the source's quotation marks round the words that came from theirs, if it is clear which those are."""
     bare = [_without_marks(_best(request)) for request in requests]
     pairs = [Pair(request.content, candidate) for request, candidate in zip(requests, bare, strict=True)]
     edges = [[mark.start() for mark in _QUOTE.finditer(request.content.text)] for request in requests]
@@ -128,15 +132,17 @@ def _put_marks_back(search: Search, requests: Sequence[Request], beam: int) -> l
     for (source, target), links in zip(pairs, link_words(pairs, edges, search), strict=True):
         words, starts = list(WORD.finditer(target.content.text)), [word.start() for word in WORD.finditer(source.text)]
         shares = np.ones((len(words), len(starts))) if links is None else links
-        edits, free = [], 0
+        edits, merits, free = [], [], 0
         for (begin, opening), (end, closing) in _quotations(source.text):
             if free < len(words):
-                _, first, last = best_run(shares[free:, [begin < start < end for start in starts]].sum(1).tolist())
+                merit, first, last = best_run(shares[free:, [begin < at < end for at in starts]].sum(1).tolist())
+                merits.append(merit)
                 before, after = words[free + first].start(), words[free + last].end()
                 edits += [Edit(before, before, opening), Edit(after, after, closing)]
                 free += last + 1
         kept = tuple(issue for issue in target.issues if issue.problem is not LOST_QUOTE)
-        repaired.append([replace(target, content=target.content.edited(edits), issues=kept)])
+        is_clear = all(merit > LEAST_MERIT for merit in merits)
+        repaired.append([replace(target, content=target.content.edited(edits), issues=kept)] * is_clear)
     return repaired
 
 

@@ -29,7 +29,7 @@ SHORT_PHRASE = 3  # words
 _UNPRINTABLE = regex.compile(r"[\p{Cc}\p{Cn}\ufffc\ufffd]|(?![\ue000-\ue005])\p{Co}")  # what stray byte pieces spell
 _LONE_WORD = regex.compile(rf"[^\w\p{{Co}}]*([^\W\d{UNSPACED}]+)[^\w\p{{Co}}]*")
 _DIGIT = regex.compile(r"\p{N}")
-_BRACKET = regex.compile(r"[()\[\]（）]")
+_BRACKET = regex.compile(r"[()（）]")
 
 
 class Trace(NamedTuple):
@@ -97,7 +97,8 @@ class Search:
     def _faults(self, text: str, trace: Trace) -> Iterator[Issue]:
         given = trace.input
         whole = 0, len(given.content.text)
-        fullness = (len(trace.target) + SLACK) / (self.bundle.length_ratio * len(trace.source) + SLACK)
+        slack = SLACK * (1 + self.bundle.settings.is_published)  # A published model may well be terse and right.
+        fullness = (len(trace.target) + slack) / (self.bundle.length_ratio * len(trace.source) + slack)
         lacks_brackets = len(_BRACKET.findall(text)) < len(_BRACKET.findall(given.masked))
         is_all_slots = MARKER.search(text) and not LETTERS.search(text) and len(LETTERS.findall(given.masked)) > 1
         if is_all_slots or fullness < (SPARSE_WITHOUT_BRACKETS if lacks_brackets else SPARSE):

@@ -11,12 +11,12 @@ from dragoman.bundle import Bundle
 from dragoman.checks.names import shares_script
 from dragoman.content import Content, Range, marker
 from dragoman.languages import Language, LanguagePair, cldr
-from dragoman.text.dates import find_dates
+from dragoman.text.dates import find_dates, find_numbered_dates
 from dragoman.text.names import acts_as_a_person, find_persons
 from dragoman.text.numbers import as_24_hours, find_numbers
 from dragoman.text.orthography import Orthography, script
 from dragoman.text.patterns import FormKind, find_forms, is_emoji
-from dragoman.text.words import capitalise, upper
+from dragoman.text.words import CLINGING, capitalise, upper
 
 TAUGHT_SLOTS = "".join(map(marker, range(6)))
 """The slots that our own models have a token for. They are the first markers, and stand in a sentence in this order."""
@@ -89,6 +89,7 @@ def slots_for(content: Content, bundle: Bundle, languages: LanguagePair, doubted
     for term in content.terms:  # The model is to read it.
         slots = [slot for slot in slots if slot.end <= term.start or term.end <= slot.start or slot.kind == "code"]
     more = list(_times(text, languages)) if any(slot.kind == "number" for slot in slots) else []
+    more += _values(text, languages, doubted, is_published)
     more += _dates(text, languages, doubted, bundle.settings.teach)
     if not is_published:
         more += _measures(text, slots, orthography, languages)
@@ -139,12 +140,29 @@ def _times(text: str, languages: LanguagePair) -> Iterator[Slot]:
             yield Slot(number.start, end, "number", text[number.start : end] if keeps_form else as_24_hours(number))
 
 
+def _values(text: str, languages: LanguagePair, doubted: Sequence[Range], is_published: bool) -> Iterator[Slot]:
+    """A number with a multiplying word is written out in digits, if the model has got it wrong or surely would.
+
+    A small model that sees a slot for the 3 of 3万 cannot make 30 thousand of it.
+    """
+    may_be_needed = doubted or not (is_published or text.isascii())
+    for number in find_numbers(text, languages.source) if may_be_needed and cldr.separators(languages.target) else ():
+        word = text[number.end : number.after].strip() or text[number.start]
+        is_foreign = regex.match(f"[{CLINGING}]", word) and word[0] not in cldr.scales(languages.target)
+        is_needed = _touches(number.range, doubted) or (is_foreign and not is_published)
+        is_whole = len(number.values) == 1 and number.values[0] == int(number.values[0])
+        if word[0].isalpha() and is_needed and is_whole and not number.is_half_day:
+            yield Slot(*number.range, "number", cldr.grouped(str(int(number.values[0])), languages.target))
+
+
 def _dates(text: str, languages: LanguagePair, doubted: Sequence[Range], is_taught: bool) -> Iterator[Slot]:
     """A model that sees a slot for each number would take the year in "May 1979" for a day, so a date is one thing."""
-    for date in find_dates(text, languages.source) if is_taught or doubted else ():
+    if not (is_taught or doubted):
+        return
+    for date in *find_dates(text, languages.source), *find_numbered_dates(text):
         written, is_doubted = text[date.start : date.end], _touches(date[:2], doubted)
         if (is_taught or is_doubted) and (fill := date.written(languages.target)):
-            if date.day or is_doubted:
+            if date.day or is_doubted or cldr.numbers_its_months(languages.source):
                 is_alone = written[0].isupper() and written == text.strip()
                 fill = upper(fill, languages.target) if written.isupper() else capitalise(fill) if is_alone else fill
                 yield Slot(date.start, date.end, "date", fill)
