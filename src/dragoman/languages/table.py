@@ -80,6 +80,10 @@ _GERMAN = Language(
     minus="minus|unter",
     minus_signs="minus",
     numbered_things="version|abschnitt|kapitel|abbildung|tabelle|schritt|artikel",
+    function_words=(
+        "ist|sind|war|waren|hat|haben|wird|werden|wurde|kann|können|konnte|muss|soll|es|er|wir|ich|und|oder|aber|dass"
+        "|wenn|in|an|auf|zu|für|mit|von|bei|nach|nicht|bitte"
+    ),
     ordinal_endings=_DOT,
     like_dates=frozenset({"august"}),
     before_dates="im|seit|bis|ab|Anfang|Mitte|Ende",

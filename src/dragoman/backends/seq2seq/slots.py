@@ -236,6 +236,8 @@ def _belong_together(first: Slot, kind: SlotKind, gap: str, second: str, orthogr
         return False
     if orthography.knows_names and gap and first.kind == "number" and not regex.match(r"\d{3}\b", second):
         return False  # "In 2010 25 came" has two numbers, which a model that sees them will part.
+    if first.kind == kind == "code" and gap in (".", ":", "_", "@", "="):
+        return True  # %s.%s is one name.
     return not gap or (first.kind == kind and kind not in ("code", "identifier") and gap in " -\u00a0\u202f")
 
 

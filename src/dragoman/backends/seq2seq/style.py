@@ -19,6 +19,7 @@ _ENDING = regex.compile(r"""\s*[\p{Sentence_Terminal}…,;:、]+(?=[\s"')\]»”
 _FIRST_WORD = regex.compile(r"^([^\p{L}\p{Co}]*)(\p{L}[\p{L}\p{M}]*)")
 _LATER_WORD = regex.compile(r"""(?<=[\s"(])\p{L}[\p{L}\p{M}]*""")
 _SHOUTED = regex.compile(r"\b\p{Lu}{2,}\b")
+_SHOUTED_CLAUSE = regex.compile(r"\p{Lu}+(?: \p{Lu}+){2,}(?=[,:!] )")
 _LOWER_WORD = regex.compile(r"""(?<![^\s"“(«])\p{Ll}[\p{L}\p{M}]*""")
 
 Case = Literal["plain", "lower", "upper", "title", "every-word"]
@@ -52,19 +53,15 @@ class Style:
 def emphasised(text: str, orthography: Orthography) -> list[int]:
     """Which of the words of an ordinary sentence are in capitals for emphasis.
 
-    A model that knows names is trusted with one such word alone, which may well be the US or the WHO.
+    A model that knows names is trusted with them, since they may be the US, the WHO or SQL's ON DELETE. It is
+    not trusted with a whole opening clause, as in "IF YOU WIN, we will call".
     """
     if text[1:].islower() or text.isupper() or not _SHOUTED.search(text):
         return []
-    words = WORD.findall(text)
-    found = [at for at, word in enumerate(words) if _SHOUTED.fullmatch(word) and orthography.usual(word) != word]
     if orthography.knows_names:
-        found = [at for at in found if orthography.usual(words[at]).islower() or at == 0]
-        runs = regex.finditer(r"\b\p{Lu}{2,}(?:,? \p{Lu}{2,})+\b", text)
-        in_runs = {word for run in runs if len(run[0]) > 7 for word in WORD.findall(run[0])}
-        found = [at for at in found if words[at] in in_runs]
-        return found if len(found) > 1 else []
-    return found
+        text = clause[0] if (clause := _SHOUTED_CLAUSE.match(text)) else ""
+    words = WORD.findall(text)
+    return [at for at, word in enumerate(words) if _SHOUTED.fullmatch(word) and orthography.usual(word) != word]
 
 
 def straighten(text: str) -> str:
@@ -106,11 +103,9 @@ def _inside_a_sentence(word: str, bundle: Bundle, language: Language) -> str:
     small = decapitalise(word, language) if word[1:].islower() else word.lower()
     if regex.fullmatch(language.polite_words, word):
         return word
-    if orthography.knows_names and language.capital_nouns:
-        # A noun keeps its capital. Another word shows by taking fewer tokens without it, or one that is commoner.
-        as_written, in_lower_case = bundle.vocabulary.target.encode([word, small])
-        is_commoner = len(in_lower_case) == 1 and in_lower_case[0] < as_written[0]
-        return small if word[1:].islower() and (len(in_lower_case) < len(as_written) or is_commoner) else word
+    if orthography.knows_names and language.capital_nouns:  # It saw the small letter, so its capital is a noun's.
+        is_determiner = any(small in forms for forms in language.determiners)
+        return small if is_determiner or regex.fullmatch(language.function_words, small) else word
     # A published model's orthography comes from a vocabulary, which may have only Il, and not il.
     return small if orthography.knows_names and len(word) <= 3 else orthography.forms.get(word.lower(), small)
 
