@@ -90,6 +90,7 @@ def test_what_is_right_has_no_issue(pair, source, translation):
         ("ja en", "期限は4月3日です。", "It is due on March 4.", "swapped-date", "期限は4月3日です。"),
         ("en ru", "We leave in May.", "Мы уезжаем в марте.", "lost-date", "May"),
         ("en ru", "Delete Account", "Delete Account", "untranslated", "Delete Account"),
+        ("en de", "Ask Mr. Gonzalez.", "Frag Herrn González.", "lost-name", "Gonzalez"),
         ("en fr", "I met Francis there.", "J'y ai rencontré François.", "lost-name", "Francis"),
         ("en fr", "Open {name} now.", "Ouvrez maintenant.", "lost-code", "{name}"),
         ("en fr", "Open <b>it</b> now.", "Ouvrez </b>le<b> vite.", "broken-tags", "Open it now."),

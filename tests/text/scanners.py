@@ -43,10 +43,9 @@ def words(text, _):
 
 def sentences(text, code):
     places = list(Splitter(text, (), code, whole=True).sentences())
-    inside = "".join(text[start:end] for start, end in places)
-    return (are_ranges_of(text, places) and regex.findall(r"\p{L}{2}", inside) != []) or not regex.search(
-        r"\p{L}{4}", text
-    )
+    edges = [0, *(edge for place in places for edge in place), len(text)]
+    between = [text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    return are_ranges_of(text, places) and not any(regex.search(r"\p{L}{5}", gap) for gap in between)  # but (iii)
 
 
 def forms(text, _):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
+from unicodedata import normalize
 
 from dragoman.content import Content, Issue, Problem
 from dragoman.languages import Language, LanguagePair, script_of
@@ -33,9 +34,10 @@ def shares_script(languages: LanguagePair) -> bool:
 
 
 def _has(word: str, text: str, language: Language) -> bool:
-    name, words = folded(word), LETTERS.findall(folded(text))
+    name = folded(word)
     if not name.isalpha():  # O'Brien
         return name.replace("’", "'")[:-1] in folded(text).replace("’", "'")
     if language.inflects_names:
-        return any(other.startswith(name[: max(3, len(name) - 2)]) for other in words)
-    return name in words or f"{name}s" in words
+        return any(other.startswith(name[: max(3, len(name) - 2)]) for other in LETTERS.findall(folded(text)))
+    as_spelt = LETTERS.findall(normalize("NFC", text).casefold())  # Gonzalez is not González.
+    return any(normalize("NFC", word).casefold() + ending in as_spelt for ending in ("", "s"))
