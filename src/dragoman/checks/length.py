@@ -6,7 +6,7 @@ import regex
 
 from dragoman.content import Content, Issue, Problem
 from dragoman.languages import LanguagePair, cldr
-from dragoman.text.sentences import Splitter
+from dragoman.text.sentences import INNER_STOP, Splitter
 from dragoman.text.words import LETTERS
 
 EMPTY = Problem("empty", "the model wrote no words", confidence=0.05)
@@ -23,7 +23,6 @@ _SIGNS = regex.compile(r"[^\p{L}\p{M}\p{N}]+")
 FIRST_DENSE = "\u2e80"
 _DENSE = {2.5: r"\p{Han}", 0.5: r"[\p{Hiragana}\p{Katakana}]", 1.3: r"\p{Hangul}"}  # what each says beyond a letter
 _JOINT = regex.compile(r"[,;:，、；：،؛—–]")
-_INNER_STOP = regex.compile(r"\p{Sentence_Terminal}\P{L}*+\p{L}")
 
 
 def check(source: Content, translation: Content, languages: LanguagePair) -> Iterator[Issue]:
@@ -36,7 +35,7 @@ def check(source: Content, translation: Content, languages: LanguagePair) -> Ite
     usual = (size(source.text) - in_terms) / languages.source.length * languages.target.length
     usual += sum(size(term.translation) for term in source.terms)
     share = (size(translation.text) + SLACK) / (usual + SLACK)
-    may_have_lost_one = share < SHORTEST_WITH_NO_JOINT and _INNER_STOP.search(source.text)
+    may_have_lost_one = share < SHORTEST_WITH_NO_JOINT and INNER_STOP.search(source.text)
     if (SHORTEST < share < LONGEST and not may_have_lost_one) or not all(cldr.locale_of(it.code) for it in languages):
         return
     # Where two sentences were made one, a comma or the like usually joins them.

@@ -38,10 +38,10 @@ def check(source: Content, translation: Content, languages: LanguagePair) -> Ite
         lost = [
             n
             for n in lost
-            if after.can_spell(n) and (is_replaced or not set(n.parts) <= {0, 1}) and not before.is_aside(n)
+            if after.can_spell() and (is_replaced or not set(n.parts) <= {0, 1}) and not before.is_aside(n)
         ]
         invented = [
-            n for n in invented if before.can_spell(n) and not set(n.parts) <= {0, 1, 2} and not after.is_aside(n)
+            n for n in invented if before.can_spell() and not set(n.parts) <= {0, 1, 2} and not after.is_aside(n)
         ]
     yield from (LOST_NUMBER.at(number.range, before.quote(number)) for number in lost)
     yield from (INVENTED_NUMBER.at((0, len(source.text)), after.quote(number)) for number in invented)
@@ -121,8 +121,8 @@ class _Side:
         mine = {part for number in self.numbers for part in (*number.values, *number.parts)}
         return any(n not in mine and not is_spelt(n, self.text, self.language) for n, _ in _in_words(other))
 
-    def can_spell(self, number: Number) -> bool:
-        """Whether it would be noticed if this side had the number in words."""
+    def can_spell(self) -> bool:
+        """Whether it would be noticed if this side had a number in words."""
         return bool(cldr.number_words(2, self.language))
 
     def is_aside(self, number: Number) -> bool:

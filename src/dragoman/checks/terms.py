@@ -33,35 +33,36 @@ def check(source: Content, translation: Content, languages: LanguagePair) -> Ite
 
 def find_term(term: Term, text: str, language: Language) -> list[Range]:
     """The places where a text has the term's translation."""
-    loose = "".join(plain if len(plain := folded(sign)) == 1 else sign for sign in text)
-    return [found.span() for found in _pattern(term.translation, language).finditer(loose)]
+    return [found.span() for found in _pattern(term.translation, language).finditer(_loosely(text))]
+
+
+def _loosely(text: str) -> str:
+    """The text without capitals and accents, character for character, so that offsets into it still hold."""
+    return "".join(plain if len(plain := folded(sign)) == 1 else sign for sign in text)
 
 
 @lru_cache(maxsize=1024)
 def _pattern(translation: str, language: Language) -> regex.Pattern[str]:
     """Any form that the language's rules give, or the stem of each word with a short ending."""
 
-    def loosely(text: str) -> str:
-        return "".join(plain if len(plain := folded(sign)) == 1 else sign for sign in text)
-
     def any_ending(word: str) -> str:
         if not LETTERS.fullmatch(word) or word.isupper() or len(word) < (4 if language.plurals else 3):
-            return str(regex.escape(loosely(word)))
+            return str(regex.escape(_loosely(word)))
         if not language.plurals:  # Nothing is known of its endings, which may be long, and may change the stem's end.
             # Arabic and Hebrew write an article or a preposition as a part of the word.
             prefix = r"\p{L}{0,3}" if regex.match(r"[\p{Arabic}\p{Hebrew}]", word) else ""
-            opening = loosely(word)[: max(3, len(word) - 2 - (len(word) > 7))]
+            opening = _loosely(word)[: max(3, len(word) - 2 - (len(word) > 7))]
             return rf"{prefix}{regex.escape(opening)}[\p{{L}}\p{{M}}]{{0,14}}"
         lost = 1 if len(word) < 6 else 2  # the letters that an ending may replace, if it has a vowel
-        stem = regex.sub(rf"(?r)[aeiouy]\p{{L}}{{0,{lost - 1}}}$", "", loosely(word), count=1)
+        stem = regex.sub(rf"(?r)[aeiouy]\p{{L}}{{0,{lost - 1}}}$", "", _loosely(word), count=1)
         is_verb = not language.agreement_endings or regex.match(language.infinitives, word)
         ending = r"\p{L}{0,3}" if is_verb else language.agreement_endings
         return rf"{regex.escape(stem)}\p{{L}}{{0,{len(word) - len(stem)}}}{ending}"
 
     if regex.search(f"[{CLINGING}]", translation):  # Its particles and endings touch it.
         bare = regex.sub(f"(?:{language.citation_endings or '(?!)'})$", "", translation)
-        return regex.compile(r"\s?".join(regex.escape(loosely(word)) for word in WORD_OR_SIGN.findall(bare)))
-    by_rule = one_of(map(loosely, [*case_forms(translation, language), *plurals(translation, language)]))
+        return regex.compile(r"\s?".join(regex.escape(_loosely(word)) for word in WORD_OR_SIGN.findall(bare)))
+    by_rule = one_of(map(_loosely, [*case_forms(translation, language), *plurals(translation, language)]))
     by_stems = r"[\s-]?".join(map(any_ending, WORD_OR_SIGN.findall(translation)))
     forms = f"(?:{by_rule}|{by_stems})"
     if language.compounds and len(translation) > 3 and not translation.isupper():

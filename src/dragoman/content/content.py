@@ -91,6 +91,11 @@ class Content:
         return {code.marker: code for _, code in self.codes if code.kind == "word"}
 
     @property
+    def next_key(self) -> int:
+        """The key after those of all its codes."""
+        return 1 + max((code.key for _, code in self.codes), default=-1)
+
+    @property
     def has_formatting(self) -> bool:
         return any(code.is_formatting for _, code in self.codes)
 

@@ -1,5 +1,6 @@
 """`Issue`: something wrong or doubtful at a place in a text. It becomes a sentence only when someone is told."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -65,6 +66,11 @@ class Issue(NamedTuple):
         cure = self.problem.terminal_cure if reader == "terminal" else self.problem.page_cure
         opening = self.problem.page_opening * (reader == "page")
         return opening + "; ".join(filter(None, [self.problem.wording, cure])).format(*self.details)
+
+
+def has_error(issues: Iterable[Issue]) -> bool:
+    """Whether any of them is graver than a warning."""
+    return any(issue.problem.severity == "error" for issue in issues)
 
 
 def worded_error(error: DragomanError, reader: Reader) -> str:

@@ -100,6 +100,11 @@ class Language:
     before_vowel: Mapping[str, str] = field(default_factory=dict)
     unclear_sounds: str = ""  # pattern: openings of words whose spelling does not tell which of the two they are
 
+    @property
+    def has_wide_marks(self) -> bool:
+        """Whether its punctuation is that of Chinese and Japanese, which has no space after it."""
+        return self.punctuation.get(".") == "。"
+
 
 class LanguagePair(NamedTuple):
     """The languages of a source and of its translation."""

@@ -8,9 +8,8 @@ from typing import Any
 
 import jinja2
 
-from dragoman.backends.seq2seq import Seq2SeqBackend
+from dragoman.backends import Hardware
 from dragoman.bundle import REPORT, SAMPLES, TRAINING, Bundle, damaged, read_metrics
-from dragoman.engines import open_engine
 from dragoman.evaluation.scores import score
 from dragoman.files import write_bytes
 from dragoman.report import charts
@@ -36,9 +35,7 @@ def write_report(validation: Validation, verdict: Verdict, output: Path, device:
         raise damaged(bundle.folder, error) from error
     # Sentences of middling length that went well make the clearest maps.
     clear = sorted(examples, key=lambda example: (not 25 < len(example.source) < 60, example.repaired, -example.chrf))
-    torch_translator = Pipeline(
-        Seq2SeqBackend([bundle], open_engine([bundle], "torch", device, 1))
-    )  # for three sentences
+    torch_translator = Pipeline(validation.backend.loaded(Hardware("torch", device, 1)))  # for three sentences
     explained = torch_translator.translate([example.source for example in clear[:HEAT_MAPS]], explain=True)
     outputs, references = [example.output for example in examples], [example.reference for example in examples]
 

@@ -21,7 +21,7 @@ _ELLIPSIS = regex.compile(r"\.{3,}|…")
 _PAUSE = regex.compile(r"[;:—–|*•()\[\]«»「」\p{Sentence_Terminal}]")
 _LEAD = regex.compile(r"(?:(?:\d{1,3}[.)]|[a-z]\))\s|[^\p{L}\p{N}¿¡])*+")  # bullets, dashes, list numbers
 _TRAIL = regex.compile(r"(?r)[^\p{L}\p{M}\p{N}\p{Sentence_Terminal}]*+")
-_SEVERAL = regex.compile(r"\p{Sentence_Terminal}\P{L}*+\p{L}")
+INNER_STOP = regex.compile(r"\p{Sentence_Terminal}\P{L}*+\p{L}")
 
 
 class Splitter:
@@ -57,7 +57,9 @@ class Splitter:
         for line in LINE.finditer(self._outline):
             text = _ENCLOSING.sub(" ", line[0])  # sentencex would not split inside quotation marks or brackets
             position = 0
-            for sentence in sentencex.segment(primary(self._language.code), text) if _SEVERAL.search(text) else [text]:
+            for sentence in (
+                sentencex.segment(primary(self._language.code), text) if INNER_STOP.search(text) else [text]
+            ):
                 start = text.index(sentence.strip(), position)
                 position = start + len(sentence.strip())
                 yield from part(line.start() + start, line.start() + position)

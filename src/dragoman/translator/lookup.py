@@ -6,6 +6,7 @@ from dataclasses import replace
 from dragoman.backends import Candidate
 from dragoman.checks import find_issues
 from dragoman.content import Content, Problem
+from dragoman.content.issues import has_error
 from dragoman.content.passages import Match, MatchKind, Passage
 from dragoman.content.serialiser import Labels, spell
 from dragoman.languages import LanguagePair
@@ -85,8 +86,7 @@ def _adapted(segment: Segment, memory: Memory, languages: LanguagePair) -> Segme
         for unit in segment.nearest:
             if text := adapt(comparable(part.source), unit.source, unit.target, languages):
                 target = Labels(part.source.without_formatting()).parse(text)
-                issues = find_issues(part.source, target, languages)
-                if not any(issue.problem.severity == "error" for issue in issues):
+                if not has_error(find_issues(part.source, target, languages)):
                     answered = replace(
                         part, candidates=(Candidate(target),), match=near_match(part.source, unit, "adapted")
                     )

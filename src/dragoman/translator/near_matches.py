@@ -16,6 +16,7 @@ from dragoman.backends.base import Pair, ScoredToken
 from dragoman.checks import find_issues
 from dragoman.checks.terms import find_term
 from dragoman.content import Content
+from dragoman.content.issues import has_error
 from dragoman.content.serialiser import Labels
 from dragoman.memory import Memory
 from dragoman.memory.repair import Proposal, Repair
@@ -121,7 +122,7 @@ def _rivals(
         for proposal in (proposal for proposal in found if proposal.score > least):
             content = labels.parse(join(proposal.tokens))
             issues = find_issues(source, content, backend.languages)
-            if proposal.is_models or all(issue.problem.severity != "error" for issue in issues):
+            if proposal.is_models or not has_error(issues):
                 pair = Pair(source, Candidate(content, issues=issues))
                 rivals.append(_Rival(at, repair, proposal, pair, vouched))
         yield from rivals if any(map(_is_new, rivals)) else ()
@@ -148,7 +149,7 @@ def _winners(rivals: Sequence[_Rival], backend: Backend) -> Iterator[tuple[_Riva
         given_the_old = scores_of([(rival, rival.repair.old_sentence) for rival, _ in changed])
         for (rival, scores), old in zip(changed, given_the_old, strict=True):
             if rival.proposal.is_models or not _fits_the_old_source(scores, old, {token for token, _ in rival.vouched}):
-                if all(issue.problem.severity != "error" for issue in rival.pair.target.issues):
+                if not has_error(rival.pair.target.issues):
                     yield rival, scores
             else:
                 undecided.add(rival.segment)

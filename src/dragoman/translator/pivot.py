@@ -115,7 +115,7 @@ def _candidates(request: Request, halfway: Result, result: Result) -> Iterator[C
 
 def _with_terms_as_codes(content: Content) -> tuple[Content, dict[Code, Term]]:
     """The content with a code for each term, and the term of each such code."""
-    keys = count(1 + max((code.key for _, code in content.codes), default=-1))
+    keys = count(content.next_key)
     terms = {
         Code("word", next(keys), content.text[term.start : term.end], is_inline=True): term for term in content.terms
     }

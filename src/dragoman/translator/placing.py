@@ -10,7 +10,7 @@ import regex
 
 from dragoman.backends import Backend, Candidate, Request
 from dragoman.backends.base import Pair
-from dragoman.checks.codes import has_sound_tags
+from dragoman.checks.codes import BROKEN_TAGS, has_sound_tags
 from dragoman.checks.terms import find_term
 from dragoman.content import MARKER, Code, Content, Problem, Range
 from dragoman.languages import UNSPACED, Language
@@ -47,7 +47,7 @@ def place_tags(segments: Sequence[Segment], backend: Backend, beam: int | None) 
     bare = [Pair(source, replace(target, content=target.content.without_formatting())) for source, target in pairs]
     placed = {}
     for (_, candidate), (source, target), links in zip(pairs, bare, backend.align(bare), strict=True):
-        issues = tuple(issue for issue in target.issues if issue.code != "broken-tags")
+        issues = tuple(issue for issue in target.issues if issue.problem is not BROKEN_TAGS)
         issues += (GUESSED_TAGS.at((0, len(source.text))),) * (links is None and backend.keeps_tags)
         content = with_tags(source, target.content, links, backend.languages.target)
         is_sound = _has_tags(source, content)

@@ -128,8 +128,7 @@ def _with_codes(content: Content, found: list[tuple[Range, CodeKind, int]]) -> C
     if not found:
         return content
     found = sorted(found)
-    first_key = 1 + max((code.key for _, code in content.codes), default=-1)
-    keys = dict(zip(dict.fromkeys(number for *_, number in found), count(first_key), strict=False))
+    keys = dict(zip(dict.fromkeys(number for *_, number in found), count(content.next_key), strict=False))
     codes = [Code(kind, keys[number], content.text[start:end], is_inline=True) for (start, end), kind, number in found]
     edits = [Edit(*place, code.marker) for (place, *_), code in zip(found, codes, strict=True)]
     edited, move = content.edited(edits), moved(edits)

@@ -34,7 +34,7 @@ def with_local_separators(text: str, source: str, languages: LanguagePair) -> It
     for number in find_numbers(text, languages.target):
         readings = filter(None, (split_number(number.digits, convention) for convention in conventions))
         split = next((reading for reading in readings if reading in meant), None)
-        may_be_ungrouped = number.digits.isdigit() and languages.target.punctuation.get(".") == "。"
+        may_be_ungrouped = number.digits.isdigit() and languages.target.has_wide_marks
         if split is None or may_be_ungrouped or not text[number.start].isascii():
             continue
         (whole, decimals), original = split, meant[split]

@@ -24,14 +24,14 @@ def typeset(text: str, source: str, passage: str, languages: LanguagePair, is_cu
     edits = list(with_local_separators(text, source, languages))
     if language.quotes:
         edits += _apostrophes(text, is_curly)
-        is_wide = language.punctuation.get(".") == "。" and regex.search(r'[^\x00-\x7f]"|"[^\x00-\x7f]', text)
+        is_wide = language.has_wide_marks and regex.search(r'[^\x00-\x7f]"|"[^\x00-\x7f]', text)
         if is_wide or (not passage.isascii() and _TYPOGRAPHIC.search(passage)):
             edits += _quotes(text, language.quotes)
     if language.spaced_marks:
         edits += _spaces(text, language)
     if language.punctuation:
         edits += _native_marks(text, language)
-    if language.quotes and not text.isascii() and language.punctuation.get(".") != "。":
+    if language.quotes and not text.isascii() and not language.has_wide_marks:
         edits += _narrow_marks(text)
     # What is quoted just as the source has it, such as a command, is not in the target language.
     copied = [found.span() for found in re.finditer(r'"[^"]*[A-Za-z][^"]*"', text) if found[0] in source]
@@ -113,7 +113,8 @@ def _native_marks(text: str, language: Language) -> Iterator[Edit]:
         regex.V1,
     ):
         if found["gap"]:
-            yield from [Edit(found.start(), found.end(), "")] * (language.punctuation.get(".") == "。")
+            if language.has_wide_marks:
+                yield Edit(found.start(), found.end(), "")
             continue
         mark = found["wide"] or language.punctuation[found["mark"]]
         is_in_a_number = (

@@ -7,6 +7,7 @@ from dragoman.backends.base import Backend, Candidate, Request
 from dragoman.backends.chat.client import ChatClient
 from dragoman.backends.chat.prompt import prompt_for
 from dragoman.content import Problem
+from dragoman.content.issues import has_error
 from dragoman.content.serialiser import Labels
 from dragoman.errors import DragomanError
 
@@ -46,8 +47,7 @@ def _is_worth_asking(request: Request) -> bool:
     """A request is dear, so only an error is worth a second."""
     if not request.rejected:
         return True
-    has_error = any(issue.problem.severity == "error" for issue in request.rejected[-1].issues)
-    return has_error and len(request.rejected) < MOST_TRIES
+    return has_error(request.rejected[-1].issues) and len(request.rejected) < MOST_TRIES
 
 
 def _candidate(request: Request, answer: str) -> Candidate:

@@ -24,6 +24,7 @@ from dragoman.checks.repetition import LOOP, REPEATED
 from dragoman.checks.terms import LOST_TERM, PASTED_TERM
 from dragoman.checks.units import CHANGED_UNIT
 from dragoman.content import MARKER, Content, Edit, Problem, Range
+from dragoman.content.issues import has_error
 from dragoman.text.sentences import QUOTES
 from dragoman.text.words import LETTERS, WORD, best_run
 
@@ -50,7 +51,6 @@ def next_repair(request: Request, search: Search, beam: int, is_thorough: bool) 
     best, last = _best(request), request.rejected[-1]
     problems, tried = _problems(best), [candidate.repair for candidate in request.rejected]
     is_published, masked = search.bundle.settings.is_published, best.trace.input.masked
-    has_error = any(problem.severity == "error" for problem in problems)
     if not LETTERS.search(masked):  # It was all slots, and the model has had no part in it.
         return None
     if LOST_TERM in problems and WORDING[steer_to_terms] not in tried:
@@ -59,7 +59,8 @@ def next_repair(request: Request, search: Search, beam: int, is_thorough: bool) 
         is_new = search.input_for(request.content, _doubted(request)).text != last.trace.input.text
         if is_new and tried.count(WORDING[_show_stand_ins]) < STAND_IN_ROUNDS and (is_published or search.is_taught):
             return _show_stand_ins
-    if is_thorough and has_error and WORDING[_search_wider] not in tried and _is_worth_widening(best, search, beam):
+    may_widen = is_thorough and WORDING[_search_wider] not in tried
+    if may_widen and has_error(best.issues) and _is_worth_widening(best, search, beam):
         return _search_wider
     # A published model's whole sentence with a wrong number, and a warning, is of more use than its pieces.
     forced = {LOST_CODE, MOVED_CODE, LOST_TERM, LOST_SLOT, TOO_SHORT, LOST_SENTENCE, EMPTY}

@@ -21,6 +21,7 @@ from dragoman.backends.seq2seq.word_links import link_words
 from dragoman.checks import find_issues
 from dragoman.checks.terms import LOST_TERM, PASTED_TERM, find_term
 from dragoman.content import Content, Edit, Range, Term
+from dragoman.content.issues import has_error
 from dragoman.languages import Language
 from dragoman.text.glossary import forms_of, with_terms_translated
 from dragoman.text.inflection import is_unlikely_before, plurals, with_elision
@@ -157,8 +158,7 @@ def _sound(candidates: Iterable[Candidate], task: _Task, search: Search) -> Iter
     """The texts of those that have every term, and no other error."""
     for candidate in candidates:
         issues = (*candidate.issues, *find_issues(task.source, candidate.content, search.languages))
-        has_error = any(issue.problem.severity == "error" for issue in issues)
-        if not has_error and not any(_is_made_up(term, candidate.content.text, search) for term in task.terms):
+        if not has_error(issues) and not any(_is_made_up(term, candidate.content.text, search) for term in task.terms):
             yield candidate.content
 
 
