@@ -15,15 +15,15 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
-from documents.generated_office import BINARY_SAMPLES, script
-from documents.generated_pdf import pdf_of
-from documents.translators import identity, shout
+from formats.generated_office import BINARY_SAMPLES, script
+from formats.generated_pdf import pdf_of
+from formats.translators import identity, shout
 
 from dragoman.content.passages import TranslatePassages
 from dragoman.documents import translate_file
-from dragoman.documents.archive import MAX_UNPACKED_BYTES
-from dragoman.documents.formats import FORMATS
 from dragoman.errors import DragomanError
+from dragoman.formats.archive import MAX_UNPACKED_BYTES
+from dragoman.formats.table import FORMATS
 
 Generator = Callable[..., bytes]
 """From sentences to a document that holds them."""

@@ -97,6 +97,11 @@ def local_name(element: etree._Element) -> str:
     return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
 
 
+def add_child(parent: etree._Element, name: str) -> etree._Element:
+    """In the parent's namespace, since strict and transitional documents use the same names in different ones."""
+    return etree.SubElement(parent, etree.QName(etree.QName(parent).namespace, name))
+
+
 def _free(element: etree._Element) -> None:
     element.clear(keep_tail=True)
     for node in (element, *element.iterancestors()):

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 from alignment.story import ENGLISH, FRENCH, PAIRS
-from documents.generated import word_document, word_run
-from documents.generated_pdf import pdf_of
-from documents.test_contract import SUFFIXES, sample
+from formats.generated import word_document, word_run
+from formats.generated_pdf import pdf_of
+from formats.test_contract import SUFFIXES, sample
 from support import TOY_PAIRS, cli
 
 import dragoman
@@ -50,7 +50,7 @@ def test_two_documents_need_not_have_one_format(suffix, story, tmp_path):
     assert pairs_of(write(tmp_path / f"story{suffix}", WRITERS[suffix](ENGLISH)), story[1]) == PAIRS
 
 
-@pytest.mark.parametrize("suffix", [suffix for suffix in SUFFIXES.values() if suffix not in (".po", ".xlf")])
+@pytest.mark.parametrize("suffix", [suffix for suffix in SUFFIXES.values() if suffix not in (".po", ".xlf", ".ts")])
 def test_every_format_is_read(suffix, tmp_path):
     path = write(tmp_path / f"a{suffix}", sample(suffix))
     pairs = dragoman.align(path, path, "en", "en")

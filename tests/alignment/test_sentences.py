@@ -14,9 +14,8 @@ from dragoman.alignment import anchors, lattice, passes
 from dragoman.alignment.bags import Bags
 from dragoman.alignment.passes import align_documents
 from dragoman.alignment.reading import join
-from dragoman.alignment.sentences import DocumentSentence, split_passages
+from dragoman.alignment.sentences import DocumentPassage, DocumentSentence, split_passages
 from dragoman.alignment.word_list import learn_expected_words
-from dragoman.documents.gathering import DocumentPassage
 
 seeded = settings(max_examples=20)
 

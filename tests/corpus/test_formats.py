@@ -98,7 +98,7 @@ def test_po_skips_what_is_not_a_finished_translation(tmp_path):
     )
     dropped = Counter()
     assert read(write(tmp_path, {"a.po": po(body)}), dropped=dropped) == [("Go on", "Vas-y")]
-    assert dropped == {"marked fuzzy": 1, "not translated": 1}
+    assert dropped == {"a draft that nobody has changed or approved": 1, "not translated": 1}
 
 
 @pytest.mark.parametrize(

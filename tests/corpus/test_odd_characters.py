@@ -7,7 +7,7 @@ import zipfile
 import openpyxl
 import pytest
 from corpus.samples import read, write
-from documents.translators import by_pieces, run
+from formats.translators import by_pieces, run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree

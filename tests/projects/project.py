@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from documents.translators import Recorder
+from formats.translators import Recorder
 
 from dragoman.projects.layout import ProjectLayout
 from dragoman.projects.run import ProjectRun

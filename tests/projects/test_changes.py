@@ -11,8 +11,8 @@ from pathlib import Path
 import docx
 import polib
 import pytest
-from documents.test_contract import SUFFIXES, sample
-from documents.translators import hostile, run
+from formats.test_contract import SUFFIXES, sample
+from formats.translators import hostile, run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from projects.project import assert_settled, edit, in_empty_folder, read, sync, tree, write  # noqa: F401

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from documents.translators import by_pieces, shout
+from formats.translators import by_pieces, shout
 from projects.project import assert_settled, edit, in_empty_folder, read, sync, tree, write  # noqa: F401
 from support import ROOT, cli
 

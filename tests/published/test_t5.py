@@ -4,9 +4,9 @@ import json
 import re
 
 import pytest
-from documents.generated import members
-from documents.test_contract import BINARY_SUFFIXES, KINDS, MODULES, SUFFIXES, sample
-from documents.translators import run
+from formats.generated import members
+from formats.test_contract import BINARY_SUFFIXES, KINDS, MODULES, SUFFIXES, sample
+from formats.translators import run
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from interop.comparing import assert_same_as_transformers

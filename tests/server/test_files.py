@@ -6,16 +6,16 @@ from urllib.parse import unquote
 
 import docx
 import pytest
-from documents.generated import members, packed
-from documents.generated_office import BINARY_SAMPLES
-from documents.generated_pdf import pdf, pdf_of
+from formats.generated import members, packed
+from formats.generated_office import BINARY_SAMPLES
+from formats.generated_pdf import pdf, pdf_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from server.harness import refusal, serving, until
 from support import ROOT
 
 from dragoman.documents import translate_file
-from dragoman.documents.formats import FORMATS
+from dragoman.formats.table import FORMATS
 from dragoman.server import limits
 
 SAMPLES = sorted((ROOT / "tests" / "documents" / "samples").glob("sample.*"))

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 import pytest
 import requests
-from documents.generated_office import BINARY_SAMPLES
-from documents.generated_pdf import pdf_of
+from formats.generated_office import BINARY_SAMPLES
+from formats.generated_pdf import pdf_of
 from server.harness import refusal, serving, until
 
 from dragoman.server import document_process, limits

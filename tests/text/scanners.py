@@ -10,7 +10,7 @@ import regex
 
 from dragoman.content import Content
 from dragoman.content.passages import Passage
-from dragoman.documents.message_markup import read_markup
+from dragoman.formats.messages.markup import read_markup
 from dragoman.languages import language_of, pair_of
 from dragoman.memory.tokens import join, tokenize
 from dragoman.text.dates import find_dates

@@ -12,7 +12,7 @@ from dragoman import languages
 from dragoman.alignment.bags import Bags
 from dragoman.alignment.reading import AlignableFile
 from dragoman.corpus.entry import COMPRESSIONS
-from dragoman.documents.formats import FORMATS
+from dragoman.formats.table import FORMATS
 
 MOST_HOLDERS = 50  # files; a commoner word tells none from another
 

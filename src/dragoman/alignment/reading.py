@@ -1,31 +1,26 @@
 """A file as what there is to align: its sentences, or its strings by their keys."""
 
 import io
-import json
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import regex
 
-from dragoman.alignment.sentences import DocumentSentence, split_passages
+from dragoman import formats
+from dragoman.alignment.sentences import DocumentPassage, DocumentSentence, split_passages
+from dragoman.content.units import is_vouched_for
 from dragoman.corpus.entry import COMPRESSIONS, Entry
-from dragoman.corpus.formats import po, xliff
 from dragoman.corpus.pair import tidy
-from dragoman.corpus.request import Request
-from dragoman.documents.formats import FORMATS, PLAIN_TEXT, choose_format, is_assumed_plain
-from dragoman.documents.gathering import DocumentPassage, gather_text
 from dragoman.errors import DragomanError
-from dragoman.files import decode
-from dragoman.languages import UNSPACED, closeness, closest
+from dragoman.formats.plain import PlainText, text_lines
+from dragoman.formats.table import OPENING_BYTES, PLAIN_TEXT
+from dragoman.languages import UNSPACED, closeness
 
 MOST_SENTENCES = 50_000
-WRAPPED_WIDTHS = range(30, 121)  # in characters
 
-_BILINGUAL = {FORMATS[".po"]: po.read, FORMATS[".xlf"]: xliff.read}
-_OPEN_END = regex.compile(r"[\p{L}\p{M},-]$")
 _UNSPACED_END = regex.compile(rf"(?<! )[{UNSPACED}。、！？，」』]$")
 
 
@@ -41,19 +36,19 @@ class AlignableFile:
 def read_file(path: Path, language: str, lines: bool, format_name: str | None, encoding: str | None) -> AlignableFile:
     entry = Entry.on_disk(path)
     plain_path = path.with_suffix("") if path.suffix.lower() in COMPRESSIONS else path
-    format_ = choose_format(plain_path, format_name)
-    if format_ in _BILINGUAL:
-        return _bilingual(entry, format_, language, encoding)
     data = b"".join(entry.chunks())
-    if format_ == FORMATS[".xcstrings"]:
-        return keyed(path, _catalogue(decode(data, entry.name, encoding), entry.name, language))
-    assumed_plain = is_assumed_plain(plain_path, format_name)
-    passages, strings = gather_text(io.BytesIO(data), format_, entry.name, language, encoding, assumed_plain)
-    if strings:
+    options = formats.options_for(plain_path, format_name, data[:OPENING_BYTES], encoding=encoding)
+    # Read into its own language, each plural has the forms that the file has.
+    options = replace(options, name=entry.name, source_lang=language, target_lang=language)
+    if options.format == PLAIN_TEXT:
+        passages = _plain_passages(data, options, lines)
+    elif (document := formats.read(io.BytesIO(data), options)).languages:
+        return _bilingual(path, document, language)
+    elif strings := {string.key: string.text for string in document.strings if string.key is not None and string.text}:
         return keyed(path, strings)
-    sentences = split_passages(
-        _unwrapped(passages) if format_ == PLAIN_TEXT and not lines else passages, language, lines
-    )
+    else:
+        passages = [DocumentPassage(unit.as_text(), unit.times) for unit in document.units]
+    sentences = split_passages(passages, language, lines)
     if len(sentences) > MOST_SENTENCES:
         raise DragomanError(f"{path} has over {MOST_SENTENCES:,} sentences; split both documents, into two folders")
     return AlignableFile(path, sentences)
@@ -70,70 +65,24 @@ def join(texts: Sequence[str]) -> str:
     return "".join(text if _UNSPACED_END.search(text[-2:]) else f"{text} " for text in texts).rstrip()
 
 
-def _unwrapped(passages: list[DocumentPassage]) -> list[DocumentPassage]:
-    """Of a text that was wrapped at one width, as old books and letters are, the paragraphs. Else its lines."""
-    lines = [passage.text.strip() for passage in passages]
-    lengths = sorted(map(len, filter(None, lines))) or [0]
-    width = lengths[int(0.95 * len(lengths))]
-    full = [
-        bool(after) and len(line) + min(len(after.split()[0]), 15) >= 0.85 * width
-        for line, after in zip(lines, [*lines[1:], ""], strict=True)
-    ]
-    broken = sum(is_full and bool(_OPEN_END.search(line)) for line, is_full in zip(lines, full, strict=True))
-    goes_on = sum(not line[:1].isupper() for line, is_full in zip(lines[1:], full, strict=False) if is_full)
-    if width not in WRAPPED_WIDTHS or broken < len(lengths) / 3 or goes_on < sum(full) / 3:
-        return passages
-    paragraphs: list[list[str]] = [[]]
-    for line, after, is_full in zip(lines, [*lines[1:], ""], full, strict=True):
-        paragraphs[-1].append(line)
-        if not is_full and not (after[:1].islower() and _OPEN_END.search(line)):
-            paragraphs.append([])
-    return [DocumentPassage(join(paragraph)) for paragraph in paragraphs]
+def _plain_passages(data: bytes, options: formats.Options, as_lines: bool) -> list[DocumentPassage]:
+    """With the blank lines, which show where paragraphs end."""
+    lines = list(text_lines(io.BytesIO(data), options.name, options.encoding, options.chosen_by == "default"))
+    return [DocumentPassage(unit.text) for unit in PlainText(lines, joins_paragraphs=not as_lines).units.values()]
 
 
-@dataclass(frozen=True)
-class _AsWritten(Request):
-    """It takes a file in the file's own direction, and notes which that is."""
-
-    declared: dict[str, str | None] = field(default_factory=dict)
-
-    def is_reverse_of(self, source: str | None, target: str | None, name: str) -> bool:
-        self.declared.update(source=source, target=target)
-        return False
-
-
-def _bilingual(entry: Entry, format_: str, language: str, encoding: str | None) -> AlignableFile:
+def _bilingual(path: Path, document: formats.Document, language: str) -> AlignableFile:
     """A message's key is its context and its original, which two translations of one template share."""
-    request = _AsWritten("", "", encoding=encoding, detailed=True)
     translations, originals, seen = {}, {}, Counter[Hashable]()
-    for original, translation, _, details in _BILINGUAL[format_](entry, request):
-        seen[details.context, original] += 1
-        key: Hashable = details.context, original, seen[details.context, original]
-        translations[key], originals[key] = translation, original
-    source, target = request.declared.get("source"), request.declared.get("target")
+    for unit in document.units:
+        if unit.target and is_vouched_for(unit.state, unit.author):
+            original = str(unit.source)
+            seen[unit.context, original] += 1
+            key: Hashable = unit.context, original, seen[unit.context, original]
+            translations[key], originals[key] = str(unit.target), original
+    source, target = document.languages[0]
     if translations and (closeness(target, language) if target else not closeness(source or "", language)):
-        return keyed(entry.home, translations, originals)
+        return keyed(path, translations, originals)
     if source and not closeness(source, language):
-        raise DragomanError(f"{entry.name} holds no text in {language}; check --from and --to")
-    return AlignableFile(entry.home, [], is_template=True)
-
-
-def _catalogue(text: str, name: str, language: str) -> dict[str, str]:
-    """One language of Apple's string catalogue, which holds them all."""
-
-    def values(node: Any, key: str) -> Iterator[tuple[str, str]]:
-        for part, child in node.items() if isinstance(node, dict) else ():
-            yield from [(key, child)] if part == "value" else values(child, f"{key}/{part}")
-
-    strings: dict[str, str] = {}
-    try:
-        root = json.loads(text)
-        for key, entry in root["strings"].items():
-            languages = entry.get("localizations", {})
-            if found := closest(languages, language):
-                strings |= {key: str(value) for key, value in values(languages[found[0]], key)}
-            elif closeness(root["sourceLanguage"], language):
-                strings[f"{key}/stringUnit"] = key
-    except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
-        raise DragomanError(f"{name} is not a string catalogue; save it from Xcode") from None
-    return strings
+        raise DragomanError(f"{path} holds no text in {language}; check --from and --to")
+    return AlignableFile(path, [], is_template=True)

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import regex
 
 from dragoman.corpus.pair import tidy
-from dragoman.documents.gathering import DocumentPassage
 from dragoman.text.sentences import Splitter
 
 WITHIN_PASSAGE, BETWEEN_PASSAGES, BLANK_LINE = range(3)
@@ -20,6 +19,13 @@ JOINING_PAST_ENDINGS = *_SIGNS.values(), 1, 6
 _ENDING = regex.compile(rf"(?r)(?:{'|'.join(f'({signs})' for signs in _SIGNS)})[\p{{Pe}}\p{{Pi}}\p{{Pf}}\"'\s]*")
 _CLOSING = regex.compile(r"(?:[^\s\p{Ps}]|\s+(?:»|\.\.\.|…)(?!\w))*")
 _SPACES = regex.compile(r"[ \t]{2,}")
+
+
+class DocumentPassage(NamedTuple):
+    """A paragraph, a heading, a cell, a line of plain text or a sentence of subtitles, without its markup."""
+
+    text: str
+    times: tuple[float, float] | None = None
 
 
 class DocumentSentence(NamedTuple):

@@ -86,14 +86,13 @@ class Translator:
         rebuilds the document. With `notes`, a PO, XLIFF or DOCX file tells its confidence in comments.
         """
         from dragoman import documents
-        from dragoman.documents.review import Review, check_review
+        from dragoman.review import Review, check_review
 
         read, written = (Path(file) if isinstance(file, str | os.PathLike) else file for file in (source, output))
         translate = passage_translator(self, beam, warn, assess=notes or review is not None)
         sentences = Review(self.source_lang, self.target_lang)
         if review is not None:
             check_review(Path(review), written, [read, *self._files])
-            translate = sentences.recording(translate)
         documents.translate_file(
             translate,
             read,
@@ -106,6 +105,7 @@ class Translator:
             notify=warn or (lambda _: None),
             other_inputs=self._files,
             notes=notes,
+            on_translated=sentences.add_units if review is not None else None,
         )
         if review is not None:
             sentences.save(Path(review))

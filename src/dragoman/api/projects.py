@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from dragoman.content.passages import Passage, TranslatePassages
 from dragoman.errors import DragomanError, ModelError
+from dragoman.languages import UNDETERMINED
 from dragoman.projects.layout import ProjectLayout
 from dragoman.projects.run import ProjectRun
 from dragoman.projects.state import ProjectState
@@ -17,8 +18,6 @@ from dragoman.projects.summary import ProjectSummary
 if TYPE_CHECKING:
     from dragoman.api.finding import Route
     from dragoman.api.loading import PathLike, Tables
-
-UNDETERMINED = "und"  # ISO 639's code for a language that nobody has named
 
 
 def translate_project(

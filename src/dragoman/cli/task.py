@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from dragoman.documents.formats import check_notes, check_output_suffix, choose_format, is_plain_text
-from dragoman.documents.review import check_review
 from dragoman.errors import DragomanError
 from dragoman.files import File, check_output
+from dragoman.formats.table import check_notes, check_output_suffix, choose_format, is_plain_text
+from dragoman.review import check_review
 
 
 @dataclass(frozen=True)

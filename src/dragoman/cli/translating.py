@@ -13,11 +13,10 @@ from dragoman.cli.progress import progress_bar, warn
 from dragoman.cli.task import Task
 from dragoman.content.passages import sentence_as_json
 from dragoman.corpus import formulas
-from dragoman.documents import text_lines
-from dragoman.documents.formats import is_assumed_plain
-from dragoman.documents.pipeline import STANDARD_INPUT, open_source
-from dragoman.documents.review import Review
 from dragoman.files import atomic_write, check_output
+from dragoman.formats import open_source, options_for
+from dragoman.formats.plain import text_lines
+from dragoman.review import Review
 from dragoman.translator import Translation
 
 BATCH_LINES = 2000
@@ -156,8 +155,10 @@ def _feed_lines(reader: BinaryIO, task: Task, emit: Callable[[Sequence[str]], No
             flush()
             return reader.read(size)
 
-    name, assumed_plain = str(task.source or STANDARD_INPUT), is_assumed_plain(task.source, task.format_name)
-    for line in text_lines(cast(BinaryIO, FlushingReader()), name, task.encoding, assumed_plain):
+    options = options_for(task.source, task.format_name)
+    for line in text_lines(
+        cast(BinaryIO, FlushingReader()), options.name, task.encoding, options.chosen_by == "default"
+    ):
         waiting.append(line.rstrip("\r\n"))
         if len(waiting) == BATCH_LINES:
             flush()

@@ -1,7 +1,7 @@
 """`Content`: a text, with its codes and its glossary terms at their places."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, count, pairwise
 from operator import itemgetter
@@ -91,6 +91,14 @@ class Content:
         return {code.marker: code for _, code in self.codes if code.kind == "word"}
 
     @property
+    def identity(self) -> Hashable:
+        """Equal for contents that are the same in all, where `==` takes %s for %d."""
+        codes = tuple(
+            (at, code.kind, code.key, code.spelling, code.is_inline, code.is_ordered) for at, code in self.codes
+        )
+        return self.text, codes, self.terms
+
+    @property
     def next_key(self) -> int:
         """The key after those of all its codes."""
         return 1 + max((code.key for _, code in self.codes), default=-1)
@@ -143,14 +151,11 @@ class Content:
         """With the edits made. They are in order, do not overlap, and touch no marker."""
         if not edits:
             return self
-        edges = [0, *(offset for start, end, _ in edits for offset in (start, end)), len(self.text)]
-        kept = (self.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-        text = "".join(old + new for old, new in zip(kept, [*(edit.text for edit in edits), ""], strict=True))
         move = moved(edits)
         offsets = accumulate((move(offset, code.kind != "close") for offset, code in self.codes), max)
         codes = tuple(zip(offsets, (code for _, code in self.codes), strict=True))
         terms = tuple(term._replace(start=move(term.start, True), end=move(term.end, False)) for term in self.terms)
-        return Content(text, codes, terms)
+        return Content(edited(self.text, edits), codes, terms)
 
     def spelling_edits(self) -> list[Edit]:
         """The edits that spell out the inline codes. With `moved`, they lead from a range of `text` to plain text."""
@@ -173,6 +178,13 @@ class Content:
         opening = (at for at in at_start if self.codes[at][1].key in keys or self.codes[at][1].kind == "word")
         closing = (at + 1 for at in at_end if self.codes[at][1].key in keys and self.codes[at][1].is_formatting)
         return min(opening, default=past_start), max(closing, default=end)
+
+
+def edited(text: str, edits: Sequence[Edit]) -> str:
+    """The text with the edits made. They are in order, and do not overlap."""
+    edges = [0, *(offset for start, end, _ in edits for offset in (start, end)), len(text)]
+    kept = (text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return "".join(old + new for old, new in zip(kept, [*(edit.text for edit in edits), ""], strict=True))
 
 
 def moved(edits: Sequence[Edit]) -> Callable[[int, bool], int]:

@@ -52,6 +52,8 @@ class Passage:
     content: Content
     context: str = ""
     """What tells equal texts apart, such as a msgctxt or a key."""
+    notes: Sequence[str] = ()
+    """What its file tells a translator about it, such as a programmer's comment."""
     curly: bool | None = None
     """Whether its document has curly apostrophes. With None, its own text decides."""
     before: str = ""

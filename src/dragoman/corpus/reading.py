@@ -12,7 +12,15 @@ from dragoman.corpus.grouping import Bitext
 from dragoman.corpus.lines import ENORMOUS, lines_or_gaps
 from dragoman.corpus.locating import Corpus, files_of, locate
 from dragoman.corpus.pair import Pair, tidy
-from dragoman.corpus.request import NoPairsError, Part, Request, UnsuitableError, parse_columns
+from dragoman.corpus.request import (
+    UNAPPROVED,
+    UNTRANSLATED,
+    NoPairsError,
+    Part,
+    Request,
+    UnsuitableError,
+    parse_columns,
+)
 from dragoman.corpus.translation_unit import Place, Reading, TranslationUnit, as_date
 from dragoman.errors import DragomanError
 
@@ -71,10 +79,10 @@ def _pairs(bitext: Bitext, request: Request) -> Iterator[Pair]:
 
 
 def _units(bitext: Bitext, request: Request) -> Iterator[TranslationUnit]:
-    for source, target, line, (counts, sheet, context, date, properties) in _read(bitext, request):
+    for source, target, line, (counts, sheet, context, date, properties, author) in _read(bitext, request):
         place = Place(bitext[0].name, line, counts, sheet)
         yield TranslationUnit(
-            tidy(source), tidy(target), context and tidy(context), date and as_date(date), properties, place
+            tidy(source), tidy(target), context and tidy(context), date and as_date(date), properties, place, author
         )
 
 
@@ -95,8 +103,10 @@ def _each(corpora: Iterable[Corpus], read: Callable[[Bitext, Request], Iterator[
                     raise
                 request.tell(f"skipped: {error}")
         if not found:
-            skipped = ", ".join(f"{reason}: {count}" for reason, count in (request.dropped - dropped_before).items())
-            raise (DragomanError if skipped or len(bitexts) > 1 else NoPairsError)(
+            dropped = request.dropped - dropped_before
+            skipped = ", ".join(f"{reason}: {count}" for reason, count in dropped.items())
+            is_unfinished = dropped.keys() <= {UNTRANSLATED, UNAPPROVED} and (dropped or len(bitexts) == 1)
+            raise (NoPairsError if is_unfinished else DragomanError)(
                 f"{name} holds no {request.direction} pairs ({skipped or 'it is empty, or every file was skipped'}); "
                 "give a corpus with sentences and their translations"
             )

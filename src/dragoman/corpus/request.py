@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from dragoman.content.refusals import OTHER_LANGUAGES
+from dragoman.content.units import Author, State, is_vouched_for
 from dragoman.errors import DragomanError
 from dragoman.languages import closeness
 
 Part = Literal["train", "valid", "test"]
+UNTRANSLATED, UNAPPROVED = "not translated", "a draft that nobody has changed or approved"
 
 
 class UnsuitableError(DragomanError):
@@ -38,6 +40,7 @@ class Request:
     notify: Callable[[str], None] | None = None
     dropped: Counter[str] = field(default_factory=Counter)
     detailed: bool = False  # whether contexts, dates and properties are wanted, which take time to read
+    with_drafts: bool = False  # whether translations that nobody has changed or approved count too
     _told: set[str] = field(default_factory=set)
 
     @property
@@ -47,6 +50,12 @@ class Request:
     @property
     def direction(self) -> str:
         return f"{self.source_lang}-{self.target_lang}"
+
+    def accepts(self, state: State, author: Author | None) -> bool:
+        """Whether a translation in that state is to be read. One that is not is counted."""
+        if not (is_wanted := self.with_drafts or is_vouched_for(state, author)):
+            self.dropped[UNAPPROVED] += 1
+        return is_wanted
 
     def tell(self, message: str, topic: str | None = None) -> None:
         """Notifies the user, once for each topic."""

@@ -4,6 +4,7 @@ import re
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
+from dragoman.content.units import Author
 from dragoman.corpus.pair import tidy
 from dragoman.errors import DragomanError
 
@@ -39,6 +40,7 @@ class TranslationUnit(NamedTuple):
     date: str = ""  # of its last change, as 2024-03-01T09:30:00Z, so that a later one sorts later
     properties: tuple[Property, ...] = ()
     place: Place = Place()
+    author: Author | None = "person"  # None where it may as well be the machine
 
 
 class PairDetails(NamedTuple):
@@ -49,6 +51,7 @@ class PairDetails(NamedTuple):
     context: str = ""
     date: str = ""  # as it is written
     properties: tuple[Property, ...] = ()
+    author: Author | None = "person"
 
 
 Reading = tuple[str, str, int, PairDetails]  # the two sides as they are written, and the line, row or record

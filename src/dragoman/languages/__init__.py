@@ -3,6 +3,7 @@
 from dragoman.languages.codes import (
     ANY,
     ARGOS_CODES,
+    UNDETERMINED,
     LanguageTag,
     closeness,
     closest,
@@ -21,6 +22,7 @@ from dragoman.languages.table import language_of, pair_of
 __all__ = [
     "ANY",
     "ARGOS_CODES",
+    "UNDETERMINED",
     "UNSPACED",
     "Language",
     "LanguagePair",

@@ -13,6 +13,7 @@ from unicodedata import normalize
 _CODE = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}|\d{3}))?", re.IGNORECASE)
 
 ANY = "mul"  # ISO 639's "multiple languages": a model that offers it is not told which one it has before it
+UNDETERMINED = "und"  # ISO 639's code for a language that nobody has named
 ARGOS_CODES = {"zh": "zh-Hans", "zt": "zh-Hant", "pb": "pt-BR"}  # the short ones of Argos and LibreTranslate
 
 

@@ -19,7 +19,7 @@ from dragoman.errors import DragomanError
 from dragoman.files import atomic_path, cache_folder
 from dragoman.memory.index import Index, write_index
 
-LAYOUT = 1  # of a cached index; raise it when that changes, or when a reader's fix must reach the cache
+LAYOUT = 2  # of a cached index; raise it when that changes, or when a reader's fix must reach the cache
 CACHED_FROM = 1_000_000  # bytes of corpus
 UNUSED_DAYS = 30  # An index holds the corpus's sentences, and must not outlast it for ever.
 

@@ -5,15 +5,15 @@ from collections.abc import Callable, Mapping
 from pkgutil import resolve_name
 from typing import Protocol, Self, cast
 
-from dragoman.documents.job import DocumentString
-from dragoman.documents.text_file import TextFile
+from dragoman.formats.options import DocumentString
+from dragoman.formats.text_file import TextFile
 from dragoman.projects.document import Document
 
 BILINGUAL = {
-    "dragoman.documents.po:translate": "dragoman.projects.bilingual_po:PoFile",
-    "dragoman.documents.xliff:translate": "dragoman.projects.bilingual_xml:XmlFile",
-    "dragoman.documents.apps.qt:translate": "dragoman.projects.bilingual_xml:XmlFile",
-    "dragoman.documents.apps.apple_catalog:translate": "dragoman.projects.bilingual_apple:AppleFile",
+    "dragoman.formats.bilingual.po:translate": "dragoman.projects.bilingual_po:PoFile",
+    "dragoman.formats.bilingual.xliff:translate": "dragoman.projects.bilingual_xml:XmlFile",
+    "dragoman.formats.strings.qt:translate": "dragoman.projects.bilingual_xml:XmlFile",
+    "dragoman.formats.strings.apple_catalog:translate": "dragoman.projects.bilingual_apple:AppleFile",
 }
 
 

@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from dragoman.documents.job import DocumentString, Job
-from dragoman.documents.text_file import TextFile
 from dragoman.errors import DragomanError
+from dragoman.formats.options import DocumentString, Job
+from dragoman.formats.text_file import TextFile
 
 
 class AppleFile:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Mapping
 
-from dragoman.documents.job import DocumentString, Job
-from dragoman.documents.po_catalog import Catalog, PoEntry
-from dragoman.documents.po_drafts import Drafts
-from dragoman.documents.text_file import TextFile
+from dragoman.formats.bilingual.po_catalog import Catalog, PoEntry
+from dragoman.formats.bilingual.po_drafts import Drafts
+from dragoman.formats.options import DocumentString, Job
+from dragoman.formats.text_file import TextFile
 from dragoman.languages import closeness
 
 _OF_THE_SOURCE = ("#.", "#:")  # the kinds of comment that a template brings

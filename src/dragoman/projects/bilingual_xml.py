@@ -8,8 +8,8 @@ from copy import deepcopy
 from lxml import etree
 
 from dragoman import safe_xml
-from dragoman.documents.job import DocumentString, Job
-from dragoman.documents.text_file import TextFile
+from dragoman.formats.options import DocumentString, Job
+from dragoman.formats.text_file import TextFile
 from dragoman.languages import closeness
 from dragoman.projects.edits import UnmatchedEditError
 

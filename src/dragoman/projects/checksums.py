@@ -6,7 +6,7 @@ import re
 import zipfile
 from pathlib import Path
 
-from dragoman.documents.archive import MAX_UNPACKED_BYTES, METHODS, UNREADABLE
+from dragoman.formats.archive import MAX_UNPACKED_BYTES, METHODS, UNREADABLE
 
 _LENGTH = 16
 _LARGEST = 50_000_000  # Bytes. Of a larger file, the packaging counts too.

@@ -13,8 +13,8 @@ from dragoman.allocator import collecting_seldom
 from dragoman.content import Code, Content
 from dragoman.content.passages import Passage
 from dragoman.content.serialiser import from_stored, to_stored
-from dragoman.documents.formats import load_format
-from dragoman.documents.job import DocumentString, Job
+from dragoman.formats.options import DocumentString, Job
+from dragoman.formats.table import load_format
 from dragoman.projects import passages
 from dragoman.projects.checksums import checksum
 from dragoman.projects.state import StringRecord

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from dragoman.documents.job import DocumentString
+from dragoman.formats.options import DocumentString
 from dragoman.projects import passages
 from dragoman.projects.document import Outline, record_of
 from dragoman.projects.state import FileRecord, StringRecord

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from dragoman.documents.formats import (
+from dragoman.errors import DragomanError
+from dragoman.formats.table import (
     FORMATS,
     PDF,
     check_output_suffix,
@@ -16,7 +17,6 @@ from dragoman.documents.formats import (
     is_plain_text,
     suffix_of,
 )
-from dragoman.errors import DragomanError
 
 LANGUAGE = "{lang}"
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from dragoman.documents.formats import FORMATS
-from dragoman.documents.text_file import MAX_BYTES
+from dragoman.formats.table import FORMATS
+from dragoman.formats.text_file import MAX_BYTES
 
 
 def reads_heading_ids(folder: Path) -> bool:
@@ -25,7 +25,7 @@ def linked_anchors(sources: Iterable[Path]) -> dict[Path, list[str]]:
     pages = {path: path.absolute() for path in sources if FORMATS.get(path.suffix.lower()) == FORMATS[".md"]}
     if not pages:
         return {}
-    from dragoman.documents.markdown_anchors import links_in, page_name  # slow to import
+    from dragoman.formats.web.markdown_anchors import links_in, page_name  # slow to import
 
     names = {path: page_name(whole) for path, whole in pages.items()}
     known = Counter(names.values())

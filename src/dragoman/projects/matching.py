@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
-from dragoman.documents.job import DocumentString
+from dragoman.formats.options import DocumentString
 from dragoman.projects import passages
 from dragoman.projects.document import identity
 from dragoman.projects.edits import UnmatchedEditError, for_source, quoted

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dragoman.content.passages import Passage
-from dragoman.documents.archive import MAX_UNPACKED_BYTES
-from dragoman.documents.formats import NoStringsError, is_assumed_plain
-from dragoman.documents.job import Job
 from dragoman.errors import DragomanError, ModelError
 from dragoman.files import atomic_write, check_output, read_bytes, write_bytes
+from dragoman.formats.archive import MAX_UNPACKED_BYTES
+from dragoman.formats.options import Job
+from dragoman.formats.table import NoStringsError, is_assumed_plain
 from dragoman.projects.checksums import checksum, checksum_of_file
 from dragoman.projects.document import Document
 from dragoman.projects.edits import quoted

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from dragoman.content.passages import Passage
-from dragoman.documents.formats import NoStringsError
 from dragoman.errors import DragomanError
+from dragoman.formats.table import NoStringsError
 from dragoman.projects import edits
 from dragoman.projects.bilingual import BILINGUAL, read_bilingual
 from dragoman.projects.checksums import checksum

@@ -3,101 +3,100 @@
 import io
 import math
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePosixPath
-from typing import BinaryIO, Generic, TypeVar
+from typing import BinaryIO, Generic, Protocol, TypeVar
 
-from dragoman.content.passages import Passage, TranslatePassages
-from dragoman.documents import html
-from dragoman.documents.formats import (
-    FORMATS,
-    OPENING_BYTES,
-    PLAIN_TEXT,
-    choose_format,
-    is_assumed_plain,
-)
-from dragoman.documents.job import Job
-from dragoman.documents.review import Review
-from dragoman.documents.text_file import TextFile
-from dragoman.server import document_process, limits, sizes
+from dragoman import formats
+from dragoman.content.units import Unit
+from dragoman.documents import Translatable, UnitTranslator
+from dragoman.formats.table import FORMATS, OPENING_BYTES, PLAIN_TEXT
+from dragoman.formats.text_file import TextFile
+from dragoman.formats.web import html
+from dragoman.review import Review
+from dragoman.server import limits, sizes
 from dragoman.server.detection import SAMPLE
+from dragoman.server.document_process import DocumentInProcess
 from dragoman.server.languages import ServedPair
 from dragoman.server.queued_backend import Ticket
 from dragoman.server.refusals import invalid, too_large
 from dragoman.text.glossary import Glossary
 
-T = TypeVar("T")
-
+T = TypeVar("T", covariant=True)
 SHEETS = ".xlsx", ".csv", ".tsv", ".xliff", ".xlf", ".po", ".tmx"
-
 _LONGEST_STEM, _LONGEST_SUFFIX = 100, 20
 _UNKNOWN_SECTION = re.compile(r"<(?=!\[(?!CDATA\[|if\b|else\b|endif\b))", re.I)
 
 
-@dataclass
-class Survey:
-    """A translator that changes nothing, and notes what it is given."""
-
-    name: str
-    characters: int = 0
-    sample: str = ""
-
-    def __call__(self, passages: Sequence[Passage]) -> list[Passage]:
-        text = " ".join(str(passage.content) for passage in passages)
-        self.characters += len(text)
-        self.sample = f"{self.sample} {text}"[:SAMPLE]
-        if self.characters > limits.DOCUMENT_CHARACTERS:  # The measure before parsing is only close.
-            raise sizes.too_many_characters(self.name)
-        return list(passages)
+class Writable(Translatable, Protocol[T]):
+    def write(self) -> T: ...
 
 
 @dataclass
 class Marked(Generic[T]):
-    name: str
-    rewrite: Callable[[Job], T]
-    ticket: Ticket
-    assumed_plain: bool = False
-    warnings: list[str] = field(default_factory=list)
-    _characters: int = 0
+    """A request's text with its markup. It is read anew for each use, since the languages decide its plural forms."""
 
-    def survey(self) -> Survey:
-        """Finds what is malformed or too long before any of it has cost a translation."""
-        survey = Survey(self.name)
-        self._run(survey, "en", "en", lambda _: self.ticket.check(), lambda _: None)
-        self._characters = survey.characters
-        return survey
+    options: formats.Options
+    read: Callable[[formats.Options], AbstractContextManager[Writable[T]]]
+    ticket: Ticket
+    warnings: list[str] = field(default_factory=list)
+    characters: int = 0  # that were translated
+
+    def sample(self) -> str:
+        """Its first words, to tell its language by."""
+        with self._opened(replace(self.options, source_lang="en", target_lang="en")) as (_, units):
+            return " ".join(str(unit.source) for unit in units[:SAMPLE])[:SAMPLE]
 
     def translate(self, pair: ServedPair, glossary: Glossary | None, review: Review | None = None) -> T:
         warn, queued = self.warnings.append, self.ticket.queue(pair.pipeline)
 
         def progress(done: float) -> None:
             self.ticket.check()  # Text that is in the memory, or has no letters, never waits in the queue.
-            self.ticket.characters_left = self._characters * (1 - done)
+            self.ticket.characters_left = self.characters * (1 - done)
 
-        progress(0)
         translate = partial(queued.translate_passages, warn=warn, glossary=glossary, assess=review is not None)
-        return self._run(review.recording(translate) if review else translate, pair.source, pair.target, progress, warn)
+        options = replace(self.options, source_lang=pair.source, target_lang=pair.target, notify=warn)
+        with self._opened(options) as (document, units):
+            progress(0)
+            UnitTranslator(translate, pair.source).translate(document, progress, units)
+            if review:
+                review.add_units(document.units)
+            return document.write()
 
-    def _run(
-        self,
-        translate: TranslatePassages,
-        source: str,
-        target: str,
-        progress: Callable[[float], None],
-        warn: Callable[[str], None],
-    ) -> T:
-        job = Job(translate, self.name, source, target, None, progress, warn, limits.UNPACKED_BYTES, self.assumed_plain)
-        return self.rewrite(job)
+    @contextmanager
+    def _opened(self, options: formats.Options) -> Iterator[tuple[Writable[T], Sequence[Unit]]]:
+        """With its untranslated units. What is malformed or too long is refused before it has cost a translation."""
+        with self.read(options) as document:
+            units = [unit for unit in document.units if unit.target is None]
+            self.ticket.check()
+            self.characters = sum(len(unit.source.text) for unit in units)
+            if self.characters > limits.DOCUMENT_CHARACTERS:  # The measure before parsing is only close.
+                raise sizes.too_many_characters(options.name)
+            yield document, units
+
+
+class _Fragments:
+    """Several pieces of HTML as one document, so that many small ones share their batches."""
+
+    def __init__(self, texts: Sequence[str], options: formats.Options) -> None:
+        files = (TextFile.of(_with_strays_escaped(text), options) for text in texts)
+        self._pages = [html.read_page(file, options, fragment=True) for file in files]
+        self.units = [unit for page in self._pages for unit in page.units]
+
+    def reread(self) -> list[Unit]:
+        return [unit for page in self._pages for unit in page.reread()]
+
+    def write(self) -> list[str]:
+        return [page.write().decode() for page in self._pages]
 
 
 def fragments(texts: Sequence[str], ticket: Ticket) -> Marked[list[str]]:
-    def rewrite(job: Job) -> list[str]:
-        files = [TextFile.of(_with_strays_escaped(text), job) for text in texts]
-        return [page.decode() for page in html.translate_pages(files, job, fragment=True)]
-
-    return Marked("q", rewrite, ticket)
+    return Marked(
+        formats.Options("q", FORMATS[".html"]), lambda options: nullcontext(_Fragments(texts, options)), ticket
+    )
 
 
 def _with_strays_escaped(text: str) -> str:
@@ -109,8 +108,7 @@ def _with_strays_escaped(text: str) -> str:
 @dataclass(frozen=True)
 class Upload:
     name: PurePosixPath
-    format: str
-    assumed_plain: bool
+    options: formats.Options
     file: BinaryIO
 
     @classmethod
@@ -118,18 +116,17 @@ class Upload:
         """Refuses what its name and its length are enough to refuse."""
         name = _harmless_name(given_name)
         file.seek(0)
-        format_ = choose_format(name, format_name, file.read(OPENING_BYTES))
+        options = formats.options_for(name, format_name, file.read(OPENING_BYTES), unpacked_limit=limits.UNPACKED_BYTES)
         if not (size := file.seek(0, io.SEEK_END)):
             raise invalid("empty file")
-        assumed_plain = is_assumed_plain(name, format_name)
-        if size > (most := sizes.most_bytes(format_)):
-            if assumed_plain:  # It may be a film, which no splitting would help.
+        if size > (most := sizes.most_bytes(options.format)):
+            if options.chosen_by == "default":  # It may be a film, which no splitting would help.
                 raise invalid(f"file format not supported: {name} is of no known kind, and too large to try as text")
             raise too_large(str(name), most)
-        return cls(name, format_, assumed_plain, file)
+        return cls(name, options, file)
 
     def document(self, ticket: Ticket) -> Marked[bytes]:
-        size = sizes.measure(self.file, str(self.name), self.format)
+        size = sizes.measure(self.file, str(self.name), self.options.format)
         is_slow = size.characters > limits.THREAD_CHARACTERS or size.pieces > limits.THREAD_PIECES
         is_slow = is_slow or not size.is_complete
         if size.characters > limits.CHARACTERS or size.pieces > limits.DOCUMENT_PIECES // 10:
@@ -137,12 +134,12 @@ class Upload:
         self.file.seek(0)
         data = self.file.read()
 
-        def rewrite(job: Job) -> bytes:
+        def read(options: formats.Options) -> AbstractContextManager[Writable[bytes]]:
             if is_slow:
-                return document_process.rewrite_in_process(self.format, data, job, ticket.on_abandon)
-            return document_process.rewrite(self.format, data, job)
+                return closing(DocumentInProcess(data, options, ticket.on_abandon))
+            return nullcontext(formats.read(io.BytesIO(data), options))
 
-        return Marked(str(self.name), rewrite, ticket, self.assumed_plain)
+        return Marked(self.options, read, ticket)
 
 
 def read_sheet(given_name: str, file: BinaryIO) -> tuple[str, bytes]:

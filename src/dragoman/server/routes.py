@@ -6,7 +6,7 @@ from fastapi import FastAPI, Request
 from fastapi.responses import FileResponse, JSONResponse, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
-from dragoman.documents.formats import FORMATS
+from dragoman.formats.table import FORMATS
 from dragoman.languages import display_name
 from dragoman.server import answers, limits
 from dragoman.server.access import Access, bearer_token, public_host

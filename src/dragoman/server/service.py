@@ -6,9 +6,9 @@ from typing import BinaryIO, cast
 from starlette.exceptions import HTTPException
 
 from dragoman.content.passages import DOUBTFUL
-from dragoman.documents.formats import output_suffix, suffix_of
-from dragoman.documents.review import Review
+from dragoman.formats.table import output_suffix, suffix_of
 from dragoman.languages import display_name
+from dragoman.review import Review
 from dragoman.server import markup
 from dragoman.server.answering import answer_to, detection_of, digest, notes_on
 from dragoman.server.answers import (
@@ -85,16 +85,15 @@ class Service:
     async def translate_file(self, asked: FileParameters, address: str, client_left: ClientLeft) -> TranslatedFile:
         """`address` is where the client will find the downloads."""
         upload = markup.Upload.of(asked.file.filename or "", asked.format, cast(BinaryIO, asked.file.file))
-        path = self.downloads.new_path(output_suffix(upload.format, suffix_of(upload.format)))
+        path = self.downloads.new_path(output_suffix(upload.options.format, suffix_of(upload.options.format)))
         sheet = self.downloads.new_path(".xlsx")
 
         def work(ticket: Ticket) -> tuple[ServedPair, TranslatedFile]:
             document = upload.document(ticket)
-            survey = document.survey()
-            pair, detected = self._choose(asked, lambda: survey.sample)
+            pair, detected = self._choose(asked, document.sample)
             review = Review(pair.source, pair.target) if asked.review else None
             path.write_bytes(document.translate(pair, asked.terms(), review))
-            self._count(pair, survey.characters)
+            self._count(pair, document.characters)
             answer = TranslatedFile(translatedFileUrl=f"{address}/{path.name}")
             if detected:
                 answer["detectedLanguage"] = detected
@@ -111,7 +110,7 @@ class Service:
         with self.scheduler.documents.admit():
             pair, answer = await self.scheduler.run_long(work, client_left)
         stem = f"{upload.name.stem}.{pair.target}"
-        self.downloads.keep(path, f"{stem}{output_suffix(upload.format, upload.name.suffix)}")
+        self.downloads.keep(path, f"{stem}{output_suffix(upload.options.format, upload.name.suffix)}")
         if asked.review:
             self.downloads.keep(sheet, f"{stem}.review.xlsx")
         return answer
@@ -148,7 +147,7 @@ class Service:
 
     def _translate_html(self, asked: TextParameters, ticket: Ticket) -> Translated:
         pages = markup.fragments(asked.texts, ticket)
-        pair, detected = self._choose(asked, lambda: pages.survey().sample)
+        pair, detected = self._choose(asked, pages.sample)
         translations = [Translation(page) for page in pages.translate(pair, asked.terms())]
         # Each quotes its own passage, whichever fragment that is in.
         translations[0].warnings = notes_on(pair, detected) + pages.warnings

@@ -13,10 +13,10 @@ from functools import partial
 from itertools import islice
 from typing import BinaryIO
 
-from dragoman.documents.archive import MAX_MEMBERS, METHODS, UNREADABLE
-from dragoman.documents.formats import PDF, suffix_of
 from dragoman.errors import DragomanError
 from dragoman.files import decode
+from dragoman.formats.archive import MAX_MEMBERS, METHODS, UNREADABLE
+from dragoman.formats.table import suffix_of
 from dragoman.server import limits
 from dragoman.server.refusals import invalid
 
@@ -63,14 +63,14 @@ class Size:
 
 
 def most_bytes(format_: str) -> int:
-    """Only pictures and fonts can account for a large file."""
-    return limits.UPLOAD_BYTES if format_ == PDF or suffix_of(format_) in _ARCHIVES else limits.TEXT_FILE_BYTES
+    """Only pictures, fonts and attachments can account for a large file."""
+    return limits.UPLOAD_BYTES if suffix_of(format_) in (".pdf", ".eml", *_ARCHIVES) else limits.TEXT_FILE_BYTES
 
 
 def measure(upload: BinaryIO, name: str, format_: str) -> Size:
     """Refuses a document that is over a limit."""
     upload.seek(0)
-    if format_ == PDF:
+    if suffix_of(format_) in (".pdf", ".eml"):
         return Size(0, 0, is_complete=False)
     if (suffix := suffix_of(format_)) in _ARCHIVES:
         return _measure_archive(upload, name, _ARCHIVES[suffix])

@@ -63,6 +63,11 @@ def find_signatures(text: str, before: str, breaks: set[int], language: Language
             yield found.start("name") - len(opening), found.end("name") - len(opening)
 
 
+def may_be_a_closing(text: str, language: Language) -> bool:
+    """Whether the text ends as the closing of a letter does, so that a name after it would be a signature."""
+    return bool(language.closings and _compiled(rf"(?r)\b(?i:{language.closings})[,!]? *").match(text[-60:]))
+
+
 def is_given_name(word: str, language: Language) -> bool:
     """Whether the language's list has it, and it is not far more often a word."""
     cues = language.name_cues

@@ -33,7 +33,7 @@ _FORMS = rf"""
       | `[^`\p{{Co}}]{{1,200}}` | </?[a-zA-Z][^<>\p{{Co}}]{{0,500}}> | &\#?\w{{1,10}}; | \\[nrt]
       | (?<![\w/\\])(?:[A-Za-z]:\\|\\\\|~/|\.{{0,2}}/)[\w./\\-]*[\w/\\]     # path
       | (?<![\w-])(?:@|[$\#](?!\d+\b|(?<=\$)\d))\w[\w-]*+                               # @handle, #tag, $NAME
-      | (?<!\S)(?::[a-z_]{{2,}}+:?|\*?\.[a-z]{{2}}[\w.-]*(?<=\w))           # :name, :smile:, .gitignore
+      | (?<![^\s(])\.[a-z]{{2}}[\w.-]*(?<=\w)                              # .gitignore
     )
   | (?P<emoji>
         (?=[\p{{Extended_Pictographic}}\p{{Regional_Indicator}}\p{{Emoji_Modifier}}]|[\d\#*]\ufe0f?\u20e3)\X

@@ -75,15 +75,21 @@ SYNTAXES = {
     ),
     "apple-variable": Syntax(r"%(?:\d+\$)?#@\w+@|%(?:\d+\$)?arg\b", "%1$#@apples@"),
     "windows-variable": Syntax(r"%[A-Z_]{2,}%", "%USER_NAME%"),
+    "symfony": Syntax(r"%[a-z][a-z_]{2,}%(?![a-z%])", "%count%"),
     "strftime": Syntax(_STRFTIME, "%-I:%M %p"),
     "qt-locale": Syntax(r"%L(?:\d+|n)", "%L1"),
     "printf": Syntax(_PRINTF, "%(count)5.1f"),
     "qt": Syntax(r"%L?(?:\d+|n)", "%1", "qt qt-plural kde kde-kuit"),
     "ruby": Syntax(r"%\{\w+\}|%<\w+>[-+#0\d.]*[a-zA-Z]", "%<count>d", "ruby"),
+    "vue-literal": Syntax(
+        r"(?:(?<![\w.+-])[\w.+-]++)?\{'@'\}(?:[\w.-]*\w)?|\{'[^'\p{Co}]{1,40}'\}", "help{'@'}example.com"
+    ),
     "mustache": Syntax(r"\{\{[^{}\p{Co}]{0,200}\}\}\}?", "{{ user.name }}"),
     "wiki": Syntax(r"\[\[[^\]\p{Co}]{1,200}\]\]", "[[name]]"),
     "braces": Syntax(r"[$%#]?\{[^{}\p{Co}]{0,200}\}", "${user.name}"),
     "make": Syntax(r"\$\(\w+\)", "$(NAME)"),
+    "laravel": Syntax(r"""(?<![^\s(\["'“‘«>/=-]):[A-Za-z_]\w++:?""", ":Attribute"),
+    "glob": Syntax(r"(?<![\w*])\*\.(?:\*|[A-Za-z\d][\w?]*+(?:\.\w++)*+)", "*.tar.gz"),
     "long-option": Syntax(rf"(?<![\w-])--(?:\[no-\])?\w[\w-]*+{_OPTION_VALUE}", "--color=never"),
     "short-option": Syntax(_SHORT_OPTION, "-v", hint=r"-(?<!\w-)[A-Za-z?]"),
     "date-pattern": Syntax(

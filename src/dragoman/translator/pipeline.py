@@ -1,7 +1,7 @@
 """A sentence's whole way through the translator. The model writes; Dragoman checks, chooses and tells."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 from typing import Literal, get_args
 
@@ -57,7 +57,14 @@ class Pipeline:
         ]
 
         # Cut and look up. The sentences of all the passages go on together, so that they fill the model's batches.
-        by_passage = [self._segments_of(passage) for passage in protected]
+        # Passages that are equal, and for which the memory has the same, go on as one.
+        distinct: dict[object, tuple[Passage, list[Segment]]] = {}
+        keys = []
+        for passage in protected:
+            found = self._segments_of(passage)
+            keys.append((passage.content.identity, passage.curly, tuple((s.match, s.nearest, s.issues) for s in found)))
+            distinct.setdefault(keys[-1], (passage, found))
+        by_passage = [found for _, found in distinct.values()]
         segments = [segment for some in by_passage for segment in some]
 
         # Ask, check, choose: the model gets what the memory lacks, and gets it again while its answers have issues.
@@ -75,10 +82,11 @@ class Pipeline:
 
         # Restore: each passage gets its sentences back, in the typography of their new language.
         edges = pairwise(accumulate(map(len, by_passage), initial=0))
-        return [
-            restore(passage, segments[start:end], languages, n_best)
-            for passage, (start, end) in zip(protected, edges, strict=True)
-        ]
+        results = {
+            key: restore(passage, segments[start:end], languages, n_best)
+            for (key, (passage, _)), (start, end) in zip(distinct.items(), edges, strict=True)
+        }
+        return [results[key] for key in keys]
 
     def _segments_of(self, passage: Passage) -> list[Segment]:
         """Its sentences, answered where the memory can. For a language model, the rest of a line is one again."""
@@ -107,14 +115,11 @@ class Pipeline:
         glossary: Glossary | None = None,
         assess: bool = False,
     ) -> list[Passage]:
-        """Translations of a document's passages. With `assess`, each lists its sentences with their confidence.
-
-        They come in the document's order, so that each knows the one before it: a name under a closing is a signature.
-        """
-        before = ["", *(passage.content.text for passage in passages)]
-        in_order = [replace(passage, before=text) for passage, text in zip(passages, before, strict=False)]
-        results = self.run(in_order, [glossary] * len(passages), 1, beam)
-        return telling.passages(results, self.backend, warn, assess, has_memory=bool(self.memory))
+        """Translations of a document's passages. With `assess`, each lists its sentences with their confidence."""
+        results = self.run(passages, [glossary] * len(passages), 1, beam)
+        distinct = {id(result): result for result in results}
+        told = telling.passages(list(distinct.values()), self.backend, warn, assess, has_memory=bool(self.memory))
+        return list(map(dict(zip(distinct, told, strict=True)).__getitem__, map(id, results)))
 
 
 def _check_widths(beam: int | None, n_best: int) -> None:

@@ -6,10 +6,13 @@ from dataclasses import replace
 
 from lxml.etree import _Element
 
-from dragoman.corpus import records, units
+from dragoman.corpus import records
+from dragoman.corpus.bilingual import elements
 from dragoman.corpus.entry import Entry
 from dragoman.corpus.request import Request
 from dragoman.corpus.translation_unit import BY_LINE, Reading
+from dragoman.formats.bilingual.inline_text import text_of
+from dragoman.formats.bilingual.xliff_units import XML_LANG
 
 _PREFERRED = re.compile("preferred|standardized", re.IGNORECASE)
 _REJECTED = re.compile("deprecated|superseded|not.?recommended|forbidden|obsolete|rejected", re.IGNORECASE)
@@ -18,7 +21,7 @@ _REJECTED = re.compile("deprecated|superseded|not.?recommended|forbidden|obsolet
 def read(entry: Entry, request: Request) -> Iterator[Reading]:
     concepts = (
         ({_language(section): section for section in concept.iterchildren("{*}langSet", "{*}langSec")}, concept)
-        for concept in units.elements(entry, request, ["termEntry", "conceptEntry"])
+        for concept in elements(entry, request, ["termEntry", "conceptEntry"])
     )
     by_language = replace(request, columns=None)
     for source, target, concept in records.sides(concepts, entry.name, by_language, "check --from and --to"):
@@ -31,7 +34,7 @@ def read(entry: Entry, request: Request) -> Iterator[Reading]:
 
 
 def _language(section: _Element) -> str:
-    return str(section.get(units.XML_LANG) or section.get("lang", ""))
+    return str(section.get(XML_LANG) or section.get("lang", ""))
 
 
 def _terms(section: _Element) -> Iterator[tuple[str, str]]:
@@ -39,5 +42,5 @@ def _terms(section: _Element) -> Iterator[tuple[str, str]]:
     for term in section.iter("{*}term"):
         notes = term.getparent().iter("{*}termNote", "{*}descrip", "{*}admin", "{*}administrativeStatus")
         about = (note for note in notes if re.search("(?i)status|normative", note.get("type", note.tag)))
-        if text := units.text_of(term).strip():
+        if text := text_of(term).strip():
             yield text, " ".join(note.text or "" for note in about)

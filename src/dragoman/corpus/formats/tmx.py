@@ -8,7 +8,8 @@ from xml.sax.saxutils import escape, quoteattr
 from lxml.etree import _Element
 
 from dragoman import safe_xml
-from dragoman.corpus import records, units
+from dragoman.corpus import records
+from dragoman.corpus.bilingual import elements
 from dragoman.corpus.entry import Entry
 from dragoman.corpus.request import Request
 from dragoman.corpus.translation_unit import (
@@ -21,6 +22,8 @@ from dragoman.corpus.translation_unit import (
     as_context,
     check_store_version,
 )
+from dragoman.formats.bilingual.inline_text import text_of
+from dragoman.formats.bilingual.xliff_units import XML_LANG
 
 STORE_FORMAT = "Dragoman memory "  # With the version, it is the header's `o-tmf` in a file that `learn` made.
 CLOSING = "</body>\n</tmx>\n"
@@ -33,7 +36,7 @@ def read(entry: Entry, request: Request) -> Iterator[Reading]:
     by_language = replace(request, columns=None)  # --columns is meant for a table given beside this file
     for source, target, unit in records.sides(_units(entry, request), entry.name, by_language, "check --from and --to"):
         details = _details(unit, source, target) if request.detailed else BY_LINE
-        yield units.text_of(source.find("{*}seg")), units.text_of(target.find("{*}seg")), unit.sourceline or 1, details
+        yield text_of(source.find("{*}seg")), text_of(target.find("{*}seg")), unit.sourceline or 1, details
 
 
 def opening(request: Request, original_format: str = "none") -> str:
@@ -69,10 +72,10 @@ def spell(unit: TranslationUnit, request: Request) -> str:
 
 
 def _units(entry: Entry, request: Request) -> Iterator[tuple[dict[str, _Element], _Element]]:
-    for element in units.elements(entry, request, ["tu", "header"]):
+    for element in elements(entry, request, ["tu", "header"]):
         if not element.tag.endswith("header"):
             yield (
-                {tuv.get(units.XML_LANG) or tuv.get("lang", ""): tuv for tuv in element.iterchildren("{*}tuv")},
+                {tuv.get(XML_LANG) or tuv.get("lang", ""): tuv for tuv in element.iterchildren("{*}tuv")},
                 element,
             )
         elif (original_format := element.get("o-tmf", "")).startswith(STORE_FORMAT):

@@ -1,0 +1,135 @@
+"""OpenDocument texts, spreadsheets and presentations, which all keep their words in the same two elements."""
+
+import posixpath
+from typing import BinaryIO
+
+from babel.core import get_global
+from lxml import etree
+
+from dragoman import languages
+from dragoman.errors import DragomanError
+from dragoman.formats.archive import Archive
+from dragoman.formats.contents import Contents, Label
+from dragoman.formats.document import Document
+from dragoman.formats.office.formulas import Dependencies
+from dragoman.formats.office.odf_paragraph import TEXT, OpenParagraph, looks_of, namespace
+from dragoman.formats.options import Options
+from dragoman.formats.pieces import text_of
+from dragoman.safe_xml import local_name
+
+OFFICE, TABLE, SVG, FO = map(namespace, ("office", "table", "svg-compatible", "xsl-fo-compatible"))
+
+_MANIFEST = "META-INF/manifest.xml"
+_CELLS = (f"{TABLE}table-cell", f"{TABLE}covered-table-cell")
+_LABELS = ("{*}footer-decl", "{*}header-decl", f"{TEXT}index-title-template")
+_PARTIAL_RULES = ("contains-text", "not-contains-text", "begins-with", "ends-with")
+
+Cells = dict[etree._Element, list[OpenParagraph]]
+
+
+def read(source: BinaryIO, options: Options) -> Document:
+    archive = Archive(source, options, "OpenDocument file", ".odt, .ods or .odp")
+    if b"encryption-data" in archive.members.get(_MANIFEST, b""):
+        raise DragomanError(f"{options.name} is locked by a password; save a copy without one")
+    if archive.edit("content.xml").tag != f"{OFFICE}document-content":
+        raise archive.damaged
+    contents, dependencies = Contents(), Dependencies()
+    cells: Cells = {}
+    results = []
+    # A chart or another embedded object is a folder with the same two files.
+    for name in archive.members:
+        if posixpath.basename(name) in ("content.xml", "styles.xml") and archive.members[name]:
+            root = archive.edit(name)
+            cells |= _read_part(root, contents, archive.options_in(name))
+            _set_language(root, options)
+            if root.find(f"{OFFICE}body/{OFFICE}spreadsheet") is not None:
+                _read_dependencies(root, dependencies)
+                results += root.iterfind(f".//{TABLE}table-cell[@{TABLE}formula][@{OFFICE}value-type='string']")
+
+    def write() -> bytes:
+        contents.share_targets()
+        translations = _reconcile(cells, dependencies, options)
+        contents.write()
+        for cell in results:
+            _update_result(cell, translations)
+        return archive.packed()
+
+    return Document(write, contents.units())
+
+
+def _read_part(root: etree._Element, contents: Contents, options: Options) -> Cells:
+    looks = looks_of(root)
+    deleted = {node for changes in root.iter(f"{TEXT}tracked-changes") for node in changes.iter()}
+    nodes = (node for node in root.iter(f"{TEXT}p", f"{TEXT}h") if node not in deleted and not _shows_a_value(node))
+    cells: Cells = {}
+    for paragraph in contents.add((OpenParagraph(node, looks) for node in nodes), options):
+        if (parent := paragraph.node.getparent()).tag in _CELLS:
+            cells.setdefault(parent, []).append(paragraph)
+    contents.add(map(Label, root.iter(*_LABELS)), options)
+    contents.add_attributes(root.iter(f"{TABLE}help-message", f"{TABLE}error-message"), f"{TABLE}title")
+    if root.find(f"{OFFICE}body/{OFFICE}chart") is None:  # There a description is the address of the chart's data.
+        contents.add(map(Label, root.iter(f"{SVG}title", f"{SVG}desc")), options)
+    return cells
+
+
+def _shows_a_value(paragraph: etree._Element) -> bool:
+    """The paragraph of a number, a date or a formula is only how that was last displayed."""
+    cell = paragraph.getparent()
+    if cell is None or cell.tag not in _CELLS:
+        return cell is None
+    return f"{TABLE}formula" in cell.attrib or cell.get(f"{OFFICE}value-type", "string") != "string"
+
+
+def _read_dependencies(root: etree._Element, dependencies: Dependencies) -> None:
+    for node in root.iter(etree.Element):
+        is_rule = local_name(node) == "condition"
+        for attribute, value in node.items():
+            name = attribute.rpartition("}")[2]
+            if name in ("formula", "expression", "condition") or (is_rule and name == "value"):
+                # A rule such as contains-text("late") looks inside a cell, as SEARCH does.
+                dependencies.add_formula(f"SEARCH({value})" if value.startswith(_PARTIAL_RULES) else value)
+    for node in root.iter(f"{TABLE}filter-condition", f"{TABLE}filter-set-item"):
+        dependencies.add_criterion(node.get(f"{TABLE}value", ""))
+    for node in root.iter(f"{TABLE}table", f"{TABLE}named-range"):
+        dependencies.add_name(node.get(f"{TABLE}name", ""))
+    for node in root.iter(f"{TABLE}data-pilot-field", f"{TABLE}data-pilot-member"):
+        dependencies.add_text(node.get(f"{TABLE}source-field-name") or node.get(f"{TABLE}name", ""))
+
+
+def _reconcile(cells: Cells, dependencies: Dependencies, options: Options) -> dict[str, str]:
+    """Take back the translations that would change a result. Returns the others."""
+    pairs = {
+        cell: (
+            "\n".join(own.unit.text for own in paragraphs),
+            "\n".join(text_of(own.unit.translation) for own in paragraphs),
+        )
+        for cell, paragraphs in cells.items()
+    }
+    kept = dependencies.to_keep(set(pairs.values()))
+    dependencies.report(kept, options)
+    for cell, (old, new) in pairs.items():
+        if old in kept:
+            for paragraph in cells[cell]:
+                paragraph.unit.target = None
+        elif old != new and f"{OFFICE}string-value" in cell.attrib:  # It counts for more than the paragraphs.
+            cell.set(f"{OFFICE}string-value", new)
+    return {old: new for old, new in pairs.values() if old != new and old not in kept}
+
+
+def _update_result(cell: etree._Element, translations: dict[str, str]) -> None:
+    """A formula that gave the text of a cell gives its translation now, and LibreOffice does not work that out."""
+    if (old := cell.get(f"{OFFICE}string-value")) in translations:
+        cell.set(f"{OFFICE}string-value", translations[old])
+        for paragraph in cell.iterchildren(f"{TEXT}p"):
+            if paragraph.text == old:
+                paragraph.text = translations[old]
+
+
+def _set_language(root: etree._Element, options: Options) -> None:
+    """Otherwise the spelling checker underlines every word. It finds its dictionary by language and country."""
+    target = languages.parse(options.target_lang)
+    country = target.region or get_global("likely_subtags").get(target.language, "none").rpartition("_")[2]
+    for node in root.iterfind(f".//*[@{FO}language]"):
+        if languages.closeness(node.get(f"{FO}language"), options.source_lang):
+            node.set(f"{FO}language", target.language)
+            node.set(f"{FO}country", country if country == "none" else country.upper())

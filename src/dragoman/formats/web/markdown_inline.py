@@ -1,0 +1,135 @@
+"""The inline tokens of a Markdown paragraph, heading or cell, as one passage."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from markdown_it.token import Token
+
+from dragoman.content import Code
+from dragoman.formats.markup_unit import MarkupUnit
+from dragoman.formats.note_marks import is_note
+from dragoman.formats.options import Options
+from dragoman.formats.web import html_tree
+from dragoman.formats.web.html_page import Page
+from dragoman.formats.web.html_tree import Element
+
+_EMPHASES = ("em", "strong", "s")
+
+
+@dataclass(frozen=True)
+class Markup:
+    spelling: str
+    plain_spelling: str | None = None  # Means the same next to any character, as <em> does and * does not.
+    alt: "Inline | None" = None  # An image's description, which stands before its `spelling`.
+    page: Page | None = None  # An HTML tag, whose attributes may be for translating.
+    superscript: bool = False  # Whether it is a note or an exponent depends on the word before it.
+
+
+class Inline:
+    def __init__(self, tokens: list[Token], options: Options) -> None:
+        self.unit = MarkupUnit[Markup](
+            flowing=True, spelling_of=_spelling, text_of_word=lambda markup: html_tree.without_tags(_spelling(markup))
+        )
+        self.entities: dict[str, str] = {}  # Characters that the author chose to write as &copy; or \$.
+        self._options, self._in_link = options, False
+        remaining = iter(tokens)
+        for token in remaining:
+            self._read(token, remaining)
+
+    @property
+    def units(self) -> Iterator[MarkupUnit[Any]]:
+        yield self.unit
+        for markup in self.unit.markup.values():
+            if inner := markup.alt or markup.page:
+                yield from inner.units
+
+    def _read(self, token: Token, remaining: Iterator[Token]) -> None:
+        unit = self.unit
+        if token.type in ("link_open", "link_close") and token.markup != "autolink":
+            self._in_link = token.type == "link_open"
+        if token.type in ("text", "text_special"):
+            unit.add_text(token.content)
+            if token.markup == "\\$" or (token.info == "entity" and not re.search(r"[\w \t\n\r\f]", token.content)):
+                self.entities[token.content] = token.markup
+        elif token.type == "softbreak" and self._in_link:  # In a translation it might come to stand against a bracket.
+            unit.add_text(" ")
+        elif token.type == "softbreak":
+            unit.add_wrap(Markup("\n", " "))
+        elif token.type == "hardbreak":
+            unit.add_break(Markup("  \n", "<br>"))
+        elif token.tag in _EMPHASES and token.nesting == 1:
+            unit.open(Markup(token.markup, f"<{token.tag}>"), token.markup)
+        elif token.tag in _EMPHASES:
+            unit.close(Markup(token.markup, f"</{token.tag}>"), token.markup)
+        elif token.markup == "autolink":
+            _, closing = next(remaining), next(remaining)
+            unit.add_tag("word", Markup(closing.meta["raw"]))
+        elif token.type in ("link_open", "span_open"):
+            unit.open(Markup("["), "[")
+        elif token.type == "span_close":
+            unit.close(Markup(token.meta["raw"]), "[")
+        elif token.type == "link_close":
+            unit.close(Markup(_link_target(token)), "[")
+        elif token.type == "image":
+            unit.add_tag("word", Markup(_link_target(token), alt=Inline(token.children or [], self._options)))
+        elif token.type == "html_inline":
+            self._read_html(token.content)
+        elif token.type == "extension_note":
+            unit.add_note(Markup(token.meta["raw"]))
+        elif token.type == "extension_superscript":
+            self._read_superscript(token.meta["raw"])
+        elif token.type == "extension_attributes":
+            self._read_attributes(token.meta["raw"])
+        elif token.type == "code_inline":  # A line that it wraps onto may look like the start of a block.
+            unit.add_tag("word", Markup(token.meta["raw"], token.meta["raw"].replace("\n", " ")))
+        else:
+            unit.add_tag("mark" if token.type == "extension_mark" else "word", Markup(token.meta["raw"]))
+
+    def _read_attributes(self, raw: str) -> None:
+        """They apply to the link, image or emphasis that they touch, so they become a part of it."""
+        last = self.unit.pieces[-1] if self.unit.pieces else ""
+        if isinstance(last, Code) and last.kind in ("close", "word") and not self.unit.markup[last].page:
+            old = self.unit.markup[last]
+            self.unit.markup[last] = replace(old, spelling=old.spelling + raw, plain_spelling=None)
+        else:
+            self.unit.add_tag("mark", Markup(raw))
+
+    def _read_superscript(self, raw: str) -> None:
+        plain = re.fullmatch(r"(<sup[^<>]*>|\^)([\w,-]+)(</sup>|\^)", raw)
+        if plain is None or is_note(plain[2], self.unit.ending):
+            self.unit.add_note(Markup(raw, superscript=True))
+            return
+        self.unit.open(Markup(plain[1], superscript=True), "sup")
+        self.unit.add_text(plain[2])
+        self.unit.close(Markup(plain[3], superscript=True), "sup")
+
+    def _read_html(self, raw: str) -> None:
+        if closing := re.fullmatch(r"</([\w-]+)\s*>", raw):
+            self.unit.close(Markup(raw), closing[1].lower())
+            return
+        root = html_tree.parse(raw, self._options, fragment=True)
+        element = root.children[0]
+        assert isinstance(element, Element)
+        markup = Markup(raw, page=Page(root, self._options))
+        if element.name == "br":
+            self.unit.add_break(markup)
+        elif element.name == "img" or not element.translates(True):
+            self.unit.add_tag("word", markup)
+        elif element.name in html_tree.VOID or not element.name or element.start.endswith("/>"):
+            self.unit.add_tag("mark", markup)
+        else:
+            self.unit.open(markup, element.name)
+
+
+def _spelling(markup: Markup) -> str:
+    """An image has none that a person could tell it by."""
+    return "" if markup.alt else markup.spelling
+
+
+def _link_target(token: Token) -> str:
+    """What follows a link's words. `[docs]` finds its address by those words, so it becomes `[words][docs]`."""
+    label = token.meta["label"]
+    target = token.meta["raw"].removeprefix("!")[1 + len(label) :]
+    return f"][{label}]" if target in ("]", "][]") else target

@@ -1,0 +1,137 @@
+"""CommonMark with its common extensions, set up to remember how each inline construct was spelt."""
+
+import re
+from collections.abc import Callable
+
+from markdown_it import MarkdownIt, rules_inline
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+
+from dragoman.formats.limits import has_too_many_signs
+from dragoman.formats.note_marks import is_note
+from dragoman.formats.web import markdown_blocks
+from dragoman.formats.web.html_tree import UNTOUCHED
+
+MAX_NESTING = 100
+_LONGEST_UNTOUCHED = 5_000  # Characters. Without a bound, many unclosed tags would take quadratic time.
+
+InlineRule = Callable[[StateInline, bool], bool]
+
+
+class TooManySignsError(Exception):
+    """Its argument is the line."""
+
+
+_ATTRIBUTE = r"""(?:[\#.][^\s{}]++|[\w:-]++=(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|[^\s{}]++))"""
+_ATTRIBUTES = rf"\{{:?\ *+(?:[\w-]++\ ++){{0,9}}{_ATTRIBUTE}(?:,?\ *+(?:{_ATTRIBUTE}|[\w-]++)){{0,30}}+\ *+\}}"
+_SPAN = re.compile(rf"\[(?P<words>[^\[\]]{{1,500}})\]{_ATTRIBUTES}")
+_SUPERSCRIPT = r"<sup\b[^<>]{0,200}>.{1,300}?</sup>"
+
+# What site generators and forges add to Markdown. A translated name would stop it from working.
+_EXTENSION = re.compile(
+    rf"""(?P<attributes> (?<=[)\]`*_~>:])(?:{_ATTRIBUTES}|\{{:?\ [\w-]+\ \}}) | {_ATTRIBUTES}(?=\ *(?:\n|\Z)) )
+      | (?P<superscript> \[{_SUPERSCRIPT}\]\([^\s()]*\) | <a\s[^<>]{{1,300}}>{_SUPERSCRIPT}</a> | {_SUPERSCRIPT}
+                       | \^[\w,*†-]{{1,20}}\^ | (?<=\S)\[\\?\[?\d{{1,3}}\\?\]?\]\(\#[^\s()]*\) )"""
+    r"""
+      | (?P<note> \[\^[^\]\s]{1,99}\] )
+      | (?P<mark> \A\[[ xX]\](?=\s)                         # a task's box
+                | \{:?\ ?[\#.][^{}\n]{1,200}\}              # attributes amid the text
+                | \{%.{1,500}?%\} )                         # a template's statement
+      | (?P<word> \{\{.{1,500}?\}\}                         # a template's variable
+                | \[\[[^\[\]\n]{1,200}\]\](?![(\[])         # a wiki link
+                | (?<!\w):[a-z][a-z0-9_+-]{1,40}:(?!\w)     # an emoji's name
+                | \$\$[^$]{1,2000}\$\$ | \$(?!\s)[^$\n`]{1,500}(?<!\s)\$(?!\d) )  # mathematics""",
+    re.VERBOSE,
+)
+_UNTOUCHED_START = re.compile(
+    rf"""<({"|".join(sorted(UNTOUCHED))})[\s>]|<([\w-]+)\s.*?(?:translate\s*=\s*["']?no\b|\bnotranslate\b)""",
+    re.I | re.S,
+)
+
+
+def make_parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
+    parser.use(footnote_plugin, inline=False, move_to_end=False)
+    parser.use(dollarmath_plugin, allow_blank_lines=False)
+    parser.disable(["footnote_ref", "math_inline", "text_join"])
+    for rule in markdown_blocks.container, markdown_blocks.directive, markdown_blocks.definition:
+        parser.block.ruler.before("table", rule.__name__, rule, {"alt": ["paragraph", "reference", "blockquote"]})
+    parser.block.ruler.before("paragraph", "term", markdown_blocks.term)
+    parser.core.ruler.before("inline", "check_signs", _check_signs)
+    parser.inline.ruler.after("link", "span", _span)
+    parser.inline.ruler.before("link", "extension", _remembering(_extension))
+    parser.inline.ruler.at("backticks", _remembering(rules_inline.backtick))
+    parser.inline.ruler.at("html_inline", _html)
+    for name in ("link", "image", "autolink"):
+        parser.inline.ruler.at(name, _remembering(getattr(rules_inline, name)))
+    return parser
+
+
+def _label_of(superscript: str) -> str:
+    """What the reader sees of a superscript, or of a link to a note."""
+    return re.sub(r"<[^<>]*>|[\\^]", "", re.sub(r"\[(.*?)\]\([^\s()]*\)", r"\1", superscript))
+
+
+def _remembering(rule: InlineRule) -> InlineRule:
+    """The same rule, which also leaves the source of its match, and of a link's label, on its last token."""
+
+    def remembering(state: StateInline, silent: bool) -> bool:
+        start, count = state.pos, len(state.tokens)
+        matched = rule(state, silent)
+        if matched and len(state.tokens) > count:
+            meta = state.tokens[-1].meta
+            meta["raw"] = state.src[start : state.pos]
+            if rule in (rules_inline.link, rules_inline.image):
+                bracket = state.src.index("[", start)
+                meta["label"] = state.src[bracket + 1 : state.md.helpers.parseLinkLabel(state, bracket)]
+        return matched
+
+    return remembering
+
+
+def _extension(state: StateInline, silent: bool) -> bool:
+    match = _EXTENSION.match(state.src, state.pos, state.posMax)
+    if match is None or (match["superscript"] and not is_note(_label_of(match[0]), "", linked=True)):
+        return False
+    if silent and match["superscript"] and match[0].startswith("["):  # It is a link, which no other link may hold.
+        return False
+    if not silent:
+        state.push(f"extension_{match.lastgroup}", "", 0)
+    state.pos = match.end()
+    return True
+
+
+def _html(state: StateInline, silent: bool) -> bool:
+    """An HTML tag. An element whose text is not for translating becomes one token, from its start to its end."""
+    start = state.pos
+    if not rules_inline.html_inline(state, silent):
+        return False
+    tag = _UNTOUCHED_START.match(state.src, start, state.pos)
+    reach = min(state.posMax, state.pos + _LONGEST_UNTOUCHED)
+    if tag and (end := re.compile(rf"</{tag[1] or tag[2]}\s*>", re.I).search(state.src, state.pos, reach)):
+        state.pos = end.end()
+        if not silent:
+            state.tokens[-1].content = state.src[start : state.pos]
+    return True
+
+
+def _span(state: StateInline, silent: bool) -> bool:
+    """Pandoc's `[words]{.class}`."""
+    if silent or state.src[state.pos] != "[" or not (match := _SPAN.match(state.src, state.pos, state.posMax)):
+        return False
+    limit = state.posMax
+    state.push("span_open", "span", 1)
+    state.pos, state.posMax = match.span("words")
+    state.md.inline.tokenize(state)
+    state.push("span_close", "span", -1).meta["raw"] = state.src[match.end("words") : match.end()]
+    state.pos, state.posMax = match.end(), limit
+    return True
+
+
+def _check_signs(state: StateCore) -> None:
+    """Runs before the inline rules, which take long over a great many brackets or asterisks."""
+    for token in state.tokens:
+        if token.type == "inline" and token.map and has_too_many_signs(token.content):
+            raise TooManySignsError(token.map[0] + 1)
