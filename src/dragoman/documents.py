@@ -101,7 +101,7 @@ def translate_file(
     notify: Callable[[str], None] | None = None,
     other_inputs: Iterable[File] = (),
     notes: bool = False,
-    on_translated: Callable[[Sequence[Unit]], None] | None = None,
+    on_translated: Callable[[Sequence[Unit]], object] | None = None,
 ) -> None:
     """Translate the document `source` into UTF-8. Without a `format`, its suffix names one.
 

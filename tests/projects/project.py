@@ -5,26 +5,30 @@ from pathlib import Path
 import pytest
 from formats.translators import Recorder
 
+from dragoman.api.projects import LazyModels
 from dragoman.projects.layout import ProjectLayout
-from dragoman.projects.run import ProjectRun
+from dragoman.projects.run import ProjectRun, ProjectTask
 
 
-class StandIn:
-    def __init__(self, translator):
-        self.translator, self.files = translator, []
+class StandIn(LazyModels):
+    """Its translator gets whole passages, with no glossary or memory."""
 
-    def source_lang(self, target_lang):
-        return "en"
+    def __init__(self, translator, check):
+        super().__init__([], "en", {}, None, check, None)
+        self._translator = translator
 
-    def translate(self, passages, source_lang, target_lang):
-        return self.translator(passages)
+    def name(self, source_lang, target_lang):
+        return "stand-in"
+
+    def translator(self, source_lang, target_lang, tables, last_memory):
+        return lambda passages, assess: self._translator(passages)
 
 
-def sync(source="docs", output="site/{lang}", languages=("fr",), check=False, translator=None):
+def sync(source="docs", output="site/{lang}", languages=("fr",), check=False, translator=None, **task):
     """The summary, which also has the texts that were `seen` by the translator, the `notes` and the `progress`."""
     recorder, notes, progress = Recorder(), [], []
-    models, layout = StandIn(translator or recorder), ProjectLayout(Path(source), Path(output))
-    summary = ProjectRun(layout, languages, models, check, None, progress.append, notes.append).run()
+    models, layout = StandIn(translator or recorder, check), ProjectLayout(Path(source), Path(output))
+    summary = ProjectRun(layout, languages, models, ProjectTask(check, **task), progress.append, notes.append).run()
     summary.seen, summary.notes, summary.progress = recorder.seen, notes, progress
     return summary
 

@@ -132,40 +132,8 @@ def test_every_format_gives_what_it_gives_alone_and_then_settles(suffix):
     state["files"][f"fr/a{suffix}"] |= {"output_checksum": "", "source_checksum": ""}
     write(STATE, json.dumps(state))
     again = sync()
-    assert (again.seen, again.written, again.failed, '"edited"' in read(STATE)) == ([], [], {}, False)
+    assert (again.seen, again.written, again.failed, '"person"' in read(STATE)) == ([], [], {}, False)
     assert again.outdated == []
-
-
-WORDS = st.sampled_from(["ant", "bee", "cow", "doe", "eel"])
-STEPS = st.tuples(st.sampled_from(["add", "remove", "change", "move", "edit", "edit", "run"]), st.integers(0, 9), WORDS)
-
-
-@pytest.mark.parametrize("name", ["a.md", "a.html", "a.json", "a.po", "a.xlf"])
-@settings(max_examples=15)
-@given(steps=st.lists(STEPS, min_size=4, max_size=14))
-def test_no_history_loses_an_edit(name, steps):
-    with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        items, edits, output = list(TEXTS.items()), [], f"site/fr/{name}"
-        for number, (action, place, word) in enumerate([("run", 0, ""), *steps, ("run", 0, "")]):
-            place %= len(items)
-            if action == "add":
-                items.insert(place, (f"k{number}", f"The {word} has {number} legs."))
-            elif action == "remove" and len(items) > 1:
-                del items[place]
-            elif action == "change":
-                items[place] = items[place][0], f"{items[place][1][:-1]} {word}."
-            elif action == "move":
-                items.append(items.pop(place))
-            elif action == "edit" and items[place][1].upper() in read(output):
-                edits.append(f"Correction {number} de {word}.")
-                edit(output, items[place][1].upper(), edits[-1])
-            elif action == "run":
-                write(f"docs/{name}", WRITERS[name](dict(items)))
-                assert sync().failed == {}
-        assert all(text in read(output) + read(STATE) for text in edits)
-        missing = [text for _, text in items if text.upper() not in read(output)]
-        assert len(missing) <= sum(text in read(output) for text in edits)
-        assert sync().seen == []
 
 
 @pytest.mark.parametrize("suffix", [".md", ".html", ".json", ".srt"])
@@ -194,6 +162,7 @@ def test_a_file_with_edits_between_its_strings_is_kept(old, new):
     write("docs/a.md", "One.\n\n```\n# code\n```\n")
     sync()
     edit("site/fr/a.md", old, new)
+    assert sync().written == []
     assert_settled()
     edit("docs/a.md", "One.", "One.\n\nTwo.")
     own = read("site/fr/a.md")

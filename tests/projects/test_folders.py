@@ -181,7 +181,7 @@ def test_a_killed_run_is_taken_up_where_it_stopped(moment, left):
     assert (
         subprocess.run([sys.executable, "-c", KILLED, moment], env=os.environ | {"PYTHONPATH": paths}).returncode == -9
     )
-    assert (sync().seen, '"edited"' in read(STATE)) == (left, False)
+    assert (sync().seen, '"person"' in read(STATE)) == (left, False)
     assert sorted(tree("site")) == [".dragoman-state", "fr/a.md", "fr/b.md", "fr/c.md"]
 
 

@@ -15,7 +15,7 @@ WITH_EDITS = {
 }
 
 
-@pytest.fixture(params=range(1, FORMAT + 1), autouse=True)
+@pytest.fixture(params=range(1, FORMAT), autouse=True)
 def stored(request, in_empty_folder):  # noqa: F811
     shutil.copytree(Path(__file__).parent / f"state-{request.param}", ".", dirs_exist_ok=True)
 

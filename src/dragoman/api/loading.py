@@ -2,19 +2,23 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, BinaryIO, Literal, overload
+from typing import TYPE_CHECKING, Any, BinaryIO, Literal, overload
 
 from dragoman.allocator import collecting_seldom
 from dragoman.api.finding import Route, find_route
 from dragoman.backends import Hardware
 from dragoman.backends.seq2seq import Seq2SeqBackend
-from dragoman.content.passages import TranslatePassages
 from dragoman.errors import DragomanError
+from dragoman.files import File
 from dragoman.memory import Memory
 from dragoman.text.glossary import Glossary
 from dragoman.translator import Numbers, Pipeline, Query, Translation
+
+if TYPE_CHECKING:
+    from dragoman.review import Review
 
 PathLike = str | os.PathLike[str]
 Table = PathLike | Mapping[str, str]
@@ -82,19 +86,16 @@ class Translator:
         `format` is a name such as "html", for a stream or in place of the source's suffix. The output may not be the
         source, nor a file of the model, the glossary or the memory. A PDF becomes Markdown, or DOCX if the output's
         name says so.
-        `review` names an .xlsx or .xliff file for the sentences side by side. Corrected and given as the memory, it
-        rebuilds the document. With `notes`, a PO, XLIFF or DOCX file tells its confidence in comments.
+        `review` names an .xlsx or .xliff file for the sentences side by side. Corrections that are in it already
+        are kept and used. With `notes`, a PO, XLIFF or DOCX file tells its confidence in comments.
         """
         from dragoman import documents
-        from dragoman.review import Review, check_review
 
         read, written = (Path(file) if isinstance(file, str | os.PathLike) else file for file in (source, output))
-        translate = passage_translator(self, beam, warn, assess=notes or review is not None)
-        sentences = Review(self.source_lang, self.target_lang)
-        if review is not None:
-            check_review(Path(review), written, [read, *self._files])
+        sheet, translator = (None, self) if review is None else with_review(self, Path(review), read, written, warn)
+        name = read.name if isinstance(read, Path) else ""
         documents.translate_file(
-            translate,
+            partial(translator._fast.translate_passages, beam=beam, warn=warn, assess=notes or sheet is not None),
             read,
             written,
             source_lang=self.source_lang,
@@ -105,10 +106,10 @@ class Translator:
             notify=warn or (lambda _: None),
             other_inputs=self._files,
             notes=notes,
-            on_translated=sentences.add_units if review is not None else None,
+            on_translated=partial(sheet.add_units, document=name) if sheet else None,
         )
-        if review is not None:
-            sentences.save(Path(review))
+        if sheet:
+            sheet.save()
 
     @cached_property
     def _torch(self) -> Pipeline:
@@ -120,10 +121,20 @@ def pipeline_of(translator: Translator) -> Pipeline:
     return translator._fast
 
 
-def passage_translator(
-    translator: Translator, beam: int | None, warn: Callable[[str], None] | None, assess: bool = False
-) -> TranslatePassages:
-    return partial(translator._fast.translate_passages, beam=beam, warn=warn, assess=assess)
+def with_review(
+    translator: Translator, path: Path, source: File | None, output: File, warn: Callable[[str], None] | None
+) -> tuple["Review", Translator]:
+    """The review at that path, and the translator with any corrections that are in it as its first memory."""
+    from dragoman.review import Review, check_review
+
+    check_review(path, output, [*filter(None, [source]), *translator._files])
+    review = Review(path, (translator.source_lang, translator.target_lang), warn)
+    corrections = Memory(review.corrections)
+
+    def corrected(pipeline: Pipeline) -> Pipeline:
+        return replace(pipeline, memory=corrections + pipeline.memory)
+
+    return review, Translator(corrected(translator._fast), lambda: corrected(translator._torch), translator._files)
 
 
 def files_read_by(*translators: Translator | None) -> list[Path]:
@@ -177,8 +188,7 @@ def load_route(
     threads: int | None = None,
 ) -> Translator:
     pair, files = (route[0].source, route[-1].target), [file for backend in route for file in backend.files()]
-    terms = Glossary(term for table in _each(glossary) for term in read_glossary(table, pair, files))
-    remembered = Memory.read(_each(memory), pair, files)
+    terms, remembered = read_tables(glossary, memory, pair, files)
 
     def make(name: str | None) -> Pipeline:
         backends = [backend.loaded(Hardware(name, device, threads)) for backend in route]
@@ -190,6 +200,14 @@ def load_route(
 
     fast = make(engine)
     return Translator(fast, lambda: fast if engine == "torch" else make("torch"), files)
+
+
+def read_tables(
+    glossary: Tables | None, memory: Tables | None, pair: tuple[str, str], files: list[Path]
+) -> tuple[Glossary, Memory]:
+    """All the glossaries as one, and all the memories as one. The files that they are in are added to `files`."""
+    terms = Glossary(term for table in _each(glossary) for term in read_glossary(table, pair, files))
+    return terms, Memory.read(_each(memory), pair, files)
 
 
 def _each(tables: Tables | None) -> list[Table]:

@@ -11,6 +11,7 @@ from dragoman.api.projects import LazyModels, run_project
 from dragoman.cli import options
 from dragoman.cli.progress import progress_bar, warn
 from dragoman.projects.layout import ProjectLayout
+from dragoman.projects.run import ProjectTask
 
 OUT_OF_DATE, FAILED = 1, 2
 
@@ -19,15 +20,14 @@ def translate_project(
     layout: ProjectLayout,
     names: Sequence[str],
     languages: tuple[str | None, str | None],
-    check: bool,
+    task: ProjectTask,
     beam: int | None,
-    encoding: str | None,
     **loading: Any,
 ) -> None:
-    source_lang, target_langs = languages
+    (source_lang, target_langs), check = languages, task.check
     models = LazyModels(names, source_lang, loading, beam, check, warn, announce=options.show_route)
     with progress_bar(Path(layout.source).name, sys.stderr.isatty()) as progress:
-        summary = run_project(layout, target_langs, models, encoding, progress)
+        summary = run_project(layout, target_langs, models, task, progress)
     for reason in dict.fromkeys(summary.failed.values()):
         print("dragoman:", *reason.splitlines(), file=sys.stderr)
     strings = f"{summary.strings:,} string{'s' * (summary.strings != 1)} {'to translate' if check else 'translated'}"

@@ -11,7 +11,6 @@ from typing import BinaryIO
 from dragoman.errors import DragomanError
 from dragoman.files import File, check_output
 from dragoman.formats.table import check_notes, check_output_suffix, choose_format, is_plain_text
-from dragoman.review import check_review
 
 
 @dataclass(frozen=True)
@@ -50,6 +49,8 @@ class Task:
         inputs: list[File] = [] if self.texts else [self.source or sys.stdin]
         check_output(self.destination, inputs)
         if self.review:
+            from dragoman.review import check_review  # slow to import
+
             check_review(self.review, self.destination, inputs)
         if self.notes:
             check_notes(choose_format(self.source, self.format_name), self.output)

@@ -30,6 +30,8 @@ def command(
         Option("--output", "-o", metavar="FILE", help="Else standard output. {lang} in it stands for each language."),
     ] = None,
     check: Annotated[bool, Option("--check", help="Write nothing, and fail if a translation is out of date.")] = False,
+    redo: Annotated[bool, Option("--redo", help="In a project, translate all the machine's strings again.")] = False,
+    accept: Annotated[bool, Option("--accept", help="In a project, take a person's outdated work for right.")] = False,
     format_name: Annotated[
         str | None,
         Option("--format", metavar="NAME", help="Such as txt, md, html, docx, po or json. Else the input's suffix."),
@@ -74,20 +76,28 @@ def command(
     if source and output and (source.is_dir() or "{lang}" in str(output)):
         from dragoman.cli.project import translate_project
         from dragoman.projects.layout import ProjectLayout
+        from dragoman.projects.run import ProjectTask
 
         if per_line:
             raise DragomanError(f"{PER_LINE_FLAGS} need plain text, and no folder or {{lang}}; leave them out")
-        if review or notes:
-            raise DragomanError("--review and --notes are for one file in one language, with no {lang} in -o")
+        if notes:
+            raise DragomanError("--notes is for one file in one language, with no {lang} in -o")
         tables = {"numbers": numbers, "glossary": glossary, "memory": memory}
         loading = {**tables, "engine": engine, "device": device, "threads": threads}
         layout, languages = ProjectLayout(source, output, format_name), (source_lang, target_lang)
-        translate_project(layout, models or [], languages, check, beam, encoding, **loading)
+        translate_project(
+            layout, models or [], languages, ProjectTask(check, redo, accept, review, encoding), beam, **loading
+        )
         return
     if source and source.is_dir():
         raise DragomanError(f"{source} is a folder; name one for its translation, as in -o 'site/{{lang}}/'")
-    if check or "," in (target_lang or ""):
-        flag = "--check" if check else f"--to {target_lang}"
+    of_projects = {
+        "--check": check,
+        "--redo": redo,
+        "--accept": accept,
+        f"--to {target_lang}": "," in (target_lang or ""),
+    }
+    if flag := next((flag for flag, is_given in of_projects.items() if is_given), None):
         raise DragomanError(f"{flag} needs -i, and -o with {{lang}} in it, as in -i en.json -o '{{lang}}.json'")
 
     from dragoman.api.finding import find_route, named_backend

@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
-from dragoman.api.loading import Translator, files_read_by
+from dragoman.api.loading import Translator, files_read_by, with_review
 from dragoman.cli.progress import progress_bar, warn
 from dragoman.cli.task import Task
 from dragoman.content.passages import sentence_as_json
@@ -16,8 +16,10 @@ from dragoman.corpus import formulas
 from dragoman.files import atomic_write, check_output
 from dragoman.formats import open_source, options_for
 from dragoman.formats.plain import text_lines
-from dragoman.review import Review
 from dragoman.translator import Translation
+
+if TYPE_CHECKING:
+    from dragoman.review import Review
 
 BATCH_LINES = 2000
 
@@ -48,13 +50,15 @@ class LineJob:
     explain: bool
     as_json: bool
     lines_done: int = 0
-    review: Review | None = None
+    review: "Review | None" = None
 
     def run(self, task: Task) -> None:
         check_output(task.destination, files_read_by(self.translator, self.reverse))
         if task.review:
-            check_output(task.review, files_read_by(self.translator, self.reverse))
-            self.review = Review(self.translator.source_lang, self.translator.target_lang)
+            check_output(task.review, files_read_by(self.reverse))
+            self.review, self.translator = with_review(
+                self.translator, task.review, task.source, task.destination, warn
+            )
         is_table = task.output is not None and task.output.suffix.lower() == ".tsv"
         if self.reverse:
             from dragoman.evaluation.round_trip import require_reverse
@@ -72,8 +76,8 @@ class LineJob:
                 emit(task.texts or [])
             else:
                 _feed_lines(reader, task, emit)
-        if self.review and task.review:
-            self.review.save(task.review)
+        if self.review:
+            self.review.save()
 
     def _render(self, lines: Sequence[str], is_table: bool) -> Iterator[str]:
         translations = self.translator.translate(lines, beam=self.beam, n_best=self.n_best, explain=self.explain)

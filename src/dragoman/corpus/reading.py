@@ -21,6 +21,7 @@ from dragoman.corpus.request import (
     UnsuitableError,
     parse_columns,
 )
+from dragoman.corpus.review_columns import IN_ANOTHER_COLUMN
 from dragoman.corpus.translation_unit import Place, Reading, TranslationUnit, as_date
 from dragoman.errors import DragomanError
 
@@ -105,7 +106,9 @@ def _each(corpora: Iterable[Corpus], read: Callable[[Bitext, Request], Iterator[
         if not found:
             dropped = request.dropped - dropped_before
             skipped = ", ".join(f"{reason}: {count}" for reason, count in dropped.items())
-            is_unfinished = dropped.keys() <= {UNTRANSLATED, UNAPPROVED} and (dropped or len(bitexts) == 1)
+            is_unfinished = dropped.keys() <= {UNTRANSLATED, UNAPPROVED, IN_ANOTHER_COLUMN} and (
+                dropped or len(bitexts) == 1
+            )
             raise (NoPairsError if is_unfinished else DragomanError)(
                 f"{name} holds no {request.direction} pairs ({skipped or 'it is empty, or every file was skipped'}); "
                 "give a corpus with sentences and their translations"

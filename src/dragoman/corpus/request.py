@@ -40,6 +40,7 @@ class Request:
     notify: Callable[[str], None] | None = None
     dropped: Counter[str] = field(default_factory=Counter)
     detailed: bool = False  # whether contexts, dates and properties are wanted, which take time to read
+    needs_header: bool = False  # whether a table is refused unless it names its two languages
     with_drafts: bool = False  # whether translations that nobody has changed or approved count too
     _told: set[str] = field(default_factory=set)
 

@@ -25,6 +25,7 @@ class Column(NamedTuple):
     width: int = 60  # in characters
     number_format: str = "@"  # text, even once it is edited; or such as "0" or "0%"
     choices: Sequence[str] = ()  # offered in a list
+    is_hidden: bool = False
 
 
 def write_sheet(
@@ -45,6 +46,7 @@ def write_sheet(
         _put(cell := sheet.cell(1, place), column.header)
         cell.font, cell.fill = Font(bold=True), PatternFill("solid", fgColor="E7E6E6")
         sheet.column_dimensions[cell.column_letter].width = column.width
+        sheet.column_dimensions[cell.column_letter].hidden = column.is_hidden
         if column.choices and last > 1:
             offer = DataValidation("list", f'"{",".join(column.choices)}"', allow_blank=True)
             offer.add(f"{cell.column_letter}2:{cell.column_letter}{last}")

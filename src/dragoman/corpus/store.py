@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from dragoman import safe_xml
 from dragoman.corpus import containers, formats, naming
@@ -18,15 +19,26 @@ from dragoman.corpus.entry import COMPRESSIONS, Entry
 from dragoman.corpus.locating import Corpus
 from dragoman.corpus.pair import tidy
 from dragoman.corpus.reading import units_of
-from dragoman.corpus.request import NoPairsError, Request, UnsuitableError
-from dragoman.corpus.store_formats import empty_store, is_own_store, refusal, with_added
+from dragoman.corpus.request import UNAPPROVED, NoPairsError, Request, UnsuitableError
+from dragoman.corpus.review_columns import IN_ANOTHER_COLUMN
+from dragoman.corpus.store_formats import empty_store, is_own_store, refusal, with_added, without
 from dragoman.corpus.translation_unit import TranslationUnit, as_date
 from dragoman.errors import DragomanError
 from dragoman.files import check_output, read_bytes, write_bytes
+from dragoman.text.placeholders import lost_placeholder
 
 MAX_BYTES = 50_000_000  # Every addition copies the file, and every translator that uses it then reads it again.
 MAX_CHARACTERS = 20_000  # on one side of a correction
 LOCK_SECONDS = 120
+
+
+class Learnt(NamedTuple):
+    """What became of the corrections that were given to a store."""
+
+    added: int
+    known: int  # that it had already
+    replacing: int  # of those added, the ones that took the place of another translation
+    held_back: list[TranslationUnit]  # rows of unknown author, which would have replaced a correction
 
 
 class Store:
@@ -44,25 +56,44 @@ class Store:
             self._read(content)
             with_added(content, [], self._name, self._request)
 
-    def add(self, corrections: Iterable[TranslationUnit]) -> int:
-        """Each becomes the newest of its source and context. Gives how many the store did not say already."""
+    def add(self, corrections: Iterable[TranslationUnit]) -> Learnt:
+        """Each becomes the newest of its source and context, unless it may be the machine's and would replace one."""
         wanted = {(unit.source, unit.context): unit for unit in map(_checked, corrections)}
         with self._locked():
             content = self._content()
-            held = self._read(content)
-            by_age = sorted(held, key=lambda unit: (unit.date, -unit.place.line))
-            newest = {(unit.source, unit.context): unit for unit in by_age}
-            new = [
-                unit._replace(date=_later_than(newest[key].date if key in newest else ""))
-                for key, unit in wanted.items()
-                if key not in newest or newest[key].target != unit.target
-            ]
+            newest = _newest(held := self._read(content))
+            new, known, replacing, held_back = [], 0, 0, []
+            for key, unit in wanted.items():
+                rival = newest.get(key) or newest.get((unit.source, ""))
+                if key in newest and newest[key].target == unit.target:
+                    known += 1
+                elif rival and rival.target != unit.target and unit.author is None:
+                    held_back.append(unit)
+                else:
+                    new.append(unit._replace(date=_later_than(newest[key].date if key in newest else "")))
+                    replacing += key in newest
             if new:
-                content = with_added(content, new, self._name, self._request)
-                if Counter(unit[:2] for unit in self._read(content)) != Counter(unit[:2] for unit in [*held, *new]):
-                    raise refusal(self._name, "would not read back as it should with these corrections")
-                write_bytes(self.path, content)
-        return len(new)
+                self._write(with_added(content, new, self._name, self._request), [*held, *new])
+        return Learnt(len(new), known, replacing, held_back)
+
+    def corrections(self) -> list[TranslationUnit]:
+        """The newest of each source and context, the latest first."""
+        return list(reversed(_newest(self._read(self._content())).values()))
+
+    def remove(self, source: str, context: str) -> bool:
+        """Takes out every translation of that source in that context. Says whether there was one."""
+        with self._locked():
+            held = self._read(content := self._content())
+            unwanted = [unit for unit in held if (unit.source, unit.context) == (tidy(source), tidy(context))]
+            if unwanted:
+                content = without(content, unwanted, self._name, self._request)
+                self._write(content, [unit for unit in held if unit not in unwanted])
+        return bool(unwanted)
+
+    def _write(self, content: bytes, expected: Sequence[TranslationUnit]) -> None:
+        if Counter(unit[:2] for unit in self._read(content)) != Counter(unit[:2] for unit in expected):
+            raise refusal(self._name, "would not read back as it should after this change")
+        write_bytes(self.path, content)
 
     def _content(self) -> bytes:
         if self.path.exists() and self.path.stat().st_size > MAX_BYTES:
@@ -103,11 +134,16 @@ def read_corrections(located: Sequence[Corpus], request: Request) -> list[Transl
         if not (unit.source and unit.target):
             request.dropped["empty side"] += 1
             continue
+        if lost := lost_placeholder(unit.source, unit.target):
+            request.dropped["a correction that drops or repeats a placeholder"] += 1
+            request.tell(f"{unit.place}: the correction drops or repeats {lost}, and is not learnt", "placeholder")
+            continue
         rival = latest.setdefault((unit.source, unit.context), unit)
-        if unit.target != rival.target and not (unit.date and unit.date < rival.date):
+        is_weaker = (unit.date and unit.date < rival.date) or (rival.author == "person" and unit.author != "person")
+        if unit.target != rival.target and not is_weaker:
             latest[unit.source, unit.context] = unit
             request.tell(f"{unit.place} has the source of {rival.place}; of two such, the later is learnt", "twice")
-    if not latest:
+    if not latest and request.dropped.keys() <= {"empty side"}:
         raise DragomanError(
             f"{' and '.join(corpus.name for corpus in located)}: no sentence has a translation; fill them in first"
         )
@@ -130,13 +166,24 @@ def check_store_name(path: Path, languages: tuple[str, str]) -> None:
     check_output(path, ())
 
 
+def _newest(units: Iterable[TranslationUnit]) -> dict[tuple[str, str], TranslationUnit]:
+    """By their sources and contexts, the oldest first. Of two with one date, the first in the file counts."""
+    newest: dict[tuple[str, str], TranslationUnit] = {}
+    for unit in sorted(units, key=lambda unit: (unit.date, -unit.place.line)):
+        newest.pop((unit.source, unit.context), None)
+        newest[unit.source, unit.context] = unit
+    return newest
+
+
 def _translated(located: Sequence[Corpus], request: Request) -> Iterator[TranslationUnit]:
-    try:
-        yield from units_of(located)
-    except DragomanError as error:
-        if "marked fuzzy" not in str(error):
-            raise
-        raise DragomanError(f"{str(error).rpartition('; ')[0]}; take the flag off those that are checked") from None
+    """A file in which nothing has been changed or approved yet is no mistake."""
+    for corpus in located:
+        waiting = request.dropped[UNAPPROVED] + request.dropped[IN_ANOTHER_COLUMN]
+        try:
+            yield from units_of([corpus])
+        except NoPairsError:
+            if request.dropped[UNAPPROVED] + request.dropped[IN_ANOTHER_COLUMN] == waiting:
+                raise
 
 
 def _checked(unit: TranslationUnit) -> TranslationUnit:
@@ -148,7 +195,11 @@ def _checked(unit: TranslationUnit) -> TranslationUnit:
         raise DragomanError(f"{where}a correction may have {MAX_CHARACTERS:,} characters; give it a sentence at a time")
     if re.search("[\ud800-\udfff]", "".join(texts)):
         raise DragomanError(f"{where}{texts[0][:40]!a} or its correction is not valid Unicode; check its encoding")
-    return TranslationUnit(texts[0], texts[1], texts[2])
+    if lost := lost_placeholder(texts[0], texts[1]):
+        raise DragomanError(
+            f"{where}the correction drops or repeats {lost}; write each placeholder as the source has it"
+        )
+    return TranslationUnit(texts[0], texts[1], texts[2], place=unit.place, author=unit.author)
 
 
 def _later_than(date: str) -> str:

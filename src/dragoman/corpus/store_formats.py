@@ -18,6 +18,11 @@ from dragoman.errors import DragomanError
 
 Units = Sequence[TranslationUnit]
 
+# A line; or, in TMX, a unit or what stands before the next
+_RECORD = {
+    False: re.compile(r"[^\n]*\n|[^\n]+"),
+    True: re.compile(r"(?s)<tu[\s>].*?</tu>(?:\r?\n)?|(?:[^<]++|<(?!tu[\s>]))++"),
+}
 UNFIT_STORE = Problem(
     "unfit-store",
     "{0} {1}",
@@ -59,11 +64,32 @@ def with_added(content: bytes, new: Units, name: str, request: Request) -> bytes
         raise DragomanError(f"{name} is in {codec}, which has no {letter!r}; save it as UTF-8") from None
 
 
-def _in_tmx(content: bytes, new: Units, name: str, request: Request) -> bytes:
+def without(content: bytes, unwanted: Units, name: str, request: Request) -> bytes:
+    """The store without those of its units, each of which must have its lines to itself."""
+    entry, quiet = Entry.in_memory(content, Path(name)), Request(*request.languages)
+    is_tmx, numbers = formats.name_of(entry, quiet) == "tmx", {unit.place.line for unit in unwanted}
+    codec = _codec_of_tmx(content).replace("ascii", "latin-1") if is_tmx else encoding_of(entry, quiet)
+    kept, line = [], 1
+    for record in _RECORD[is_tmx].findall(content.decode(codec)):
+        is_unwanted = line in numbers and (not is_tmx or record.lstrip().startswith("<tu"))
+        if is_unwanted and record.count("</tuv>") > 2:
+            raise DragomanError(f"{name}, line {line}: this unit has other languages too; remove it in an editor")
+        if not is_unwanted:
+            kept.append(record)
+        elif record.startswith("\ufeff"):
+            kept.append("\ufeff")
+        line += record.count("\n")
+    return "".join(kept).encode(codec)
+
+
+def _codec_of_tmx(content: bytes) -> str:
     if safe_xml.is_utf16(content):
-        codec = "utf-16-le" if content.startswith((b"\xff\xfe", b"<")) else "utf-16-be"
-    else:
-        codec = "ascii" if re.search(rb"(?i)encoding=.(?!utf-8)", content[:100]) else "utf-8"
+        return "utf-16-le" if content.startswith((b"\xff\xfe", b"<")) else "utf-16-be"
+    return "ascii" if re.search(rb"(?i)encoding=.(?!utf-8)", content[:100]) else "utf-8"
+
+
+def _in_tmx(content: bytes, new: Units, name: str, request: Request) -> bytes:
+    codec = _codec_of_tmx(content)
     for empty in ("<body/>", "<body />"):
         content = content.replace(empty.encode(codec), "<body></body>".encode(codec))
     before, closing, after = content.rpartition("</body>".encode(codec))

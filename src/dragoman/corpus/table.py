@@ -10,6 +10,7 @@ from dragoman.content.refusals import RAGGED_ROW
 from dragoman.corpus import labels
 from dragoman.corpus.naming import suggests_reverse
 from dragoman.corpus.request import OneColumnError, Request
+from dragoman.corpus.review_columns import ReviewColumns, is_review_header
 from dragoman.corpus.translation_unit import BY_ROW, CONTEXT_NAMES, PairDetails, Reading
 from dragoman.errors import DragomanError
 
@@ -40,6 +41,9 @@ def pairs(
     if not any(map(_filled, sample)):
         return
     start, source, target, width, context, date = find_layout(sample, name, request)
+    if start and (review := ReviewColumns.of(sample[start - 1], source, target, sample[start:])):
+        yield from review.readings(enumerate(chain(sample[start:], rows), start + 1), name, request, details)
+        return
     has_details = request.detailed and (context, date) != (None, None)
     needed = max(source, target) + 1
     for number, row in enumerate(chain(sample[start:], rows), start + 1):
@@ -71,7 +75,9 @@ def header(sample: Sequence[Row], name: str, request: Request) -> Layout | None:
     """The layout that a row naming both sides gives, if there is one near the top."""
     by_name = request.columns and not all(column.isdecimal() for column in request.columns)
     for at in islice((at for at, row in enumerate(sample) if _filled(row)), _HEADER_WITHIN):
-        if found := (labels.pick if by_name else labels.recognise)(sample[at], request, name):
+        # In a review sheet, a later column such as "fr (corrected)" is a person's own, and no rival of the first.
+        row = _before_added_columns(sample[at]) if is_review_header(sample[at]) and not by_name else sample[at]
+        if found := (labels.pick if by_name else labels.recognise)(row, request, name):
             # A row of group names, Source and Target, may stand above the names of the languages.
             below = sample[at + 1] if at + 1 < len(sample) else ()
             if not labels.languages_among(sample[at], request) and labels.recognise(below, request, name):
@@ -80,6 +86,14 @@ def header(sample: Sequence[Row], name: str, request: Request) -> Layout | None:
             context = next((others[label] for label in CONTEXT_NAMES if label in others), None)
             return Layout(at + 1, *found, len(sample[at]), context, others.get("date"))
     return None
+
+
+def _before_added_columns(header: Row) -> Row:
+    """A review's header with only its first two languages."""
+    languages = [
+        at for at, cell in enumerate(header) if re.fullmatch(r"[A-Za-z]{2,3}(?:[-_]\w+)*|source|target", cell.strip())
+    ]
+    return [cell if at in languages[:2] or len(languages) < 2 else "" for at, cell in enumerate(header)]
 
 
 def body_start(sample: Sequence[Row]) -> int:
@@ -102,7 +116,7 @@ def find_layout(sample: Sequence[Row], name: str, request: Request) -> Layout:
         return _chosen_layout(sample, above, layout, name, request)
     if layout:
         return layout
-    if names_languages(sample[above], request):
+    if names_languages(sample[above], request) or request.needs_header:
         raise _wrong_header(sample, above, name, request)
     return _plain_layout(sample, above, name, request)
 

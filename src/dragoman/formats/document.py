@@ -24,6 +24,7 @@ class DocumentString:
     kind: str = ""  # Where a format spells text in several ways, as in a heading and in a cell, which of them it is.
     target: str | None = None
     text: str = ""  # Of a string with a key: as its program gets it, with no escapes.
+    is_setting: bool = False  # It is not for the machine, and has no units. A person may change it.
     read: Callable[[], Iterable[Unit]] = list
     spell: Callable[[], str] | None = None  # from the targets of its units
 

@@ -27,6 +27,7 @@ class Options:
     encoding: str | None = None
     notify: Callable[[str], None] = ignore
     chosen_by: ChosenBy = "suffix"
+    is_translation: bool = False  # Whether it was written as one, and so is never to be refused as settings.
     unpacked_limit: int | None = None  # in bytes, where it is to be tighter than the format's own
     linked: frozenset[str] | None = frozenset()  # The anchors that other files link to; None, to keep no link working.
     heading_ids: bool = False  # Whether the site reads `{#name}` after a heading.

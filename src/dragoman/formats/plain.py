@@ -56,7 +56,7 @@ class PlainText:
         first, *_, last = lines = self._lines[paragraph.rows.start : paragraph.rows.stop]
         if not unit.changed:
             return "".join(lines)
-        line = paragraph.opening + text_of(unit.translation)
+        line = text_of(unit.translation)
         return edited(line, paragraph.wrapping(line, _end_of(first))) + _end_of(last)
 
 
@@ -80,7 +80,7 @@ def _lines(source: BinaryIO, options: Options) -> Iterator[str]:
 
 def _document(lines: list[str], options: Options) -> Document:
     """A file that nothing calls text, such as test.en, may be one side of a corpus, and so keeps its lines."""
-    if options.chosen_by == "folder":
+    if options.chosen_by == "folder" and not options.is_translation:
         _refuse_list_of_names(lines, options)
     text = PlainText(lines, joins_paragraphs=options.chosen_by != "default")
     return Document(lambda: text.write().encode(), text.units.values(), size=sum(len(line.encode()) for line in lines))

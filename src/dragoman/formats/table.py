@@ -55,6 +55,13 @@ FORMATS = {
     ".resx": "dragoman.formats.strings.resx:read",
     ".resw": "dragoman.formats.strings.resx:read",
 }
+# For each bilingual format, the class that brings its translations into a new version of its source
+MERGERS = {
+    FORMATS[".po"]: "dragoman.formats.bilingual.po_merge:PoFile",
+    FORMATS[".xlf"]: "dragoman.formats.bilingual.xml_merge:XliffFile",
+    FORMATS[".ts"]: "dragoman.formats.strings.qt_merge:QtFile",
+    FORMATS[".xcstrings"]: "dragoman.formats.strings.apple_merge:AppleFile",
+}
 _OTHER_NAMES = {"text": "txt", "plain": "txt", "webvtt": "vtt", "android": "xml", "qt": "ts"}
 WITH_NOTES = (FORMATS[".po"], FORMATS[".xlf"], FORMATS[".docx"], PDF)
 OPENING_BYTES = 1_000

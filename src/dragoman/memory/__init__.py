@@ -15,7 +15,8 @@ NEAREST = 4
 EXAMPLES = 6  # of each word, and of each pair of words
 LEAST_SIMILARITY = 0.4
 
-Pairs = Iterable[tuple[str, str]]
+Pairs = Iterable[tuple[str, ...]]
+"""Each is a source and a target, and perhaps a context."""
 
 
 class Memory:
@@ -58,6 +59,10 @@ class Memory:
         both = type(self)()
         both._corpora = self._corpora + later._corpora
         return both
+
+    def checksum(self) -> str:
+        """It changes with what the memory holds."""
+        return "".join(index.checksum() for index in self._indices())
 
     def exact(self, text: str, context: str = "") -> Match | None:
         """The match whose source is the same text, ignoring white space, if there is one."""

@@ -61,6 +61,10 @@ class Index:
         start, end = self._offsets[number : number + 2].tolist()
         return StoredUnit(*self._text[start:end].decode(errors="surrogatepass").split("\0", 3))
 
+    def checksum(self) -> str:
+        """Of its units."""
+        return f"{crc32(memoryview(self._text)[: int(self._offsets[-1])]):08x}"
+
     def with_source(self, source: str) -> list[StoredUnit]:
         """In the corpus's order."""
         key = exact_key(source)

@@ -1,111 +1,193 @@
-"""Finding what a person has changed in a translated file, string by string."""
+"""Finding what a person has changed in a translated file, string by string, and which source they had before them."""
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-from dragoman.formats.options import DocumentString
-from dragoman.projects import passages
-from dragoman.projects.document import Outline, record_of
-from dragoman.projects.state import FileRecord, StringRecord
+from dragoman.formats.document import PASSAGE
+from dragoman.projects.history import Base, Fingerprint, base_of, digest
+from dragoman.projects.outline import FileString, Outline
+from dragoman.projects.pairing import Item, pair_up
+from dragoman.projects.state import UNKNOWN_SOURCE, FileRecord, StringRecord
+from dragoman.projects.wording import quoted, reads_the_same, with_tags_of, wording
 
 OTHER_STRUCTURE = "has been changed in more than the words of its strings"
 
-
-class UnmatchedEditError(Exception):
-    """A file holds work that writing it anew would lose. The argument says what, to follow the file's name."""
+_EMPTY = ("", '""', "''")
 
 
-def edits_by_key(found: Outline, source: Outline, record: FileRecord | None) -> list[StringRecord]:
-    """The strings of the translated file. One that a person has deleted or emptied is to be translated anew."""
-    recorded = {string.key: string for string in record.strings} if record else {}
-    wanted = {string.key: string for string in source.strings}
-    strings = []
-    for string in found.strings:
-        is_empty = string.source in ("", '""', "''")
-        if (old := recorded.get(string.key)) and old.translation == string.source:
-            strings.append(old)
-        elif old and not is_empty:
-            strings.append(as_edited(old, string.source))
-        elif not old and string.key not in wanted:
-            raise UnmatchedEditError(f"has the key {string.key}, which its source lacks")
-        elif not is_empty:
-            strings.append(record_of(wanted[string.key], string.source, edited=True))
-    if not record or found.checksum != record.structure_checksum:
-        _require_words(found, source, gone=[string.key or "" for string in strings if string.key not in wanted])
-    return strings
+@dataclass
+class Edits:
+    """What a translated file holds, beside the record of what it held."""
+
+    held: list[StringRecord]
+    """The file's own strings, in its order, each with the source that it was made from."""
+    merged: list[StringRecord]
+    """The recorded strings, with the edits that the file has. They are the same as `held`, unless it is an old copy."""
+    homeless: list[StringRecord] = field(default_factory=list)
+    """Edits that were made in an old copy, of strings that have gone or have a newer translation by a person."""
+    obstacle: str = ""
+    """What the file has that writing it anew would lose, in words that follow its name."""
+    is_old_copy: bool = False
+    adopted: int = 0
+    """How many strings nothing is recorded of, which are taken for a person's translations of the present source."""
 
 
-def edits_beside_sources(
-    found: Sequence[DocumentString], wanted: Mapping[str | None, str], record: FileRecord | None
-) -> Iterator[StringRecord]:
-    """The translations of a bilingual file, which shows a person the source that each is for."""
-    recorded = {string.key: string for string in record.strings} if record else {}
-    for string in found:
-        if string.target is None:
-            continue
-        if old := recorded.get(string.key):
-            yield old if old.translation == string.target else as_edited(old, string.target)
-        else:  # A source may have more to it than the translated file repeats.
-            source = wanted.get(string.key, "")
-            yield record_of(replace(string, source=source) if source.startswith(string.source) else string, edited=True)
+def find_edits(found: Outline, source: Outline, record: FileRecord, is_bilingual: bool) -> Edits:
+    has_keys = is_bilingual or source.has_keys or found.has_keys
+    is_new = not record.strings
+    if is_new and not has_keys:  # Each string is taken for an edit of a copy of the source.
+        copies = [StringRecord(kind=it.kind, source=it.text, translation=it.text) for it in source.strings]
+        record = record.changed(strings=copies, structure_checksum=source.checksum, earlier=[])
+    base, fingerprints = base_of(found, record, has_keys)
+    reader = _EditReader(found, source, record, has_keys)
+    edits = reader.read_latest(base) if base.is_latest else reader.read_old_copy(base, fingerprints)
+    if is_new and not has_keys:
+        edits.held = edits.merged = [it.changed(author="person") for it in edits.held]
+        edits.adopted = len(found.strings)
+    is_known = found.checksum in (base.structure, source.checksum)
+    if not has_keys and not (is_known and len(found.strings) == len(base.pairs)):
+        edits.obstacle = OTHER_STRUCTURE
+    elif has_keys and not is_known and not edits.obstacle:
+        edits.obstacle = _lost_words(found, source)
+    if not has_keys and any(
+        string.translation and not string.source and string.outdated is None for string in edits.held
+    ):
+        edits.obstacle = OTHER_STRUCTURE
+    return edits
 
 
-def edits_in_order(found: Outline, written: Sequence[StringRecord], structure_checksum: str) -> list[StringRecord]:
-    """Without keys, only its place says which string is which, so all that is around the strings must be as it was."""
-    if found.checksum != structure_checksum or len(found.strings) != len(written):
-        raise UnmatchedEditError(OTHER_STRUCTURE)
-    strings = []
-    for old, string in zip(written, found.strings, strict=True):
-        is_passage = old.kind == passages.KIND
-        if old.translation == string.source or (is_passage and passages.reads_the_same(old.translation, string.source)):
-            strings.append(old)
-        elif translation := passages.with_tags_of(old.translation, string.source) if is_passage else string.source:
-            strings.append(as_edited(old, translation))
-        else:
-            raise UnmatchedEditError(f"has other markup than its source in {quoted(string.source)}")
-    return strings
+class _EditReader:
+    def __init__(self, found: Outline, source: Outline, record: FileRecord, has_keys: bool) -> None:
+        self._found, self._recorded, self._has_keys = found.strings, record.strings, has_keys
+        self._wanted = {string.key: string for string in source.strings} if has_keys else {}
+        self._edits = Edits([], [])
+
+    def read_latest(self, base: Base) -> Edits:
+        """The file was made from the recorded strings. One that a person has deleted or emptied has no translation."""
+        recorded_at, edits, position = {new: old for old, new in base.pairs}, self._edits, 0
+        for place, string in enumerate(self._found):
+            if (at := recorded_at.get(place)) is None:
+                edits.held += self._unrecorded(string)
+                continue
+            if not self._has_keys:
+                edits.held += [gone for old in self._recorded[position:at] for gone in _deleted(old)]
+            edits.held += self._recorded_as(self._recorded[at], string)
+            position = at + 1
+        if not self._has_keys:
+            edits.held += [gone for old in self._recorded[position:] for gone in _deleted(old)]
+        edits.merged = edits.held
+        return edits
+
+    def read_old_copy(self, base: Base, fingerprints: Sequence[Fingerprint]) -> Edits:
+        """As in a merge of branches, what has changed since the copy was made stays, as does what was changed in it."""
+        then = {new: base.strings[old] for old, new in base.pairs}
+        edited = {at for at, was in then.items() if was.translation != fingerprints[at].translation}
+        now_at = self._descendants(then, edited)
+        edits, by_key = self._edits, {string.key: at for at, string in enumerate(self._recorded)}
+        merged: dict[object, StringRecord] = dict(enumerate(self._recorded))
+        for place, string in enumerate(self._found):
+            at = now_at.get(place) if place in then or not self._has_keys else by_key.get(string.key)
+            now = None if at is None else self._recorded[at]
+            if place not in then or (now and reads_the_same(now, string.text)):
+                edits.held += (held := self._recorded_as(now, string) if now else self._unrecorded(string))
+                merged |= {(place,) if at is None else at: it for it in held}
+                continue
+            edits.held.append(held_one := self._from_old_copy(string, then[place], now, place in edited))
+            # With no other edit in the file, a person's earlier wording is their way of taking an edit back.
+            is_wanted = place in edited or (then[place].is_persons and held_one.outdated is None and not edited)
+            if not is_wanted or string.text in _EMPTY:
+                continue
+            if now is None or (now.is_persons and now.outdated is None and held_one.outdated is not None):
+                edits.homeless.append(held_one.changed(source=UNKNOWN_SOURCE, outdated=None))
+            else:
+                merged[at] = held_one.changed(key=now.key)
+        edits.merged = list(merged.values())
+        edits.is_old_copy = [it.translation for it in edits.merged] != [it.translation for it in edits.held]
+        if not self._has_keys:  # What the copy lacks is to be added to it, if it cannot be written anew.
+            edits.held = [string for string in edits.held if string.translation]
+        return edits
+
+    def _descendants(self, then: dict[int, Fingerprint], edited: set[int]) -> dict[int, int]:
+        """For each string of an old copy, the place of the recorded string that it has become."""
+        places = sorted(then)
+        found = ((self._found[place], place) for place in places)
+        before = [Item(it.key, it.kind, then[at].source, it.text, at in edited) for it, at in found]
+        after = [Item(it.key, it.kind, digest(it.source), it.translation) for it in self._recorded]
+        return {places[old]: new for new, old in pair_up(before, after).items()}
+
+    def _from_old_copy(
+        self, string: FileString, was: Fingerprint, now: StringRecord | None, is_edited: bool
+    ) -> StringRecord:
+        record = StringRecord(
+            key=string.key, kind=string.kind, source=now.source if now else "", translation=string.text
+        )
+        if now and (is_edited or was.is_persons):
+            record = self._as_edited(now, string).changed(key=string.key)
+        is_current = now is not None and was.source == digest(now.source) and (is_edited or now.outdated is None)
+        author = "person" if is_edited or was.is_persons else "machine"
+        return record.changed(author=author, outdated=None if is_current else UNKNOWN_SOURCE)
+
+    def _recorded_as(self, old: StringRecord, string: FileString) -> list[StringRecord]:
+        if reads_the_same(old, string.text):
+            return [old]
+        if string.text in _EMPTY and self._has_keys and not getattr(self._wanted.get(string.key), "is_setting", False):
+            return []
+        if string.beside is not None and not _is_shown(
+            old.source, string.beside
+        ):  # It stands beside an earlier source.
+            return [] if string.author == "machine" else [self._as_edited(old, string).changed(outdated=string.beside)]
+        return [self._as_edited(old, string)]
+
+    def _as_edited(self, old: StringRecord, string: FileString) -> StringRecord:
+        """Only deleting it mends the translation of a source that is gone."""
+        text = string.text
+        if old.kind == PASSAGE and (text := with_tags_of(old.translation or old.source, string.text) or "") == "":
+            text, self._edits.obstacle = string.text, f"has other markup than its source in {quoted(string.text)}"
+        outdated = None if old.source or self._has_keys else old.outdated
+        return StringRecord(
+            key=old.key, kind=old.kind, source=old.source, translation=text, author="person", outdated=outdated
+        )
+
+    def _unrecorded(self, string: FileString) -> list[StringRecord]:
+        """A person has added it. With a key that the source has, it is taken to translate that."""
+        record = StringRecord(key=string.key, kind=string.kind, source="", translation=string.text, author="person")
+        if (wanted := self._wanted.get(string.key)) is None:
+            if self._has_keys and not (string.beside == "" or string.author == "machine"):  # PO keeps it as obsolete.
+                self._edits.obstacle = f"has the key {string.key}, which its source lacks"
+            return [] if string.author == "machine" else [record]
+        record = record.changed(source=wanted.text)
+        if string.beside is not None and not _is_shown(wanted.text, string.beside):
+            record = record.changed(outdated=string.beside)
+        has_words = not wanted.is_setting and any(map(str.isalpha, wanted.text))
+        is_copy = wording(wanted.key, "", wanted.text) == wording(string.key, "", string.text)
+        if string.author == "machine" or (is_copy and not has_words and string.beside is None):
+            return [record.changed(author="machine")]
+        if string.text in _EMPTY and not wanted.is_setting:
+            return []
+        self._edits.adopted += not wanted.is_setting
+        return [record]
 
 
-def adopted(found: Outline, source: Outline, earlier: Sequence[StringRecord]) -> list[StringRecord]:
-    """A file that a person has made is taken to translate the present source, if it has the same structure."""
-    own = {(string.source, string.translation) for string in earlier if not string.edited}
-    strings = edits_in_order(found, [record_of(string) for string in source.strings], source.checksum)
-    return [it.model_copy(update={"edited": (it.source, it.translation) not in own}) for it in strings]
+def _deleted(old: StringRecord) -> list[StringRecord]:
+    """In a file with no keys, a string that a person has left out is remembered as such."""
+    if not old.translation:
+        return [old]
+    return [StringRecord(kind=old.kind, source=old.source, translation="", author="person")] if old.source else []
 
 
-def require_edits(found: Outline, strings: Sequence[StringRecord]) -> None:
-    """The last check before a file is replaced: every edit can be read back from the new one."""
-
-    def words(kind: str, text: str) -> str:
-        return passages.words_of(text) if kind == passages.KIND else "".join(text.split())
-
-    present = {words(string.kind, string.source) for string in found.strings}
-    for string in strings:
-        if string.edited and words(string.kind, string.translation) not in present:
-            raise UnmatchedEditError(f"has {quoted(string.translation)}, which does not fit into the new source")
+def _is_shown(source: str, beside: str) -> bool:
+    """Whether a bilingual file has that source beside a translation. A source may have more than the file repeats."""
+    whole, shown = ("".join(re.sub("<[^<>]*>", "", text).split()) for text in (source, beside))
+    return whole == shown or source.startswith(beside)
 
 
-def as_edited(old: StringRecord, translation: str) -> StringRecord:
-    return old.model_copy(update={"translation": translation, "edited": True, "outdated": None})
-
-
-def for_source(old: StringRecord, source: str) -> StringRecord:
-    """The same translation, which is outdated unless this is the source that it was made for."""
-    translated = old.source if old.outdated is None else old.outdated
-    return old.model_copy(update={"source": source, "outdated": None if translated == source else translated})
-
-
-def quoted(text: str) -> str:
-    """Its first words, for a message."""
-    text = " ".join(re.sub(r"<[^<>]*>", " ", text).split()) or text
-    return f'"{text[:60]}{"…" * (len(text) > 60)}"'
-
-
-def _require_words(found: Outline, source: Outline, gone: Sequence[str]) -> None:
+def _lost_words(found: Outline, source: Outline) -> str:
     """Keys may be missing, reordered or laid out otherwise. But a comment or a value of its own would be lost."""
     old, new = (Counter(re.findall(r"\w+", it.structure.decode(errors="replace"))) for it in (found, source))
+    wanted = {string.key for string in source.strings}
+    gone = [string.key or "" for string in found.strings if string.key not in wanted]
     excused = {*new, *re.findall(r"\w+", " ".join(gone))} if gone else {"x"}
-    if lost := [word for word in old - new if word not in excused]:
-        raise UnmatchedEditError(f"has words outside its strings that its source lacks, such as {quoted(lost[0])}")
+    lost = next((word for word in old - new if word not in excused), None)
+    return f"has words outside its strings that its source lacks, such as {quoted(lost)}" if lost else ""

@@ -1,10 +1,12 @@
 """Which files a project reads, and where it writes their translations."""
 
 import os
+import re
 from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from dragoman.errors import DragomanError
 from dragoman.formats.table import (
@@ -13,19 +15,17 @@ from dragoman.formats.table import (
     check_output_suffix,
     choose_format,
     format_for_output,
-    is_assumed_plain,
-    is_plain_text,
+    options_for,
     suffix_of,
 )
 
 LANGUAGE = "{lang}"
 
 # Their suffixes are those of documents, but their words are for programs.
-_SETTINGS = """
-    _category_.json _category_.yml _category_.yaml _config.yml _toc.yml authors.yml cmakelists.txt mkdocs.yml
-    mkdocs.yaml package.json package-lock.json requirements.txt robots.txt sidebars.json tags.yml tsconfig.json
-"""
-SETTINGS_FILES = frozenset(_SETTINGS.split())
+_SETTINGS_FILE = re.compile(
+    r"(?:_category_|_config|_toc|authors|mkdocs|package|package-lock|sidebars|tags|tsconfig|docker-compose)\.(?:json|ya?ml)"
+    r"|.*\.config\.(?:json|ya?ml)|(?:cmakelists|robots|ads|security|runtime|(?:(?:dev|test|docs?)[-_])?requirements(?:[-_.].*)?|constraints)\.txt"
+)
 
 
 @dataclass(frozen=True)
@@ -48,8 +48,11 @@ class ProjectLayout:
 
     @cached_property
     def home(self) -> Path:
-        """The folder that holds every output, and the state file."""
-        return next(folder for folder in (self.pattern, *self.pattern.parents) if LANGUAGE not in str(folder))
+        """The folder of the state file: the one above the translations, so that it is not published with them."""
+        folder = next(folder for folder in (self.pattern, *self.pattern.parents) if LANGUAGE not in str(folder))
+        if folder != self.pattern or real(self.source).is_relative_to(real(folder)):
+            return folder
+        return folder / ".." if folder.name in ("", "..") else folder.parent
 
     def check(self, languages: Collection[str]) -> None:
         if len(languages) > 1 and LANGUAGE not in str(self.pattern):
@@ -86,8 +89,9 @@ class ProjectLayout:
         """Other files are copied. So is a PDF, since pages link to it by a name that its translation would not keep."""
         if not self.is_folder:
             return True
-        is_named_so = not is_assumed_plain(source, None) or (source.suffix == ".ts" and not is_plain_text(source))
-        return is_named_so and choose_format(source) != PDF and source.name.lower() not in SETTINGS_FILES
+        if source.suffix.lower() not in FORMATS or _SETTINGS_FILE.fullmatch(source.name.lower()):
+            return False
+        return (options := options_for(source)).chosen_by == "suffix" and options.format != PDF
 
     def formats_of(self, source: Path, output: Path) -> tuple[str, str]:
         """The format that translates the source, and the one that reads the output."""
@@ -95,8 +99,14 @@ class ProjectLayout:
             return chosen, choose_format(None, suffix_of(chosen))
         return format_for_output(chosen, output), FORMATS[".docx" if output.suffix.lower() == ".docx" else ".md"]
 
+    def owns(self, name: str, language: str) -> bool:
+        """Whether a recorded output stands where this project writes that language. Projects may share a state file."""
+        return PurePosixPath(name).is_relative_to(
+            self.name_of(self.root(language) if self.is_folder else self.output_of(self.source, language))
+        )
+
     def is_left_over(self, name: str, source_name: str, language: str) -> bool:
-        """Whether a recorded output is this project's, and has lost its source. Projects may share a state file."""
+        """Whether a recorded output is this project's, and has lost its source."""
         source = Path(os.path.abspath(self.home / source_name))  # noqa: PTH100
         if not (self.is_folder and source.is_relative_to(folder := os.path.abspath(self.source))):  # noqa: PTH100
             return False
@@ -109,6 +119,12 @@ class ProjectLayout:
         if not self.is_folder:
             return [self.source]
         return list(self._walk(self.source, {real(self.root(language)) for language in languages}, warn))
+
+    def remove_empty_folders(self, output: Path, language: str) -> None:
+        """Those that held an output which is gone."""
+        with suppress(OSError):  # at the first folder that is not empty
+            for folder in output.relative_to(root := self.root(language)).parents[:-1]:
+                (root / folder).rmdir()
 
     def name_of(self, path: Path) -> str:
         """As the state file has it, wherever the project stands and on any system."""

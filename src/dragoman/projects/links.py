@@ -22,7 +22,11 @@ def reads_heading_ids(folder: Path) -> bool:
 
 
 def linked_anchors(sources: Iterable[Path]) -> dict[Path, list[str]]:
-    pages = {path: path.absolute() for path in sources if FORMATS.get(path.suffix.lower()) == FORMATS[".md"]}
+    pages = {
+        path: path.absolute()
+        for path in sources
+        if FORMATS.get(path.suffix.lower()) in (FORMATS[".md"], FORMATS.get(".mdx"))
+    }
     if not pages:
         return {}
     from dragoman.formats.web.markdown_anchors import links_in, page_name  # slow to import

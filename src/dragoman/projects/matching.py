@@ -1,94 +1,103 @@
 """Which of the old translations serves each string of a changed source."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
-from difflib import SequenceMatcher
-from typing import Any
+from collections.abc import Sequence
+from typing import NamedTuple
 
-from dragoman.formats.options import DocumentString
-from dragoman.projects import passages
-from dragoman.projects.document import identity
-from dragoman.projects.edits import UnmatchedEditError, for_source, quoted
+from dragoman.formats.document import PASSAGE
+from dragoman.projects.outline import FileString
+from dragoman.projects.pairing import Item, overlap, pair_in_order, pair_up, words_of
 from dragoman.projects.state import StringRecord
+from dragoman.projects.wording import quoted, tags_of
 
-SIMILAR = 0.6  # the share of its words that a paragraph must keep, to be known again in another place
-
-
-class Matching:
-    """`translations` has one for each new string, or None. `removed` are a person's that serve none."""
-
-    def __init__(
-        self, old: Sequence[StringRecord], new: Sequence[DocumentString], removed: Sequence[StringRecord] = ()
-    ) -> None:
-        self._old, self._new = [*old, *removed], new
-        self._unused = dict(enumerate(self._old))
-        self._live = len(old)
-        self.translations: list[StringRecord | None] = [None] * len(new)
-
-        # Where a text occurs twice, or has changed, only its neighbours say which one a person has edited.
-        changes = self._align() if any(string.edited and string.key is None for string in old) else []
-        self._pair(identity)
-        self._pair(lambda string: string.key, lambda string: string.edited and string.key is not None)
-        self._pair(lambda string: (string.kind, string.source))  # Its key was renamed.
-        self._pair_changed(changes)
-        self._repeat()
-        self.removed = [string for string in self._unused.values() if string.edited]
-
-    def _align(self) -> list[tuple[range, range]]:
-        """Pairs the stretches that are equal, and gives those that are not."""
-        sides = [identity(string) for string in self._old[: self._live]], [identity(string) for string in self._new]
-        changes = []
-        for change, *bounds in SequenceMatcher(None, *sides).get_opcodes():
-            old, new = range(*bounds[:2]), range(*bounds[2:])
-            if change == "equal":
-                for old_place, new_place in zip(old, new, strict=True):
-                    self._take(old_place, new_place)
-            else:
-                changes.append((old, new))
-        return changes
-
-    def _pair(self, feature: Callable[[Any], Hashable], only: Callable[[StringRecord], bool] = lambda _: True) -> None:
-        waiting: dict[Hashable, deque[int]] = defaultdict(deque)
-        for place, string in self._unused.items():
-            if only(string) and (place < self._live or feature is identity):
-                waiting[feature(string)].append(place)
-        for place in self._open_places() if waiting else ():
-            if queue := waiting.get(feature(self._new[place])):
-                self._take(queue.popleft(), place)
-
-    def _pair_changed(self, changes: list[tuple[range, range]]) -> None:
-        """An edited paragraph goes to one that is like its source, or else to one that has taken its place."""
-        edited = [(place, near) for old, near in changes for place in old if self._old[place].edited]
-        for anywhere in True, False:
-            for place, near in edited:
-                if (string := self._unused.get(place)) is None:
-                    continue
-                places = [at for at in (self._open_places() if anywhere else near) if self.translations[at] is None]
-                scores = {at: _similarity(string, self._new[at]) for at in places if self._new[at].kind == string.kind}
-                best = max(scores, key=scores.__getitem__, default=None)
-                if best is not None and (not anywhere or scores[best] >= SIMILAR):
-                    self._take(place, best)
-
-    def _repeat(self) -> None:
-        """Strings with keys are left out, since the plural forms of one text need translations of their own."""
-        known = {identity(it): it for it in self.translations if it and it.key is None and it.outdated is None}
-        for place in self._open_places() if known else ():
-            self.translations[place] = known.get(identity(self._new[place]))
-
-    def _open_places(self) -> list[int]:
-        return [place for place, translation in enumerate(self.translations) if translation is None]
-
-    def _take(self, old_place: int, new_place: int) -> None:
-        old, new = self._unused.pop(old_place), self._new[new_place]
-        if identity(old) != identity(new):
-            if old.kind == passages.KIND and sorted(passages.tags_of(old.source)) != sorted(
-                passages.tags_of(new.source)
-            ):
-                raise UnmatchedEditError(f"has {quoted(old.translation)}, whose source has other markup now")
-            old = for_source(old, new.source).model_copy(update={"key": new.key, "kind": new.kind})
-        self.translations[new_place] = old
+MISSING = "(no translation yet)"  # what a string that a kept file lacks is recorded as having been made from
 
 
-def _similarity(old: StringRecord, new: DocumentString) -> float:
-    before, after = (text.split() if " " in old.source else list(text) for text in (old.source, new.source))
-    return SequenceMatcher(None, before, after, autojunk=False).quick_ratio()
+class Matching(NamedTuple):
+    translations: list[StringRecord | None]  # one for each string of the source
+    removed: list[StringRecord]  # a person's translations that serve none
+    obstacle: str = ""  # why one of a person's cannot be written, in words that follow the file's name
+
+
+def match(
+    old: Sequence[StringRecord], removed: Sequence[StringRecord], source: Sequence[FileString], by_key: bool
+) -> Matching:
+    """A person's translation follows its string through any change. The machine's serves only its very source.
+
+    A translation that was `removed` returns with its source. `by_key` is for a format whose entries hold their keys.
+    """
+    old = [string for string in old if string.translation or string.key is not None]
+    places = (
+        _by_key(old, source) if by_key else pair_up(list(map(_item, old)), [Item(*it[:3], it.text) for it in source])
+    )
+    translations: list[StringRecord | None] = []
+    obstacle, waiting = "", {(string.key, string.kind, string.source): string for string in removed}
+    for place, string in enumerate(source):
+        record = _serving(old[places[place]], string) if place in places else None
+        if not (record and record.is_persons) and string[:3] in waiting:
+            record = waiting.pop(string[:3])
+        if record and record.kind == PASSAGE and sorted(tags_of(record.translation)) != sorted(tags_of(string.text)):
+            obstacle = (
+                f"has {quoted(record.translation)}, whose source has other markup now" * record.is_persons or obstacle
+            )
+        translations.append(record)
+    used = set(places.values())
+    gone = [string for place, string in enumerate(old) if place not in used and string.is_persons]
+    returned = {id(record) for record in translations}
+    return Matching(
+        _repeated(translations, source), [*(it for it in removed if id(it) not in returned), *gone], obstacle
+    )
+
+
+def follow(held: Sequence[StringRecord], source: Sequence[FileString], has_keys: bool) -> list[StringRecord]:
+    """The strings of a file that cannot be written anew, each outdated if a person has yet to see to it.
+
+    A string that the file lacks is among them with no translation. One whose source is gone has no source.
+    """
+    if has_keys:
+        places = _by_key(held, source)
+        used = set(places.values())
+        records = [
+            held[places[at]].for_source(it.text) if at in places else _missing(it) for at, it in enumerate(source)
+        ]
+        return records + [string for place, string in enumerate(held) if place not in used]
+    sourced = [place for place, string in enumerate(held) if string.source]
+    texts = [held[place].source for place in sourced]
+
+    def likeness(old: int, new: int) -> float:
+        return overlap(words_of(texts[old]), words_of(source[new].text))
+
+    serves = {sourced[old]: new for old, new in pair_in_order(texts, [string.text for string in source], likeness)}
+    records, position = [], 0
+    for place, string in enumerate(held):
+        if (at := serves.get(place)) is not None:
+            records += [*map(_missing, source[position:at]), string.for_source(source[at].text)]
+            position = at + 1
+        elif string.translation:
+            records.append(string.for_source("") if string.source else string)
+    return [*records, *map(_missing, source[position:])]
+
+
+def _item(string: StringRecord) -> Item:
+    return Item(string.key, string.kind, string.source, string.source, string.is_persons)
+
+
+def _by_key(old: Sequence[StringRecord], source: Sequence[FileString]) -> dict[int, int]:
+    places = {string.key: place for place, string in enumerate(old)}
+    return {at: places[string.key] for at, string in enumerate(source) if string.key in places}
+
+
+def _serving(old: StringRecord, string: FileString) -> StringRecord | None:
+    is_same = (old.key, old.kind, old.source) == string[:3]
+    record = old if is_same else old.for_source(string.text).changed(key=string.key, kind=string.kind)
+    return record if old.outdated != MISSING and (record.is_persons or record.outdated is None) else None
+
+
+def _repeated(translations: list[StringRecord | None], source: Sequence[FileString]) -> list[StringRecord | None]:
+    """A paragraph that now stands once more gets the same translation. Each form of a keyed plural needs its own."""
+    known = {(it.kind, it.source): it for it in translations if it and it.key is None and it.outdated is None}
+    return [record or known.get((it.kind, it.text)) for record, it in zip(translations, source, strict=True)]
+
+
+def _missing(string: FileString) -> StringRecord:
+    outdated = None if string.is_setting else MISSING
+    return StringRecord(key=string.key, kind=string.kind, source=string.text, translation="", outdated=outdated)

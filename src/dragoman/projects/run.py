@@ -5,25 +5,41 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
-from dragoman.content.passages import Passage
+from dragoman.documents import Progress, share_of
 from dragoman.errors import DragomanError, ModelError
 from dragoman.files import atomic_write, check_output, read_bytes, write_bytes
 from dragoman.formats.archive import MAX_UNPACKED_BYTES
-from dragoman.formats.options import Job
-from dragoman.formats.table import NoStringsError, is_assumed_plain
+from dragoman.formats.options import ignore
+from dragoman.formats.table import NoStringsError, options_for
 from dragoman.projects.checksums import checksum, checksum_of_file
-from dragoman.projects.document import Document
-from dragoman.projects.edits import quoted
+from dragoman.projects.drafting import Drafter
 from dragoman.projects.layout import ProjectLayout, real
 from dragoman.projects.links import linked_anchors, reads_heading_ids
 from dragoman.projects.model import Models
-from dragoman.projects.state import FileRecord, ProjectState
+from dragoman.projects.moves import follow_renamed, open_state, recorded_languages
+from dragoman.projects.outline import ProjectFile
+from dragoman.projects.own_translations import own_pairs
+from dragoman.projects.reporting import Reporter
+from dragoman.projects.reviews import corrections_of, open_review
+from dragoman.projects.state import FileRecord
 from dragoman.projects.summary import ProjectSummary
 from dragoman.projects.update import Change, Update
 
 _HEAVIEST = 1_000_000  # bytes. In a larger file they are mostly pictures, which take no time.
+
+
+@dataclass(frozen=True)
+class ProjectTask:
+    """What a run is asked to do, beyond bringing its files up to date."""
+
+    check: bool = False  # Nothing is written.
+    redo: bool = False  # All the machine's strings are translated again.
+    accept: bool = False  # A person's outdated translations are right as they stand.
+    review: Path | None = None
+    encoding: str | None = None
 
 
 @dataclass
@@ -31,16 +47,17 @@ class ProjectRun:
     layout: ProjectLayout
     languages: Sequence[str]
     models: Models
-    check: bool
-    encoding: str | None
-    progress: Callable[[float], None]
-    warn: Callable[[str], None]
+    task: ProjectTask
+    progress: Progress = ignore
+    warn: Callable[[str], None] = ignore
     summary: ProjectSummary = field(default_factory=ProjectSummary)
 
     def run(self) -> ProjectSummary:
         self.layout.check(self.languages)
+        self.check = self.task.check
         with nullcontext() if self.check else _locked(self.layout.home):
-            self._state = ProjectState(self.layout.home)
+            self._state = open_state(self.layout, moves_it=not self.check)
+            self._reporter = Reporter(self.summary, self.warn, self.check, self._state.path)
             self._recover()
             try:
                 self._update_all()
@@ -50,37 +67,80 @@ class ProjectRun:
         return self.summary
 
     def _recover(self) -> None:
-        """Move the journal's records into the state file, but for that of a file which was not written after all."""
-        entries = list(self._state.interrupted())
-        if entries and not _holds(self.layout.home / entries[-1][0], entries[-1][1].output_checksum):
-            entries.pop()
-        self._state.files.update(entries)
+        """Moves the journal's records into the state file."""
+        self._state.recover()
         if not self.check:
             self._state.save()
 
     def _update_all(self) -> None:
         earlier = {record.target_lang for record in self._state.files.values()}
-        sources = self.layout.sources({*self.languages, *earlier}, self.warn)
-        self._inputs = {real(source) for source in sources}
-        self._anchors = linked_anchors(sources) if self.layout.is_folder else {}
+        drafters = [self._drafter(language) for language in self.languages]  # A refusal comes before any work.
+        reviews = {real(drafter.review.path) for drafter in drafters if drafter.review}
+        self._sources = [
+            it for it in self.layout.sources({*self.languages, *earlier}, self.warn) if real(it) not in reviews
+        ]
+        self._inputs = {real(source) for source in self._sources}
+        self._anchors = linked_anchors(self._sources) if self.layout.is_folder else {}
         self._heading_ids = bool(self._anchors) and reads_heading_ids(self.layout.source)
         self._taken: dict[Path, Path] = {}
-        weights = [min(source.stat().st_size, _HEAVIEST) * self.layout.is_document(source) for source in sources]
-        done, total = 0, max(sum(weights) * len(self.languages), 1)
-        for language in self.languages:
-            for source, weight in zip(sources, weights, strict=True):
-                output = self.layout.output_of(source, language)
-                with self._failing_alone(output):
-                    self._update(source, output, language, _share(self.progress, done / total, weight / total))
-                done += weight
-                self.progress(done / total)
+        for number in range(len(drafters)):  # Each is let go with its model once its language is done.
+            self._update_language(
+                drafters.pop(0), share_of(self.progress, number / len(self.languages), 1 / len(self.languages))
+            )
+        self.progress(1.0)
+
+    def _update_language(self, drafter: Drafter, progress: Progress) -> None:
+        language = drafter.target_lang
+        if not self.check:
+            follow_renamed(
+                self.layout, self._state, self._sources, language, partial(self._source_file, drafter=drafter)
+            )
+        weights = [min(source.stat().st_size, _HEAVIEST) * self.layout.is_document(source) for source in self._sources]
+        done, total = 0, max(sum(weights), 1)
+        for source, weight in zip(self._sources, weights, strict=True):
+            output = self.layout.output_of(source, language)
+            with self._failing_alone(output):
+                self._update(source, output, drafter, share_of(progress, done / total, weight / total))
+            if record := self._state.files.get(self.layout.name_of(output)):
+                drafter.keep_rows_of(record)
+            done += weight
+            progress(done / total)
         for name, record in list(self._state.files.items()):
-            if record.target_lang in self.languages and self.layout.is_left_over(
-                name, record.source, record.target_lang
-            ):
+            if record.target_lang == language and self.layout.is_left_over(name, record.source, language):
                 with self._failing_alone(self.layout.home / name):
                     self._remove(name, record)
-        self.progress(1.0)
+        self.summary.strings += drafter.drafted
+        if drafter.review and not self.check:
+            drafter.review.save()
+
+    def _drafter(self, language: str) -> Drafter:
+        source_lang = recorded_languages(self.layout, self._state).get(language) or self.models.source_lang(language)
+        review = None
+        if self.task.review:
+            review = open_review(self.task.review, self.layout, (source_lang, language), self.languages, self.warn)
+        corrections = corrections_of(review, self._state, language)
+
+        def own_translations() -> list[tuple[str, str, str]]:
+            return [pair for source in self._sources for pair in self._own_pairs(source, drafter)]
+
+        drafter = Drafter(
+            self.models, source_lang, language, corrections, own_translations, review, self.check, self.task.redo
+        )
+        return drafter
+
+    def _own_pairs(self, source: Path, drafter: Drafter) -> list[tuple[str, str, str]]:
+        """A person's translations in one file, with the edits that this run has yet to come to."""
+        output = self.layout.output_of(source, drafter.target_lang)
+        with suppress(DragomanError, OSError):  # Its own turn reports what is wrong with it.
+            old = self._state.files.get(self.layout.name_of(output))
+            if (
+                self.layout.is_document(source)
+                and output.is_file()
+                and not (old and old.is_untouched(checksum_of_file(output)))
+            ):
+                update = self._update_of(source, output, old, drafter)
+                return list(own_pairs(update.source, update.output, update.edits.held))
+        return []
 
     @contextmanager
     def _failing_alone(self, output: Path) -> Iterator[None]:
@@ -94,7 +154,8 @@ class ProjectRun:
             if self._state.journal.exists():  # Only the journal's last record may be in doubt.
                 self._recover()
 
-    def _update(self, source: Path, output: Path, language: str, progress: Callable[[float], None]) -> None:
+    def _update(self, source: Path, output: Path, drafter: Drafter, progress: Progress) -> None:
+        language = drafter.target_lang
         if (other := self._taken.setdefault(output, source)) != source:
             raise DragomanError(f"{other} and {source} would both be written to {output}; rename one of them")
         if real(output) == real(source) and not self.layout.is_document(source):  # A link shares it already.
@@ -102,66 +163,87 @@ class ProjectRun:
             return
         if real(output) in self._inputs or not real(output).is_relative_to(self.layout.limit(language)):
             raise DragomanError(f"{output} is an input, or a link to {real(output)}; write to another place")
-        found = checksum_of_file(output) if output.exists() else None
-        old = self._state.files.get(self.layout.name_of(output)) if found else None
-        if old and old.target_lang != language:
-            raise DragomanError(f"{output} is a translation into {old.target_lang}; write {language} to another place")
-        new = FileRecord(
-            source=self.layout.name_of(source),
-            source_lang=old.source_lang if old else "",
-            target_lang=language,
-            source_checksum=checksum_of_file(source),
-            anchors=self._anchors.get(source, []),
+        found, old = (
+            checksum_of_file(output) if output.exists() else None,
+            self._state.files.get(self.layout.name_of(output)),
         )
-        if old and found == old.output_checksum and all(getattr(old, it) == getattr(new, it) for it in _OF_THE_SOURCE):
-            self._report(output, Change(old), old)
-            return
-        if self.layout.is_document(source):
-            try:
-                self._translate(source, output, old, new, found, progress)
-                return
-            except NoStringsError:
-                if not self.layout.is_folder:
-                    raise
-        self._copy(source, output, old, new, found)
+        if old and old.target_lang != language:
+            if found:
+                raise DragomanError(
+                    f"{output} is a translation into {old.target_lang}; write {language} to another place"
+                )
+            old = old.changed(target_lang=language, strings=[], removed=[], earlier=[], replaced=old.persons_strings)
+        new = self._record_of(source, checksum_of_file(source), language)
+        is_same = (
+            old and found == old.output_checksum and all(getattr(old, it) == getattr(new, it) for it in _OF_THE_SOURCE)
+        )
+        if old and is_same and drafter.is_up_to(old) and not self.task.accept:
+            self._reporter.report(output, Change(old), old)
+        elif not (self.layout.is_document(source) and self._translate(source, output, old, found, drafter, progress)):
+            self._copy(source, output, old, new.keeping_text_of(old), found)
 
     def _translate(
         self,
         source: Path,
         output: Path,
         old: FileRecord | None,
-        new: FileRecord,
         found: str | None,
-        progress: Callable[[float], None],
-    ) -> None:
-        language, notes, strings_before = new.target_lang, list[str](), self.summary.strings
-        source_lang = new.source_lang or self.models.source_lang(language)
-
-        def translate(passages: Sequence[Passage]) -> list[Passage]:
-            self.summary.strings += len(passages)
-            return list(passages) if self.check else self.models.translate(passages, source_lang, language)
-
-        job = Job(translate, str(source), source_lang, language, self.encoding, progress, notes.append)
-        job = replace(
-            job,
-            linked=frozenset(new.anchors),
-            heading_ids=self._heading_ids,
-            assumed_plain=is_assumed_plain(source, self.layout.format_name),
-        )
-        reading = replace(job, name=str(output), source_lang=language, encoding=None, assumed_plain=False)
-        formats = self.layout.formats_of(source, output)
-        document = Document(_read(source), formats[0], job)
-        translation = Document(_read(output) if found else b"", formats[1], reading)
-        new = new.model_copy(update={"source_lang": source_lang, "source_checksum": checksum(document.data)})
-        change = Update(document, translation, old if translation.data else None, new).change()
-        if self.summary.strings > strings_before and not self.check:
+        drafter: Drafter,
+        progress: Progress,
+    ) -> bool:
+        """Says whether the source is a document. In a folder, one that proves to hold settings is not."""
+        notes, drafted = list[str](), drafter.drafted
+        try:
+            change = self._update_of(source, output, old, drafter, notes.append).change(drafter, progress)
+        except NoStringsError:
+            if not self.layout.is_folder:
+                raise
+            if not (old or self.check):
+                self.warn(
+                    f"{source} is copied, as it looks like settings; to translate it, name it alone, with --format"
+                )
+            return False
+        if drafter.drafted > drafted and not self.check:
             for note in notes:
                 self.warn(note)
         if change.data is not None and not self.check:
             self._prepare(source, output, change.record, found)
             write_bytes(output, change.data)
         self._state.files[self.layout.name_of(output)] = change.record
-        self._report(output, change, old)
+        self._reporter.report(output, change, old, is_behind=self.check and drafter.drafted > drafted)
+        return True
+
+    def _update_of(
+        self,
+        source: Path,
+        output: Path,
+        old: FileRecord | None,
+        drafter: Drafter,
+        notify: Callable[[str], None] = ignore,
+    ) -> Update:
+        file, language = self._source_file(source, drafter, notify), drafter.target_lang
+        reading = replace(file.options, name=str(output), format=self.layout.formats_of(source, output)[1])
+        reading = replace(reading, source_lang=language, encoding=None, is_translation=True)
+        translation = ProjectFile(_read(output) if output.exists() else b"", reading)
+        new = self._record_of(source, checksum(file.data), language).changed(source_lang=drafter.source_lang)
+        return Update(file, translation, old, new, self.task.accept)
+
+    def _source_file(self, source: Path, drafter: Drafter, notify: Callable[[str], None] = ignore) -> ProjectFile:
+        options = options_for(source, self.layout.format_name, encoding=self.task.encoding, notify=notify)
+        options = replace(
+            options,
+            format=self.layout.formats_of(source, self.layout.output_of(source, drafter.target_lang))[0],
+            source_lang=drafter.source_lang,
+            target_lang=drafter.target_lang,
+            chosen_by="folder" if self.layout.is_folder else options.chosen_by,
+            linked=frozenset(self._anchors.get(source, ())),
+            heading_ids=self._heading_ids,
+        )
+        return ProjectFile(_read(source), options)
+
+    def _record_of(self, source: Path, source_checksum: str, language: str) -> FileRecord:
+        name, anchors = self.layout.name_of(source), self._anchors.get(source, [])
+        return FileRecord(source=name, target_lang=language, source_checksum=source_checksum, anchors=anchors)
 
     def _copy(self, source: Path, output: Path, old: FileRecord | None, new: FileRecord, found: str | None) -> None:
         """A picture that a person has replaced, perhaps with one in their language, stays."""
@@ -174,7 +256,9 @@ class ProjectRun:
             if not old or old.source_checksum != new.source_checksum:
                 self.warn(f"{output} is kept, as a person has put it there; delete it to have {source} copied")
         elif self.check:
-            self._find_outdated(output, f"{output} is {'not a copy of ' + str(source) if found else 'missing'}")
+            self._reporter.find_outdated(
+                output, f"{output} is {'not a copy of ' + str(source) if found else 'missing'}"
+            )
         else:
             self._prepare(source, output, record, found)
             with source.open("rb") as reader, atomic_write(output) as writer:
@@ -194,68 +278,32 @@ class ProjectRun:
         if output in self._taken or real(output) in self._inputs:
             return
         if not output.exists():
-            del self._state.files[name]
+            self._forget(name)
         elif not record.is_untouched(checksum_of_file(output)):
-            self._find_outdated(
+            self._reporter.find_outdated(
                 output, f"{output} is kept for a person's work, but its source is gone; move or delete it"
             )
         elif self.check:
-            self._find_outdated(output, f"{output} has no source any more")
+            self._reporter.find_outdated(output, f"{output} has no source any more")
         else:
             output.unlink()
-            del self._state.files[name]
+            self._forget(name)
             self.summary.removed.append(output)
-            with suppress(OSError):  # at the first folder that is not empty
-                for folder in output.relative_to(root := self.layout.root(record.target_lang)).parents[:-1]:
-                    (root / folder).rmdir()
+            self.layout.remove_empty_folders(output, record.target_lang)
 
-    def _report(self, output: Path, change: Change, old: FileRecord | None) -> None:
-        record, state = change.record, self._state.path
-        for string in record.removed:
-            if not self.check and not (old and string in old.removed):
-                self.warn(
-                    f"{output}: the source of a person's {quoted(string.translation)} is gone; {state} has a copy"
-                )
-        outdated = [string for string in record.strings if string.outdated is not None]
-        for string in outdated:
-            self.warn(
-                f"{output}: kept a person's {quoted(string.translation)}, but its source is now "
-                f'{quoted(string.source)}; correct it, or delete its "outdated" in {state}'
-            )
-        if change.is_outdated:
-            cure = "bring it up to date by hand, or delete it to have it translated anew"
-            self._find_outdated(output, f"{output} is kept, and is out of date: it {change.kept}; {cure}")
-        elif change.data is not None and self.check:
-            self._find_outdated(output, f"{output} is {'out of date' if output.exists() else 'missing'}")
-        elif outdated:
-            self.summary.outdated.append(output)
-        elif change.data is not None:
-            self.summary.written.append(output)
-        else:
-            self.summary.unchanged.append(output)
-            if change.kept and not old:
-                self.warn(f"{output} is kept as a person's, and will not follow its source: it {change.kept}")
-
-    def _find_outdated(self, output: Path, message: str) -> None:
-        self.summary.outdated.append(output)
-        self.warn(message)
+    def _forget(self, name: str) -> None:
+        """The record of a file that is gone stays for as long as it holds any of a person's text."""
+        if not self._state.files[name].persons_strings:
+            del self._state.files[name]
 
 
-_OF_THE_SOURCE = ("source", "source_checksum", "anchors", "outdated")
+_OF_THE_SOURCE = ("source", "source_checksum", "anchors")
 
 
 def _read(path: Path) -> bytes:
     if path.stat().st_size > MAX_UNPACKED_BYTES:
         raise DragomanError(f"{path} is larger than {MAX_UNPACKED_BYTES // 10**6} MB; translate it by itself")
     return read_bytes(path)
-
-
-def _holds(path: Path, wanted: str) -> bool:
-    return path.is_file() and checksum_of_file(path) == wanted
-
-
-def _share(progress: Callable[[float], None], start: float, width: float) -> Callable[[float], None]:
-    return lambda done: progress(start + done * width)
 
 
 @contextmanager

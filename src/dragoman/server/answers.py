@@ -74,6 +74,7 @@ class ReviewSheet(TypedDict):
     url: str
     sentences: int
     doubtful: int
+    document: str  # a checksum, which /identify_file finds in the sheet
 
 
 class TranslatedFile(TypedDict):
@@ -89,6 +90,28 @@ class Success(TypedDict):
 
 class Saved(Success):
     saved: int  # the pairs that the memory did not have already
+    warnings: NotRequired[list[str]]  # of the rows that were not saved
+
+
+class Identified(TypedDict):
+    """Whether a file is a review sheet. The rest is there if the sheet says it."""
+
+    isSheet: bool
+    source: NotRequired[str]
+    target: NotRequired[str]
+    document: NotRequired[str]
+
+
+class Correction(TypedDict):
+    q: str
+    s: str
+    context: str
+    date: str
+
+
+class CorrectionList(TypedDict):
+    corrections: list[Correction]  # the latest of those that were found
+    found: int
 
 
 class Language(Named):

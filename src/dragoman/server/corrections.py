@@ -5,23 +5,29 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import cast
 
 from dragoman.api.downloading import Tell
 from dragoman.content.issues import worded_error
-from dragoman.corpus.locating import locate
+from dragoman.corpus.entry import Entry
+from dragoman.corpus.locating import Corpus
 from dragoman.corpus.request import Request
-from dragoman.corpus.store import Store, read_corrections
+from dragoman.corpus.store import Learnt, Store, read_corrections
 from dragoman.corpus.store_formats import is_own_store
 from dragoman.corpus.translation_unit import TranslationUnit
 from dragoman.errors import DragomanError
 from dragoman.memory import Memory
+from dragoman.review.identity import identity_of
 from dragoman.server.access import Access
+from dragoman.server.answers import Correction, CorrectionList, Identified, Saved
 from dragoman.server.languages import ServedPair
 from dragoman.server.refusals import invalid
-from dragoman.text.sentences import Splitter
+from dragoman.text.placeholders import lost_placeholder
+from dragoman.text.sentences import with_sentences
+from dragoman.text.words import folded
 
 Languages = tuple[str, str]
+LISTED = 50  # corrections in one answer
 
 _OWN_HEADER = re.compile(rb'.*[\t,]"?context"?[\t,]"?date"?\r?\n')  # A table has nowhere else to say what made it.
 
@@ -41,9 +47,36 @@ class Corrections:
                 errors.append(error)
         raise errors[0]
 
-    def add(self, units: Sequence[TranslationUnit], pair: ServedPair) -> int:
-        """Gives how many were new. It waits for other writers and for the disk."""
+    def add(self, units: Sequence[TranslationUnit], pair: ServedPair) -> Learnt:
+        """It waits for other writers and for the disk."""
         return self._store((pair.source, pair.target)).add(units)
+
+    def add_sheet(self, name: str, content: bytes, pair: ServedPair) -> Saved:
+        """A table must name its two languages, since any other, with whatever it holds, would be shown to all users."""
+        warnings: list[str] = []
+        request = Request(pair.source, pair.target, notify=warnings.append, needs_header=True)
+        learnt = self.add(_units_of_sheet(name, content, request), pair)
+        warnings = [warning for warning in warnings if "--" not in warning]  # A page has no flags.
+        skipped = {**request.dropped, "a row of an older sheet that would replace a correction": len(learnt.held_back)}
+        warnings += [f"skipped {count:,}: {reason}" for reason, count in skipped.items() if count]
+        return (
+            Saved(success=True, saved=learnt.added, warnings=warnings)
+            if warnings
+            else Saved(success=True, saved=learnt.added)
+        )
+
+    def search(self, words: str, pair: ServedPair) -> CorrectionList:
+        """Those that have all the words, whatever their case and accents."""
+        wanted, units = folded(words).split(), self._store((pair.source, pair.target)).corrections()
+        found = [unit for unit in units if all(word in folded(" ".join(unit[:3])) for word in wanted)]
+        listed = [
+            Correction(q=unit.source, s=unit.target, context=unit.context, date=unit.date) for unit in found[:LISTED]
+        ]
+        return CorrectionList(corrections=listed, found=len(found))
+
+    def remove(self, source: str, context: str, pair: ServedPair) -> bool:
+        """Says whether there was such a correction."""
+        return self._store((pair.source, pair.target)).remove(source, context)
 
     def applied_to(self, pair: ServedPair) -> ServedPair:
         """A direct model has this file among its memories. Neither model of a pivot has both of its languages."""
@@ -111,26 +144,22 @@ def units_of_text(text: str, corrected: str, pair: ServedPair) -> list[Translati
         sources, targets = [text], [corrected]
     if len(sources) != len(targets):
         raise invalid(f"q has {len(sources)} lines and s has {len(targets)}; give each line its translation")
-    units = []
-    for source, target in zip(sources, targets, strict=True):
-        units.append(TranslationUnit(source, target))
-        before, after = _sentences(source, pair.source), _sentences(target, pair.target)
-        if 1 < len(before) == len(after):
-            units += map(TranslationUnit, before, after)
-    return units
+    languages = pair.source, pair.target
+    pairs = (found for line in zip(sources, targets, strict=True) for found in with_sentences(*line, languages))
+    lines = set(sources)  # A placeholder may well have gone into another sentence of its line.
+    return [TranslationUnit(old, new) for old, new in pairs if old in lines or not lost_placeholder(old, new)]
 
 
-def units_of_sheet(name: str, content: bytes, pair: ServedPair) -> list[TranslationUnit]:
-    """As `dragoman learn` reads it. Alone in its folder, it cannot be taken for one of two aligned files."""
-    request = Request(pair.source, pair.target)
-    with TemporaryDirectory(prefix="dragoman-") as folder:
-        (path := Path(folder, f"sheet{Path(name).suffix}")).write_bytes(content)
-        try:
-            return read_corrections(locate([path], request), request)
-        except DragomanError as error:
-            message = worded_error(error, "page").replace(str(path), name)
-            raise DragomanError(message) from None
+def identify(name: str, content: bytes) -> Identified:
+    """What a file says of itself, if it is a review sheet."""
+    if (sheet := identity_of(Entry.in_memory(content, Path(name)))) is None:
+        return Identified(isSheet=False)
+    return cast(Identified, {"isSheet": True} | {key: value for key, value in sheet._asdict().items() if value})
 
 
-def _sentences(text: str, language: str) -> list[str]:
-    return [text[start:end] for start, end in Splitter(text, (), language, whole=True).sentences()]
+def _units_of_sheet(name: str, content: bytes, request: Request) -> list[TranslationUnit]:
+    """As `dragoman learn` reads it."""
+    try:
+        return read_corrections([Corpus(name, [(Entry.in_memory(content, Path(name)),)], request)], request)
+    except DragomanError as error:
+        raise DragomanError(worded_error(error, "page")) from None

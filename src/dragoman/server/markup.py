@@ -1,5 +1,6 @@
 """HTML in a request, and uploaded documents, as things that can be read through and then translated."""
 
+import hashlib
 import io
 import math
 import re
@@ -42,6 +43,7 @@ class Marked(Generic[T]):
     options: formats.Options
     read: Callable[[formats.Options], AbstractContextManager[Writable[T]]]
     ticket: Ticket
+    checksum: str = ""  # of a document, by which its review sheet is known again
     warnings: list[str] = field(default_factory=list)
     characters: int = 0  # that were translated
 
@@ -63,7 +65,7 @@ class Marked(Generic[T]):
             progress(0)
             UnitTranslator(translate, pair.source).translate(document, progress, units)
             if review:
-                review.add_units(document.units)
+                review.add_units(document.units, options.name, self.checksum)
             return document.write()
 
     @contextmanager
@@ -139,7 +141,7 @@ class Upload:
                 return closing(DocumentInProcess(data, options, ticket.on_abandon))
             return nullcontext(formats.read(io.BytesIO(data), options))
 
-        return Marked(self.options, read, ticket)
+        return Marked(self.options, read, ticket, hashlib.sha256(data).hexdigest()[:16])
 
 
 def read_sheet(given_name: str, file: BinaryIO) -> tuple[str, bytes]:

@@ -17,6 +17,7 @@ _SHOULD_BE = {
     "q": "text, or a list of texts",
     "alternatives": "a number",
     "s": "text",
+    "context": "text",
     **dict.fromkeys(("alignments", "confidence", "review"), "true or false"),
     "glossary": "a JSON object of terms and their translations",
     "file": "an uploaded file",
@@ -134,10 +135,23 @@ class Suggestion(PairParameters):
         return checked_text(text)
 
 
-class UploadParameters(PairParameters):
+class CorrectionSearch(PairParameters):
+    q: str = Field("", max_length=limits.CHARACTERS, description="Words of the original or of the correction.")
+
+
+class CorrectionKey(PairParameters):
+    q: str = Field(max_length=limits.CHARACTERS, description="The original, as /corrections gives it.")
+    context: str = Field("", max_length=limits.CHARACTERS, description="Its context, if it has one.")
+
+
+class Upload(Parameters):
     model_config = ConfigDict(arbitrary_types_allowed=True)
 
     file: Annotated[UploadFile, WithJsonSchema({"type": "string", "format": "binary"})]
+
+
+class UploadParameters(Upload, PairParameters):
+    pass
 
 
 class FileParameters(UploadParameters, GlossaryParameters):

@@ -11,7 +11,17 @@ from dragoman.languages import display_name
 from dragoman.server import answers, limits
 from dragoman.server.access import Access, bearer_token, public_host
 from dragoman.server.bodies import query_values, read_values
-from dragoman.server.parameters import FileParameters, Suggestion, TextParameters, Texts, UploadParameters, documented
+from dragoman.server.parameters import (
+    CorrectionKey,
+    CorrectionSearch,
+    FileParameters,
+    Suggestion,
+    TextParameters,
+    Texts,
+    Upload,
+    UploadParameters,
+    documented,
+)
 from dragoman.server.service import Service
 
 TYPING_PAUSE = 150  # milliseconds that a page should wait after a keystroke
@@ -55,13 +65,35 @@ def add_working_routes(app: FastAPI, service: Service, access: Access) -> None:
 
     @app.post("/suggest_file", openapi_extra=documented(UploadParameters, "multipart/form-data"))
     async def suggest_file(request: Request) -> answers.Saved:
-        """Likewise for every sentence of a corrected review sheet."""
+        """Likewise for the rows of a review sheet that were changed or approved."""
         service.require_corrections()
         asked = UploadParameters.read(await admitted(request, with_file=True))
         try:
-            return {"success": True, "saved": await service.suggest_file(asked, request.receive)}
+            return await service.suggest_file(asked, request.receive)
         finally:
             await asked.file.close()
+
+    @app.post("/identify_file", openapi_extra=documented(Upload, "multipart/form-data"))
+    async def identify_file(request: Request) -> answers.Identified:
+        """Whether a table or an XLIFF file is a review sheet, by what it holds; and of which languages and document."""
+        asked = Upload.read(await admitted(request, with_file=True))
+        try:
+            return await service.identify_file(asked, request.receive)
+        finally:
+            await asked.file.close()
+
+    @app.post("/corrections", openapi_extra=documented(CorrectionSearch, *_JSON_OR_FORM))
+    async def corrections(request: Request) -> answers.CorrectionList:
+        """The latest of the saved corrections that have all the words of `q`."""
+        service.require_corrections()
+        return await service.corrections_in(CorrectionSearch.read(await admitted(request)), request.receive)
+
+    @app.post("/remove_correction", openapi_extra=documented(CorrectionKey, *_JSON_OR_FORM))
+    async def remove_correction(request: Request) -> answers.Success:
+        """Take a saved correction back, with any earlier ones of the same text and context."""
+        service.require_corrections()
+        await service.remove_correction(CorrectionKey.read(await admitted(request)), request.receive)
+        return {"success": True}
 
     @app.post("/detect", openapi_extra=documented(Texts, *_JSON_OR_FORM))
     async def detect(request: Request) -> list[answers.Detection]:

@@ -12,28 +12,36 @@ from dragoman.review import Review
 from dragoman.server import markup
 from dragoman.server.answering import answer_to, detection_of, digest, notes_on
 from dragoman.server.answers import (
+    CorrectionList,
     Detection,
+    Identified,
     ReviewSheet,
+    Saved,
     Translated,
     TranslatedFile,
 )
-from dragoman.server.corrections import Corrections, units_of_sheet, units_of_text
+from dragoman.server.corrections import Corrections, identify, units_of_text
 from dragoman.server.detection import Detector
 from dragoman.server.downloads import Downloads
 from dragoman.server.languages import ServedLanguages, ServedPair
 from dragoman.server.metrics import Metrics
 from dragoman.server.parameters import (
+    CorrectionKey,
+    CorrectionSearch,
     FileParameters,
     PairParameters,
     Suggestion,
     TextParameters,
     Texts,
+    Upload,
     UploadParameters,
 )
 from dragoman.server.queued_backend import Ticket
 from dragoman.server.refusals import invalid
 from dragoman.server.scheduler import Scheduler, weigh
+from dragoman.text.wrapping import Unwrapped
 from dragoman.translator import Pipeline, Query, Translation
+from dragoman.translator.translation import rewrapped
 
 SHORT = 600  # the most that a request may weigh, and still be translated in one piece
 SURE = 90.0  # per cent
@@ -65,11 +73,11 @@ class Service:
         if asked.format == "html":
             return await self.scheduler.run_long(lambda ticket: self._translate_html(asked, ticket), client_left)
         pair, detected = self._choose(asked, lambda: " ".join(asked.texts))
-        n_best = asked.alternatives + 1
+        n_best, joined = asked.alternatives + 1, list(map(Unwrapped, asked.texts))
 
         def queries() -> list[Query]:
             glossary = asked.terms()
-            return [Query(text, glossary, asked.alignments, asked.confidence) for text in asked.texts]
+            return [Query(text.text, glossary, asked.alignments, asked.confidence) for text in joined]
 
         if sum(map(weigh, [*asked.texts, *asked.glossary])) <= SHORT:
             results = await self.scheduler.run_short(pair, queries(), n_best)
@@ -80,7 +88,7 @@ class Service:
         for translation in results:
             translation.warnings[:0] = notes_on(pair, detected)
         self._count(pair, sum(map(len, asked.texts)))
-        return answer_to(asked, results, detected)
+        return answer_to(asked, list(map(rewrapped, results, joined)), detected)
 
     async def translate_file(self, asked: FileParameters, address: str, client_left: ClientLeft) -> TranslatedFile:
         """`address` is where the client will find the downloads."""
@@ -91,17 +99,20 @@ class Service:
         def work(ticket: Ticket) -> tuple[ServedPair, TranslatedFile]:
             document = upload.document(ticket)
             pair, detected = self._choose(asked, document.sample)
-            review = Review(pair.source, pair.target) if asked.review else None
+            review = Review(sheet, (pair.source, pair.target)) if asked.review else None
             path.write_bytes(document.translate(pair, asked.terms(), review))
             self._count(pair, document.characters)
             answer = TranslatedFile(translatedFileUrl=f"{address}/{path.name}")
             if detected:
                 answer["detectedLanguage"] = detected
             if review:
-                review.save(sheet)
+                review.save()
                 doubts = [sentence.confidence < DOUBTFUL for sentence in review.sentences]
                 answer["review"] = ReviewSheet(
-                    url=f"{address}/{sheet.name}", sentences=len(doubts), doubtful=sum(doubts)
+                    url=f"{address}/{sheet.name}",
+                    sentences=len(doubts),
+                    doubtful=sum(doubts),
+                    document=document.checksum,
                 )
             if warnings := notes_on(pair, detected) + document.warnings:
                 answer["warnings"] = digest(warnings)
@@ -123,18 +134,34 @@ class Service:
     async def suggest(self, asked: Suggestion, client_left: ClientLeft) -> int:
         pair = self._corrected_pair(asked, asked.q)
         return await self.scheduler.run_long(
-            lambda _: self.require_corrections().add(units_of_text(asked.q, asked.s, pair), pair), client_left
+            lambda _: self.require_corrections().add(units_of_text(asked.q, asked.s, pair), pair).added, client_left
         )
 
-    async def suggest_file(self, asked: UploadParameters, client_left: ClientLeft) -> int:
+    async def suggest_file(self, asked: UploadParameters, client_left: ClientLeft) -> Saved:
         pair = self._corrected_pair(asked, "")
 
-        def work(_: Ticket) -> int:
+        def work(_: Ticket) -> Saved:
             sheet = markup.read_sheet(asked.file.filename or "", cast(BinaryIO, asked.file.file))
-            return self.require_corrections().add(units_of_sheet(*sheet, pair), pair)
+            return self.require_corrections().add_sheet(*sheet, pair)
 
         with self.scheduler.documents.admit():
             return await self.scheduler.run_long(work, client_left)
+
+    async def identify_file(self, asked: Upload, client_left: ClientLeft) -> Identified:
+        def work(_: Ticket) -> Identified:
+            return identify(*markup.read_sheet(asked.file.filename or "", cast(BinaryIO, asked.file.file)))
+
+        with self.scheduler.documents.admit():
+            return await self.scheduler.run_long(work, client_left)
+
+    async def corrections_in(self, asked: CorrectionSearch, client_left: ClientLeft) -> CorrectionList:
+        pair = self._corrected_pair(asked, "")
+        return await self.scheduler.run_long(lambda _: self.require_corrections().search(asked.q, pair), client_left)
+
+    async def remove_correction(self, asked: CorrectionKey, client_left: ClientLeft) -> None:
+        pair, corrections = self._corrected_pair(asked, ""), self.require_corrections()
+        if not await self.scheduler.run_long(lambda _: corrections.remove(asked.q, asked.context, pair), client_left):
+            raise HTTPException(404, "The memory has no correction of that text")
 
     def _corrected_pair(self, asked: PairParameters, text: str) -> ServedPair:
         """A correction that is filed under the wrong language would be wrong for ever."""

@@ -1,7 +1,10 @@
 """The syntaxes of what a program fills in or reads, and so must find unchanged in a translation."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+
+from dragoman.text.icu import CHOICE
 
 
 @dataclass(frozen=True)
@@ -117,3 +120,34 @@ def declared_by(flags: Iterable[str]) -> list[Syntax]:
 def any_of(syntaxes: Iterable[Syntax]) -> str:
     """One pattern, which may stand inside a verbose one."""
     return f"(?-x:{'|'.join(syntax.pattern for syntax in syntaxes) or '(?!)'})"
+
+
+_ARGUMENT = re.compile(
+    r"%%|(?P<named>%\(\w+\)[-+#\d.]*[a-zA-Z]|%[{<]\w+[}>]|%[a-z_]{3,}%(?![a-z%])|(?<![\w:]):[a-zA-Z_]{3,}(?![\w:]))"
+    r"|(?<![\w/])%(?:\d+\$)?[-+#0]*\d*(?:\.\d+)?(?:hh?|ll?|z)?(?P<printf>[sdiufgx@])"
+    r"|(?<!\w)%L?(?P<qt>[1-9])(?![\d$])|\{\{?-? ?(?P<braces>[\w.]*+) ?(?=[,:!|}])"
+)
+
+
+def lost_placeholder(source: str, target: str) -> str | None:
+    """A placeholder that the source has and the target lacks, or one of printf's that the target has too often.
+
+    They may be reordered and numbered, as %2$s is.
+    """
+    if "%" not in source + target and "{" not in source and ":" not in source:
+        return None
+    before, after = (list(_ARGUMENT.finditer(text)) for text in (source, target))
+    filled = [[found[0] for found in side if found["printf"]] for side in (before, after)]
+    if len({len(set(side) if "$" in "".join(side) else side) for side in filled}) > 1:  # A numbered one may recur.
+        return max(filled, key=len)[-1]
+    is_choice = bool(CHOICE.search(source))  # Its branches are in braces too.
+    present = {found[found.lastgroup].lower() for found in after if found.lastgroup}
+    for found in before:
+        if found["named"] and found["named"].lower() not in present:
+            return found[0]
+        if found["qt"] and found["qt"] not in target:
+            return found[0]
+        is_argument = found["braces"] is not None and (not is_choice or source[found.end()] == ",")
+        if is_argument and (found["braces"].lower() not in present if found["braces"] else "{" not in target):
+            return found[0] + "}" * found[0].count("{")
+    return None

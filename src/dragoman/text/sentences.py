@@ -110,3 +110,12 @@ class Splitter:
             end, unclosed = closer.end(), unclosed - 1
         if start < end:
             yield start, end
+
+
+def with_sentences(source: str, target: str, languages: tuple[str, str]) -> list[tuple[str, str]]:
+    """A text with its translation, and then their sentences in pairs, if they have equally many."""
+    before, after = (
+        [text[start:end] for start, end in Splitter(text, (), language, whole=True).sentences()]
+        for text, language in zip((source, target), languages, strict=True)
+    )
+    return [(source, target), *(zip(before, after, strict=True) if 1 < len(before) == len(after) else ())]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import regex
 
-from dragoman.content import Edit, edited
+from dragoman.content import Edit, edited, moved
 from dragoman.languages import UNSPACED
 
 WIDTHS = range(28, 133)  # columns at which people wrap
@@ -37,10 +37,10 @@ class Paragraph(NamedTuple):
     opening: str  # what stands before its first word: quoting marks, an indent, a bullet
     margin: str  # what stands before each later line
     width: int
-    text: str  # its words, joined
+    text: str  # all of it on one line, with its opening
 
     def wrapping(self, line: str, line_end: str = "\n") -> list[Edit]:
-        """The edits that wrap a line, such as the `opening` with a translation of the `text`, as this was wrapped."""
+        """The edits that wrap a line, such as a translation of the `text`, as this was wrapped."""
         edits, gaps = [], [gap.span() for gap in _GAP.finditer(line, len(self.opening) + 1)]
         used = width_of(line[: gaps[0][0]]) if gaps else 0
         for (start, end), (following, _) in pairwise([*gaps, (len(line), 0)]):
@@ -105,7 +105,9 @@ def _shown_width(block: Sequence[_Line]) -> int:
         return 0
     runs_on = _runs_on(block, width)
     evidence = sum(
-        1.0 if not following.text[0].isupper() else 0.5 * (width >= WIDE_LINE)
+        1.0
+        if not following.text[0].isupper() or ((line.text + following.text).isupper() and width >= WIDE_LINE)
+        else 0.5 * (width >= WIDE_LINE)
         for (line, following), joined in zip(pairwise(block), runs_on, strict=True)
         if joined and not _ENDED.match(line.text)
     )
@@ -139,7 +141,7 @@ def _paragraphs(block: Sequence[_Line], width: int, runs_on: Sequence[bool]) -> 
     starts = [0, *(at for at, joined in enumerate(runs_on, 1) if not joined), len(block)]
     for first, *rest in (block[start:end] for start, end in pairwise(starts) if end > start + 1):
         bullet = item[0] if (item := _ITEM.match(first.text)) else ""
-        texts = [first.text.removeprefix(bullet), *(line.text for line in rest)]
+        texts = [first.margin + first.text, *(line.text for line in rest)]
         text = "".join(before + _joint(before, after) for before, after in pairwise(texts)) + texts[-1]
         yield Paragraph(range(first.row, rest[-1].row + 1), first.margin + bullet, rest[0].margin, width, text)
 
@@ -163,7 +165,11 @@ class Unwrapped:
                 before, start = line[0].rstrip(), _MARGIN.match(following[0]).end()
                 joint = _joint(before, following[0][start:])
                 self.edits.append(Edit(line.start() + len(before), following.start() + start, joint))
-        self.text = edited(original, self.edits)
+        self.text, move = edited(original, self.edits), moved(self.edits)
+        self.undoing = [
+            Edit(move(end, True) - len(joint), move(end, True), original[start:end]) for start, end, joint in self.edits
+        ]
+        """The edits that make the original of `text`."""
 
     def wrapping(self, translation: str) -> list[Edit]:
         """The edits that wrap a translation of `text` as the original was wrapped."""

@@ -1,6 +1,6 @@
 """What the memory can translate without a model: lines and sentences that it has as they are, or nearly so."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from dragoman.backends import Candidate
@@ -14,9 +14,12 @@ from dragoman.memory import Memory
 from dragoman.memory.adaptation import adapt
 from dragoman.memory.index import StoredUnit
 from dragoman.memory.tokens import similarity, tokenize
+from dragoman.text.placeholders import lost_placeholder
+from dragoman.text.sentences import Splitter
 from dragoman.text.words import LETTERS
-from dragoman.translator.segments import Part, Segment, by_line, joined
+from dragoman.translator.segments import Part, Segment, by_line, find_segments, joined
 
+NEAR_ENOUGH = 0.5  # Further matches gain little, and most of unrelated text has one.
 UNUSABLE_MATCH = Problem("unusable-match", "did not use the memory's {0!r}, which drops or repeats {1}", "warning")
 
 
@@ -43,6 +46,15 @@ def look_up(segments: Sequence[Segment], passage: Passage, memory: Memory, langu
     return done
 
 
+def usable_matches(passage: Passage, memory: Memory, languages: LanguagePair) -> Iterator[Match]:
+    """For each sentence of a protected passage, the match that would answer it or steer the model, if there is one."""
+    sentences = list(Splitter(passage.content.text, (), languages.source.code, whole=True).sentences())
+    for segment in look_up(find_segments(passage.content, sentences, ()), passage, memory, languages):
+        near = (near_match(segment.source, unit, "offered") for unit in segment.nearest[:1])
+        if match := segment.match or next((match for match in near if match.percentage >= 100 * NEAR_ENOUGH), None):
+            yield match
+
+
 def comparable(content: Content) -> str:
     """The text that is compared with the memory's: with inline codes spelt out, and no formatting."""
     return spell(content.without_formatting().pieces(), lambda code: code.marker)
@@ -67,8 +79,12 @@ def _exact(segment: Segment, memory: Memory) -> Segment:
         target = Content.of([match.target]) if is_plain else labels.parse(match.target)
         written = [code for _, code in target.codes]
         lacking = [code for code in part.source.words.values() if not code.is_inline and written.count(code) != 1]
-        if lacking:
-            issue = UNUSABLE_MATCH.at(part.range, match.target[:40], lacking[0].spelling or "a placeholder")
+        if (
+            lost := (lacking[0].spelling or "a placeholder")
+            if lacking
+            else lost_placeholder(match.source, match.target)
+        ):
+            issue = UNUSABLE_MATCH.at(part.range, match.target[:40], lost)
             segment = replace(segment, issues=(*segment.issues, issue))
         elif part.source is segment.source:
             return replace(segment.answered([Candidate(target)], match), issues=())

@@ -22,11 +22,10 @@ from dragoman.memory import Memory
 from dragoman.memory.repair import Proposal, Repair
 from dragoman.memory.tokens import Tokens, join
 from dragoman.text.words import WORD
-from dragoman.translator.lookup import UNUSABLE_MATCH, comparable, near_match
+from dragoman.translator.lookup import NEAR_ENOUGH, UNUSABLE_MATCH, comparable, near_match
 from dragoman.translator.restoring import translation_of
 from dragoman.translator.segments import Segment, is_worded
 
-NEAR_ENOUGH = 0.5  # Further matches gain little, and most of unrelated text has one.
 AT_ONCE = 256  # segments
 ATTENDED = 2  # matches that the model's attention helps to align
 EDGE = ""  # as a token

@@ -1,14 +1,16 @@
 """What is asked of a translator, and what it gives."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from dragoman.backends.base import Explanation
-from dragoman.content import Content, Range
+from dragoman.content import Content, Range, edited, moved
 from dragoman.content.passages import Passage, TranslatedSentence
 from dragoman.errors import DragomanError
 from dragoman.text.glossary import Glossary
+from dragoman.text.wrapping import Unwrapped
 
 MAX_CHARACTERS = 1_000_000  # in one text
 
@@ -76,6 +78,37 @@ class Query(NamedTuple):
 def links_of(translation: Translation) -> list[WordLink]:
     """Which word comes from which, in the translation's order, if its query asked for that."""
     return translation._links
+
+
+def rewrapped(translation: Translation, source: Unwrapped) -> Translation:
+    """The translation of a text whose paragraphs were joined, wrapped as they were, and with ranges that fit that."""
+    if not source.edits:
+        return translation
+    wrapping = source.wrapping(translation)
+    in_source, in_target = moved(source.undoing), moved(wrapping)
+
+    def sentences() -> list[TranslatedSentence]:
+        return [
+            replace(
+                sentence,
+                start=in_target(sentence.start, True),
+                end=in_target(sentence.end, False),
+                source_start=in_source(sentence.source_start, True),
+                source_end=in_source(sentence.source_end, False),
+            )
+            for sentence in translation.sentences
+        ]
+
+    wrapped = Translation(edited(translation, wrapping), translation.score, translation.warnings)
+    wrapped.alternatives = [rewrapped(other, source) for other in translation.alternatives]
+    wrapped._assess = sentences
+    wrapped._links = [
+        WordLink(
+            (in_source(old[0], True), in_source(old[1], False)), (in_target(new[0], True), in_target(new[1], False))
+        )
+        for old, new in translation._links
+    ]
+    return wrapped
 
 
 def checked_text(text: Any) -> str:

@@ -17,6 +17,7 @@ from dragoman.formats.bilingual.inline_text import text_of
 
 HOLDERS = "trans-unit", "segment"
 AUTHOR = "dragoman"
+REVIEW = "review"  # what a review gives as its original
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 MEMOQ, SDL = "{MQXliff}", "{http://sdl.com/FileTypes/SdlXliff/1.0}"
 DRAFTS = "{urn:dragoman:xliff}drafts"  # In version 2, a unit's attribute with the checksums of the machine's drafts.
@@ -83,6 +84,11 @@ def starts_from_copies(holders: Iterable[_Element]) -> bool:
 
 def is_from_trados(holder: _Element) -> bool:
     return holder.find(f"{SDL}seg-defs") is not None and holder.find("{*}seg-source") is not None
+
+
+def is_in_review(holder: _Element) -> bool:
+    """Whether it is in a file that `--review` wrote."""
+    return any(file.get("original") == REVIEW for file in holder.iterancestors("{*}file"))
 
 
 def marked_segments(parent: _Element | None) -> dict[str, _Element]:
@@ -167,14 +173,9 @@ def _status(holder: _Element, is_prefilled: IsPrefilled) -> tuple[State, Author 
             return "draft" if is_draft else "approved", "person"
         if is_draft or (state == "translated" and target.get("state-qualifier") == "exact-match"):
             return "draft", "machine"
-    elif _is_in_released_review(holder) and (is_draft or target.get("state-qualifier") == "exact-match"):
-        return "approved", None
+    elif is_in_review(holder) and (is_draft or target.get("state-qualifier") == "exact-match"):
+        return "approved", None  # A review of version 1 did not note its drafts, and each of its rows counted.
     return ("draft", None) if is_draft else ("approved", "person")
-
-
-def _is_in_released_review(holder: _Element) -> bool:
-    """A review of version 1 did not note its drafts, and each of its rows counted as approved."""
-    return any(file.get("original") == "review" for file in holder.iterancestors("{*}file"))
 
 
 def _trados_status(source: _Element, target: _Element | None, status: _Element) -> tuple[State, Author | None]:

@@ -23,11 +23,9 @@ _OPTIONAL_ENDING = re.compile(r"(?<=[a-z])\((e?s)\)")  # %n file(s)
 def read(source: BinaryIO, options: Options) -> Document:
     text, file, root = read_xml(source, options, "TS", "a Qt Linguist file")
     language = root.get("language")
-    # A file for the source's own language is a template, and any translations in it are the true wording.
-    is_template = bool(closeness(language, options.source_lang)) and not closeness(language, options.target_lang)
-    if is_template or not language:
+    if (has_wording := is_template(language, options)) or not language:
         _declare(file, root, options.target_lang.replace("-", "_"))
-    declared = root.get("sourcelanguage"), None if is_template else language
+    declared = root.get("sourcelanguage"), None if has_wording else language
     options.warn_of_other_languages(*declared)
     messages = [
         (_text(file, context, "name"), message) for context in root.all("context") for message in context.all("message")
@@ -37,8 +35,13 @@ def read(source: BinaryIO, options: Options) -> Document:
     )
     for (name, message), key in zip(messages, numbered(names), strict=True):
         parts = [name, _text(file, message, "source"), _text(file, message, "comment")]
-        _add(file, message, key, message.get("id") or "|".join(parts).removesuffix("|"), is_template)
+        _add(file, message, key, message.get("id") or "|".join(parts).removesuffix("|"), has_wording)
     return file.document(text.encode, declared)
+
+
+def is_template(language: str, options: Options) -> bool:
+    """Whether a file is for the source's own language, so that any translations in it are the true wording."""
+    return bool(closeness(language, options.source_lang)) and not closeness(language, options.target_lang)
 
 
 def entry_name(context: str | None, name: str | None, comment: str | None) -> str:
@@ -59,7 +62,7 @@ def _text(file: Rewriter, parent: XmlElement, name: str) -> str:
     return content_of(file, child).string if child else ""
 
 
-def _add(file: Rewriter, message: XmlElement, key: str, context: str, is_template: bool) -> None:
+def _add(file: Rewriter, message: XmlElement, key: str, context: str, has_wording: bool) -> None:
     source, old = message.first("source"), message.first("translation")
     if source is None or (old and old.get("type") in ("vanished", "obsolete")):
         return
@@ -70,7 +73,7 @@ def _add(file: Rewriter, message: XmlElement, key: str, context: str, is_templat
         replace(plain_value(file, element, lambda _: QT, has_access_key=True), notes=notes)
         for element in written or [source]
     ]
-    if old and written and not is_template:
+    if old and written and not has_wording:
         original = Content.of([plain_value(file, source, lambda _: QT).text])
         state: State = "draft" if old.get("type") == "unfinished" else "approved"
         targets = (Content.of([value.text]) for value in values)

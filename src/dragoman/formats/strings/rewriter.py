@@ -98,7 +98,7 @@ class Rewriter:
 
     def keep(self, key: str, start: int, end: int) -> None:
         """A value that is not for the machine, such as a number. A person may change it, and a project notices that."""
-        self._strings.append(string := DocumentString(self.text[start:end], key))
+        self._strings.append(string := DocumentString(self.text[start:end], key, is_setting=True))
         self.replace(start, end, string)
 
     def add_translated(self, units: Sequence[Unit]) -> None:

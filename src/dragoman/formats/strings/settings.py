@@ -37,7 +37,7 @@ class Scalar(NamedTuple):
 
 def refuse_settings(file: Rewriter, top: Mapping[str, str], values: Sequence[Scalar], format_name: str) -> None:
     """Refuses a file of settings, unless the user has named its format. `top` maps the outermost keys to their text."""
-    if file.options.chosen_by == "user":
+    if file.options.chosen_by == "user" or file.options.is_translation:
         return
     settings = [it for it in values if it.string is None or (len(it.string) < 200 and _SETTING.fullmatch(it.string))]
     is_known = any(top.keys() >= set(group.split()) for group in _TELLTALES.split(",")) and len(top) < 40

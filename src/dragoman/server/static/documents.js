@@ -4,9 +4,9 @@ import { download, upload } from "./api.js";
 import { byId, counted, element, message, warningItems } from "./elements.js";
 import { problemInRefusal, problemWithDetected, problemWithPair } from "./languages.js";
 
-const REVIEW_SHEET = /^(.+)\.review\b.*\.xlsx$/i; // A browser may add "(1)" to the name.
+const MAY_BE_A_SHEET = /\.(xlsx|csv|tsv|xliff|xlf)$/i; // Only what it holds says whether it is one.
 
-const underReview = new Map(); // from the stem of a sheet's name to its document, and what was asked for that
+const underReview = new Map(); // from the checksum that a sheet holds to its document, and what was asked for that
 let settings;
 
 export function showFormats(given) {
@@ -21,7 +21,8 @@ export function setUpDocuments(wishes, onLearnt) {
   async function takeAll(files, { folders = [], areSheets = false } = {}) {
     const wished = { ...wishes(), review: byId("with-sheet").checked };
     for (const [index, file] of files.entries()) {
-      if (!folders[index] && (areSheets || REVIEW_SHEET.test(file.name))) await learn(file, wished).then(onLearnt);
+      const sheet = folders[index] ? {} : await identify(file);
+      if (areSheets || sheet.isSheet) await learn(file, sheet, wished).then(onLearnt);
       else await translate(file, wished, folders[index]);
     }
   }
@@ -52,10 +53,10 @@ function translate(file, wished, isFolder) {
     const said = ["is translated. ", link];
     link.click();
     if (answer.review) {
-      const { url, sentences, doubtful } = answer.review;
+      const { url, sentences, doubtful, document: checksum } = answer.review;
       const sheet = element("a", await download(url), "Save the review sheet");
       const source = answer.detectedLanguage?.language ?? wished.source;
-      underReview.set(sheet.download.match(REVIEW_SHEET)[1], { file, wished: { ...wished, source } });
+      underReview.set(`${checksum} ${wished.target}`, { file, wished: { ...wished, source } });
       said.push(element("p", {}, `${counted(sentences, "sentence")}, ${doubtful || "none"} doubtful. `, sheet));
     }
     if (answer.warnings) {
@@ -66,14 +67,21 @@ function translate(file, wished, isFolder) {
   });
 }
 
-async function learn(sheet, wished) {
-  const original = underReview.get(sheet.name.match(REVIEW_SHEET)?.[1]);
-  const { source, target } = original?.wished ?? wished;
-  const isLearnt = await inRow(sheet, "Reading", "was not saved to the memory", async () => {
+// Whatever is wrong with a file that cannot be identified is told when it is translated.
+async function identify(file) {
+  const isWorthAsking = MAY_BE_A_SHEET.test(file.name) && file.size <= settings.fileLimit;
+  return isWorthAsking ? upload("identify_file", file, {}).catch(() => ({})) : {};
+}
+
+async function learn(file, sheet, wished) {
+  const original = underReview.get(`${sheet.document} ${sheet.target}`);
+  const { source, target } = { ...wished, ...sheet };
+  const isLearnt = await inRow(file, "Reading", "was not saved to the memory", async () => {
+    refuse(!settings.suggestions && "It is a review sheet, and this server has no memory for corrections");
     refuse(source === "auto" && "Choose the language of its original under From");
-    const { saved } = await send("suggest_file", sheet, { source, target });
+    const { saved, warnings = [] } = await send("suggest_file", file, { source, target });
     const next = original ? "" : " Drop the document again to have it with the corrections.";
-    return [`is saved to the memory: ${counted(saved, "new sentence")}.${next}`];
+    return [`is saved to the memory: ${counted(saved, "new sentence")}.${next}`, element("ul", {}, ...warningItems(warnings))];
   });
   if (isLearnt && original) await translate(original.file, original.wished);
 }

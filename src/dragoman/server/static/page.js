@@ -9,6 +9,7 @@ import { setUpKey, showKeyField } from "./key.js";
 import * as languages from "./languages.js";
 import { showResult } from "./result.js";
 import { allowSaving, setUpReview } from "./review.js";
+import { setUpSaved, showSaved } from "./saved.js";
 import { store, stored } from "./stored.js";
 import { showSource } from "./words.js";
 
@@ -107,6 +108,7 @@ async function connect() {
   showFormats(settings);
   showKeyField(settings.keyRequired);
   allowSaving(settings.suggestions);
+  byId("saved").hidden = !settings.suggestions;
   changed();
 }
 
@@ -124,7 +126,12 @@ function swapTexts() {
   const isWanted = output.ariaBusy !== "true" && !languages.problemWithPair(languages.chosen());
   if (isWanted) input.value = output.textContent || input.value;
   show();
+  memoryOrPairChanged();
+}
+
+function memoryOrPairChanged() {
   changed();
+  showSaved();
 }
 
 function startAfresh() {
@@ -139,10 +146,11 @@ async function start() {
     showProblem(error.message);
     return setTimeout(start, WATCH_PAUSE);
   }
-  languages.setUpLanguages({ onChange: changed, onSwap: swapTexts });
-  setUpDocuments(wishes, changed);
+  languages.setUpLanguages({ onChange: memoryOrPairChanged, onSwap: swapTexts });
+  setUpDocuments(wishes, memoryOrPairChanged);
   setUpKey({ onAccepted: startAfresh, onRefused: fail });
-  setUpReview(changed);
+  setUpReview(memoryOrPairChanged);
+  setUpSaved(memoryOrPairChanged);
   for (const box of [input, byId("glossary")]) box.addEventListener("input", () => changed(settings.frontendTimeout));
   byId("clear").addEventListener("click", () => {
     input.value = "";

@@ -1,0 +1,127 @@
+"""A review sheet as a corpus: which of its rows a person has changed or approved, and where the correction stands.
+
+A sheet is known by its header, and so under any name, and also once it is saved as CSV. Those of version 1 lack the
+columns `approved` and `draft`.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, Self
+
+from dragoman import languages
+from dragoman.content.units import Author, State
+from dragoman.corpus.pair import tidy
+from dragoman.corpus.request import UNTRANSLATED, Request
+from dragoman.corpus.translation_unit import PairDetails, Reading
+from dragoman.text.words import folded
+
+TELLING = "confidence", "origin", "reasons", "match", "number", "draft"  # Any three of these make a review sheet.
+HEADERS = *TELLING, "approved", "context", "document", "checksum"
+IN_ANOTHER_COLUMN = "a row with text in a column that may be for corrections"
+
+_YES = re.compile(
+    r"y|yes|x|ok|okay|1|true|approved?|done|[✓✔☑✅+]\ufe0f?|oui|vrai|ja|wahr|si|sim|tak|да|так|是|はい|نعم"
+)
+_CORRECTIONS = re.compile(r"corr[ei]|korr|\bfix|edit|revis|final|\bnew\b|исправ|修正")
+_COMMENTS = re.compile(r"[ck]omm?ent|\bnot[ea]|notiz|remar|bemerk|anmerk|\bwho\b|\bby\b|date|status|коммент|备注")
+
+Row = Sequence[str]
+
+
+class ReviewedRow(NamedTuple):
+    source: str
+    target: str
+    context: str
+    state: State
+    author: Author | None
+    unclear: str = ""  # a column in which it has text that may be a correction or a comment
+
+
+class ReviewColumns:
+    """The places of a review sheet's columns."""
+
+    def __init__(self, header: Row, source: int, target: int) -> None:
+        self.header, self._source, self._target = header, source, target
+        self._places = {_name(cell): at for at, cell in reversed(list(enumerate(header))) if _name(cell) in HEADERS}
+        self._drafted = target  # the column that held the drafts
+
+    @classmethod
+    def of(cls, header: Row, source: int, target: int, sample: Sequence[Row]) -> Self | None:
+        """None for any other table. The `sample` of its rows shows whether it is being read in reverse."""
+        if not is_review_header(header):
+            return None
+        self = cls(header, source, target)
+        drafts = [(row, draft) for row in sample if (draft := self.cell(row, "draft"))]
+        self._drafted = max(target, source, key=lambda at: sum(_cell(row, at) == draft for row, draft in drafts))
+        return self
+
+    def cell(self, row: Row, name: str) -> str:
+        """Empty where the sheet has no such column."""
+        return _cell(row, self._places.get(name, len(row)))
+
+    def added(self, row: Row) -> dict[int, str]:
+        """The cells that a person has filled in columns of their own, by their places."""
+        own = {self._source, self._target, *self._places.values()}
+        return {at: text for at, text in enumerate(row) if at not in own and text.strip()}
+
+    def read(self, row: Row) -> ReviewedRow:
+        texts = {self._source: _cell(row, self._source), self._target: _cell(row, self._target)}
+        unclear, is_corrected = "", False
+        for at, text in self.added(row).items():
+            if (role := self._role(at)) == "correction":
+                texts[self._drafted], is_corrected = tidy(text), True
+            elif role is None:
+                unclear = _cell(self.header, at) or f"number {at + 1}"
+        draft = self.cell(row, "draft")
+        state: State = "approved" if _YES.fullmatch(folded(self.cell(row, "approved"))) else "draft"
+        author: Author | None = "person"
+        if not texts[self._drafted]:
+            state, author = "new", None
+        elif state == "draft" and not is_corrected and not draft:  # Without its draft, nobody knows who wrote it.
+            state, author = "draft" if "approved" in self._places and "draft" not in self._places else "approved", None
+        elif state == "draft" and not is_corrected and texts[self._drafted] == draft:
+            author = "machine"
+        is_changed = is_corrected or draft not in ("", texts[self._drafted])
+        context = self.cell(row, "context")
+        return ReviewedRow(texts[self._source], texts[self._target], context, state, author, unclear * (not is_changed))
+
+    def readings(
+        self, rows: Iterable[tuple[int, Row]], name: str, request: Request, details: PairDetails
+    ) -> Iterator[Reading]:
+        """The pairs of the rows that count. The others are counted in the request."""
+        for number, row in rows:
+            source, target, context, state, author, unclear = self.read(row)
+            if unclear:
+                request.dropped[IN_ANOTHER_COLUMN] += 1
+                request.tell(describe_unclear(name, unclear))
+            elif state == "new":
+                request.dropped.update([UNTRANSLATED] if source or target else [])
+            elif request.accepts(state, author):
+                yield source, target, number, details._replace(context=context, author=author)
+
+    def _role(self, at: int) -> str | None:
+        """What a column that a person has added is for, if its header says."""
+        name = _name(_cell(self.header, at))
+        if _COMMENTS.search(name):
+            return "comment"
+        drafted, words = _cell(self.header, self._drafted), re.findall(r"[^\W\d_]+", name)
+        codes = (languages.code_of(word, (drafted,)) or word for word in words)
+        is_named = any(languages.closeness(code, languages.primary(drafted)) for code in codes)
+        return "correction" if is_named or _CORRECTIONS.search(name) else None
+
+
+def is_review_header(row: Row) -> bool:
+    return len({_name(cell) for cell in row}.intersection(TELLING)) >= 3
+
+
+def describe_unclear(name: str, column: str) -> str:
+    """The warning about a column that may hold corrections or comments."""
+    return f"{name}: the column {column} is not read; head it with the word correction, or else with comment"
+
+
+def _name(header: str) -> str:
+    return folded(header.strip())
+
+
+def _cell(row: Row, at: int) -> str:
+    return tidy(row[at]) if at < len(row) else ""
