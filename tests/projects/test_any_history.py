@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 from projects.project import read, sync, write
@@ -19,7 +19,8 @@ from projects.test_changes import STATE, WRITERS
 ANIMALS = ["ant", "bee", "cow", "doe", "eel", "fox", "gnu", "hen"]
 LAYOUTS = {name: WRITERS[name] for name in ("a.json", "a.md", "a.po", "a.xlf")}
 LAYOUTS["list.json"] = lambda texts: json.dumps({"steps": list(texts.values())}, indent=1)
-TRANSLATION = re.compile(r"(?:THE|La) \w+ (?:OF|de) N(\d+) (?:SINGS|chante) V(\d+)(?: E\d+)?\.")
+TRANSLATION = re.compile(r"(?:THE|La) \w+ (?:OF|de) N(\d+) (?:SINGS|chante) V(\d+)(?: E\d+)*\.")
+EDITED = re.compile(r" E\d")
 PLACES = st.integers(0, 20)
 
 
@@ -51,9 +52,11 @@ class Project(RuleBasedStateMachine):
         if not found:
             return text
         old = found[place % len(found)]
-        new = f"La {old[0].split()[1]} de N{old[1]} chante V{old[2]} E{self.tick()}."
-        if self.name in ("a.md", "a.json", "list.json", "a.xlf") and text == self.written and (old[0] in self.outdated):
-            new = new.replace(f"V{old[2]} ", f"V{dict(self.last_items).get(int(old[1]), old[2])} ")  # They were told.
+        is_told = text == self.written  # A run has told them the present source of each outdated string.
+        number, version = self.last_items[place % len(found)] if is_told else map(int, old.groups())
+        # Without that, an edit that kept nothing of its draft could be of any source.
+        words = f"La {ANIMALS[number % 8]} de N{number} chante V{version}" if is_told else old[0][:-1]
+        new = f"{words} E{self.tick()}."
         return text[: old.start()] + new + text[old.end() :]
 
     @rule(place=PLACES)
@@ -103,25 +106,41 @@ class Project(RuleBasedStateMachine):
         texts = {f"k{n}": f"The {ANIMALS[n % 8]} of n{n} sings v{version}." for n, version in self.items}
         write(f"docs/{self.name}", LAYOUTS[self.name](texts))
         if Path(self.output).exists():
-            self.seen_edits |= {found[0] for found in TRANSLATION.finditer(read(self.output)) if " E" in found[0]}
+            self.seen_edits |= {
+                found[0] for found in TRANSLATION.finditer(read(self.output)) if EDITED.search(found[0])
+            }
         assert sync(check=True).outdated or self.is_current()
         assert sync(**task).failed == {}
-        self.written, self.last_items = read(self.output), list(self.items)
+        self.written, self.last_items = read(self.output), self.wanted()
         assert [text for text in self.seen_edits if text not in self.written + read(STATE)] == []
         assert bool(sync(check=True).outdated) != self.is_current()
-        pairs = zip(self.translations(), self.items, strict=True)
+        pairs = zip(self.translations(), self.last_items, strict=True)
         self.outdated = {found[0] for found, item in pairs if (int(found[1]), int(found[2])) != item}
-        assert all(" E" in text for text in self.outdated), "only a person's work may be left out of date"
+        assert all(map(EDITED.search, self.outdated)), "only a person's work may be left out of date"
 
     def translations(self):
         return list(TRANSLATION.finditer(re.sub(r"(?m)^#~.*", "", read(self.output))))
 
     def is_current(self):
-        return Path(self.output).exists() and [(int(it[1]), int(it[2])) for it in self.translations()] == self.items
+        return Path(self.output).exists() and [(int(it[1]), int(it[2])) for it in self.translations()] == self.wanted()
+
+    def wanted(self):
+        """The source's items. Where they have keys, the order of the translated file is as good as the source's."""
+        if self.name in ("a.md", "list.json"):
+            return list(self.items)
+        order = [int(found[1]) for found in self.translations()]
+        return sorted(self.items, key=lambda item: order.index(item[0]) if item[0] in order else -1)
 
 
 @pytest.mark.parametrize("name", LAYOUTS)
 def test_any_history(name):
     examples = int(os.environ.get("DRAGOMAN_EXAMPLES", "10"))
-    chosen = settings(max_examples=examples, stateful_step_count=16, derandomize=True, deadline=None, database=None)
+    chosen = settings(
+        max_examples=examples,
+        stateful_step_count=16,
+        derandomize=True,
+        deadline=None,
+        database=None,
+        phases=[Phase.generate],
+    )
     run_state_machine_as_test(type("Project", (Project,), {"name": name}), settings=chosen)

@@ -3,6 +3,7 @@
 `review-1` has the documents, their sheets, and what that release made of the two. It is never made again.
 """
 
+import re
 from pathlib import Path
 
 import pytest
@@ -16,4 +17,6 @@ def test_a_stored_sheet_gives_the_same_document(sheet, tmp_path):
     source, output = STORED / "source" / sheet.stem, tmp_path / sheet.stem.replace(".pot", ".po")
     result = cli("translate", "-m", "en-fr", "--threads", 1, "-i", source, "-o", output, "--memory", sheet)
     assert (result.status, "warning" in result.err) == (0, False), result.err
-    assert output.read_text(encoding="utf-8") == (STORED / "expected" / output.name).read_text(encoding="utf-8")
+    # That release did not yet note checksums of these drafts.
+    written = re.sub(r'# dragoman: .*\n| extradata="[^"]*"', "", output.read_text(encoding="utf-8"))
+    assert written == (STORED / "expected" / output.name).read_text(encoding="utf-8")

@@ -148,6 +148,75 @@ def test_a_document_is_reviewed_in_a_sheet_and_comes_back_corrected(learning):
     book, corrected = openpyxl.load_workbook(io.BytesIO(fetched.content)), io.BytesIO()
     next(row for row in book.active.rows if row[0].value == CAT)[1].value = TOMCAT
     book.save(corrected)
-    assert give_back(learning, "Notes.fr.review (1).XLSX", corrected.getvalue()).json() == {"success": True, "saved": 3}
+    assert give_back(learning, "Notes.fr.review (1).XLSX", corrected.getvalue()).json() == {
+        "success": True,
+        "saved": 1,
+        "warnings": ["skipped 2: a draft that nobody has changed or approved"],
+    }
     again = learning.fetch(learning.upload("Notes.md", document)).text
     assert again == f"# Le oiseau\n\n{TOMCAT} Le *oiseau* voit le chat.\n"
+
+
+def workbook(*rows):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    book.save(stream := io.BytesIO())
+    return stream.getvalue()
+
+
+def test_a_sheet_and_its_document_are_known_by_what_they_hold(learning):
+    def identify(name, content):
+        return learning.post("/identify_file", files={"file": (name, content)}).json()
+
+    reviews = [
+        learning.upload(name, text, review="true").json()["review"]
+        for name, text in [("a.md", CAT), ("a.txt", CAT + "\n")]
+    ]
+    for review in reviews:
+        sheet = learning.get(review["url"].removeprefix(learning.url)).content
+        assert identify("x.xlsx", sheet) == {
+            "isSheet": True,
+            "source": "en",
+            "target": "fr",
+            "document": review["document"],
+        }
+    assert reviews[0]["document"] != reviews[1]["document"]
+    assert identify("a.review.xlsx", workbook(["en", "fr"])) == identify("a.xlsx", b"PK") == {"isSheet": False}
+
+
+def test_a_table_that_names_no_languages_is_not_saved(learning, store):
+    before, staff = store.read_bytes(), workbook(["Name", "Remark"], ["Ana", "Often late"])
+    assert refusal(give_back(learning, "staff.review.2026.xlsx", staff))[0] == 400
+    assert store.read_bytes() == before
+
+
+@pytest.mark.parametrize("placeholder", ["%s", "{name}", "%(count)d", "{{ user }}", "%1"])
+def test_a_correction_that_drops_a_placeholder_is_refused(learning, placeholder):
+    status, message = refusal(suggest(learning, f"The cat sees {placeholder} now.", "Le matou regarde."))
+    assert (status, "drops or repeats" in message) == (400, True)
+    assert suggest(learning, f"The cat sees {placeholder} now.", f"Le matou regarde {placeholder}.").ok
+
+
+def test_corrections_are_listed_searched_and_taken_back(learning):
+    def ask(path, **more):
+        return learning.post(path, data={"source": "en", "target": "fr"} | more)
+
+    for pair in (CAT, "Un essai."), (CAT, TOMCAT), ("The bird.", "Le héron."):
+        suggest(learning, *pair)
+    assert sorted(it["s"] for it in ask("/corrections").json()["corrections"]) == ["Le héron.", TOMCAT]
+    assert [it["q"] for it in ask("/corrections", q="HERON bird").json()["corrections"]] == ["The bird."]
+    assert ask("/remove_correction", q=CAT).json() == {"success": True}
+    assert (translated(learning), ask("/corrections").json()["found"]) == ("Le chat voit le chien.", 1)
+    assert refusal(ask("/remove_correction", q=CAT))[0] == 404
+
+
+def test_pasted_prose_is_joined_and_wrapped_again_with_its_ranges(api):
+    text = "> The cat sees the dog and the bird sees the\n> cat. The dog sees the bird.\n\nThe cat\nThe dog"
+    answer = api.translate(text, confidence=True, alignments=True).json()
+    written = answer["translatedText"]
+    assert [line[:2] for line in written.splitlines()] == ["> ", "> ", "", "Le", "Le"]
+    assert "sees the cat." in answer["sentences"][0]["source"]
+    assert written[slice(*answer["sentences"][1]["range"])] == "Le chien voit le oiseau."
+    links = [(text[slice(*link["source"])], written[slice(*link["target"])]) for link in answer["alignments"]]
+    assert {link for link in links if link[0] in ("cat", "dog")} == {("cat", "chat"), ("dog", "chien")}

@@ -314,13 +314,25 @@ def test_a_corrected_sheet_that_is_dropped_gives_the_corrected_document(page, bu
         link = page.get_by_role("link", name="Save the review sheet")
         with page.expect_download(lambda download: download.suggested_filename.endswith(".xlsx")) as arrival:
             link.click()
-        arrival.value.save_as(sheet := tmp_path / "a.fr.review (1).xlsx")
+        arrival.value.save_as(sheet := tmp_path / "renamed.xlsx")
         book = openpyxl.load_workbook(sheet)
         book.active["B2"] = "Le matou"
         book.save(sheet)
+        with page.expect_download():
+            page.set_input_files("#file", {"name": "a.txt", "mimeType": "text/plain", "buffer": b"The cat\n"})
         with page.expect_download() as arrival:
             drop(page, sheet)
         assert arrival.value.path().read_text() == "# Le matou\n"
+
+        openpyxl.Workbook().save(other := tmp_path / "staff.review.2026.xlsx")
+        with page.expect_download(lambda download: download.suggested_filename == "staff.review.2026.fr.xlsx"):
+            drop(page, other)
+
+        page.get_by_text("Saved corrections").click()
+        page.get_by_label("Search the saved corrections").fill("matou")
+        page.get_by_role("button", name="Remove the correction of “The cat”").click()
+        expect(page.locator("#saved-count")).to_have_text("0 corrections.")
+        translate(page, "The cat", "Le chat")
 
 
 def test_it_asks_for_the_key(page, locked):

@@ -13,6 +13,7 @@ from dragoman.backends import Hardware
 from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.errors import DragomanError
 from dragoman.files import File
+from dragoman.languages import variety
 from dragoman.memory import Memory
 from dragoman.text.glossary import Glossary
 from dragoman.translator import Numbers, Pipeline, Query, Translation
@@ -175,7 +176,7 @@ def load(
     `engine` is "torch" or "ct2"; by default, the faster of those that can run the model.
     """
     route = find_route([] if model is None else as_list(model), source, target)
-    return load_route(route, numbers, glossary, memory, engine, device, threads)
+    return load_route(route, numbers, glossary, memory, engine, device, threads, (source, target))
 
 
 def load_route(
@@ -186,8 +187,13 @@ def load_route(
     engine: str | None = None,
     device: str = "auto",
     threads: int | None = None,
+    asked: tuple[str | None, str | None] = (None, None),
 ) -> Translator:
-    pair, files = (route[0].source, route[-1].target), [file for backend in route for file in backend.files()]
+    """`asked` are the user's codes. Tables are read for those: a model into fr serves fr-CA, but a memory may not."""
+    pair, files = (
+        (variety(route[0].source, asked[0]), variety(route[-1].target, asked[1])),
+        [file for backend in route for file in backend.files()],
+    )
     terms, remembered = read_tables(glossary, memory, pair, files)
 
     def make(name: str | None) -> Pipeline:

@@ -107,7 +107,8 @@ def command(
     task = Task(texts, source, output, format_name, encoding, review, notes)
     task.check(per_line, as_json, n_best)
     route, machine = find_route(models or [], source_lang, target_lang), {"device": device, "threads": threads}
-    translator = options.load(route, numbers=numbers, glossary=glossary, memory=memory, engine=engine, **machine)
+    tables = {"numbers": numbers, "glossary": glossary, "memory": memory}
+    translator = options.load(route, engine=engine, asked=(source_lang, target_lang), **tables, **machine)
     reverse = None
     if check_with:
         back = named_backend([check_with], translator.target_lang, translator.source_lang, nearest=True)

@@ -1,6 +1,7 @@
 """A .eml file. Its subject and its plain and HTML parts are translated; other headers and attachments stay."""
 
 import base64
+import encodings
 import io
 import quopri
 import re
@@ -88,7 +89,8 @@ def _text_parts(part: EmailMessage, options: Options, depth: int = 0) -> Iterato
 def _read_body(part: EmailMessage, options: Options) -> _Body:
     """Programs that say ASCII or Latin-1 often write more than that, so those two are not believed."""
     declared = part.get_content_charset("us-ascii")
-    encoding = options.encoding or (None if declared in ("us-ascii", "iso-8859-1") else declared)
+    is_believed = declared not in ("us-ascii", "iso-8859-1") and encodings.search_function(declared)
+    encoding = options.encoding or (declared if is_believed else None)
     file = TextFile.of(decode(cast(bytes, part.get_payload(decode=True)), options.name, encoding), options)
     if part.get_content_subtype() == "html":
         page = Page(html_tree.parse(file.text, options, fragment=True), options)

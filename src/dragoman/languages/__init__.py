@@ -15,6 +15,7 @@ from dragoman.languages.codes import (
     primary,
     script_of,
     stated_script,
+    variety,
 )
 from dragoman.languages.record import UNSPACED, Language, LanguagePair
 from dragoman.languages.table import language_of, pair_of
@@ -39,4 +40,5 @@ __all__ = [
     "primary",
     "script_of",
     "stated_script",
+    "variety",
 ]

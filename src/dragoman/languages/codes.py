@@ -65,6 +65,11 @@ def closest(codes: Collection[str], wanted: str) -> list[str]:
     return [code for code, fit in fits.items() if fit == max(fits.values())]
 
 
+def variety(code: str, asked: str | None) -> str:
+    """The code that was asked for, if it names a variety of the other's language, as fr-CA does of fr. Else that."""
+    return asked if asked and closeness(code, asked) == 2 else code
+
+
 def stated_script(code: str) -> str:
     """The script that a code names, as `sr-Latn` does, or implies, as `pa-PK` and `sh` do. Empty for a bare `sr`."""
     from babel.core import get_global

@@ -58,13 +58,17 @@ def digest(text: str) -> str:
 
 
 def base_of(found: Outline, record: FileRecord, has_keys: bool) -> tuple[Base, list[Fingerprint]]:
-    """The version that has most in common with the file, or of equals the latest; and the file's own fingerprints."""
+    """The version that has most in common with the file, and the file's own fingerprints.
+
+    Of equals it is the latest version, if that is among them. Else it is the oldest, which calls least current.
+    """
     own = [Fingerprint.of(string.key, string.kind, string.text) for string in found.strings]
     bases = (
         Base(not age, structure, strings, _pairs(strings, own, has_keys, structure == found.checksum))
         for age, (structure, strings) in enumerate(_versions(record))
     )
-    return max(bases, key=lambda base: _fit(base, own, has_keys)) if record.earlier else next(bases), own
+    ranked = ((_fit(base, own, has_keys), base.is_latest, age, base) for age, base in enumerate(bases))
+    return max(ranked)[-1], own
 
 
 def with_history(new: FileRecord, old: FileRecord | None) -> FileRecord:
@@ -115,16 +119,16 @@ def _pairs(version: Sequence[Fingerprint], found: Sequence[Fingerprint], has_key
     return pair_in_order([string.translation for string in version], [string.translation for string in found], fit)
 
 
-def _fit(base: Base, found: Sequence[Fingerprint], has_keys: bool) -> float:
-    """Each of the version's strings counts for it if the file has it, or an edit of it, and else against it."""
+def _fit(base: Base, found: Sequence[Fingerprint], has_keys: bool) -> tuple[int, float]:
+    """How many of the version's strings the file has as they were; and then how well its other strings fit.
 
-    def credit(old: Fingerprint, new: Fingerprint) -> float:
-        if old.translation == new.translation:
-            return 1.5
-        share = likeness(old, new)
-        return 0.5 + 0.9 * share if share >= EDITED else 0.75 * has_keys
-
-    return sum(credit(base.strings[old], found[new]) for old, new in base.pairs) - 0.5 * len(base.strings)
+    Each of those counts for the version if the file has an edit of it, and else against it.
+    """
+    changed = [(base.strings[old], found[new]) for old, new in base.pairs]
+    changed = [(old, new) for old, new in changed if old.translation != new.translation]
+    same, shares = len(base.pairs) - len(changed), (likeness(old, new) for old, new in changed)
+    credit = sum(1 + share if share >= EDITED else float(has_keys) for share in shares)
+    return same, credit - (len(base.strings) - same)
 
 
 def _identity(string: StringRecord) -> tuple[object, ...]:

@@ -21,6 +21,7 @@ _LINE = regex.compile(r"(?m)^[^\n]*?(?=\r?$)")
 _MARGIN = regex.compile(r"[ \t\u3000]*+(?:>[ \t]*+)*+")
 _ITEM = regex.compile(r"(?:[-*+•·]|\(?\d{1,3}[.)]|\(?[a-z]\))[ \t]+")
 _ENDED = regex.compile(r"(?r)[\p{Sentence_Terminal}:…][\p{Pf}\p{Pi}\p{Pe}\"'*_\s]*")
+_ENDS_INSIDE = regex.compile(r"\p{Ll}{4}[.!?] +\p{Lu}")
 _RULE = regex.compile(r"[\W_]*")
 _COLUMNS = regex.compile(r"\w(?: {3,}|\t)\S")
 _UNSPACED = rf"{UNSPACED}\u3000-\u303f\uff00-\uffef"
@@ -104,21 +105,22 @@ def _shown_width(block: Sequence[_Line]) -> int:
     if (width := _width(block)) not in WIDTHS:
         return 0
     runs_on = _runs_on(block, width)
-    evidence = sum(
-        1.0
-        if not following.text[0].isupper() or ((line.text + following.text).isupper() and width >= WIDE_LINE)
-        else 0.5 * (width >= WIDE_LINE)
-        for (line, following), joined in zip(pairwise(block), runs_on, strict=True)
-        if joined and not _ENDED.match(line.text)
-    )
+    evidence = sum(_evidence(*lines, width) for lines, joined in zip(pairwise(block), runs_on, strict=True) if joined)
     # Prose has sentences that end. A corpus without full stops has none, or few beside its lines.
-    endings = sum(
-        bool(_ENDED.match(line.text)) for line, joined in zip(block, [*runs_on, False], strict=True) if not joined
-    )
-    is_prose = 2 * endings > runs_on.count(False) or (
-        not block[0].text[0].islower() and all(runs_on) and ". " in " ".join(line.text for line in block)
-    )
+    last_lines = [line for line, joined in zip(block, [*runs_on, False], strict=True) if not joined]
+    is_prose = 2 * sum(bool(_ENDED.match(line.text)) for line in last_lines) > len(last_lines) - 1
+    is_prose = is_prose or (len(last_lines) == 1 and any(_ENDS_INSIDE.search(line.text) for line in block))
     return width if is_prose and evidence >= max(1, sum(runs_on) / 3, len(block) / 6) else 0
+
+
+def _evidence(line: _Line, following: _Line, width: int) -> float:
+    """How surely a full line was broken in mid-sentence. Before a capital, it may be a heading."""
+    if _ENDED.match(line.text):
+        return 0
+    if not following.text[0].isupper():
+        return 1
+    is_sure = _ENDS_INSIDE.search(line.text) or (line.text + following.text).isupper()
+    return 0 if width < WIDE_LINE else 1 if is_sure else 0.5
 
 
 def _runs_on(block: Sequence[_Line], width: int) -> list[bool]:

@@ -81,19 +81,22 @@ def correct(sheet, corrections):
 
 
 @pytest.mark.parametrize("suffix", SUFFIXES.values())
-def test_in_every_format_a_correction_reaches_each_sentence_and_moves_nothing_else(suffix):
-    document, review, again = sample(suffix), Review("en", "fr"), Review("en", "fr")
-    first = run(suffix, document, translating(), on_translated=review.add_units)
-    review.write(sheet := io.BytesIO(), ".xlsx")
-    pairs = [(row["en"], row["fr"]) for row in rows_of(sheet)]
+def test_in_every_format_a_correction_reaches_each_sentence_and_moves_nothing_else(suffix, tmp_path):
+    def reviewed(memory, name):
+        review = Review(tmp_path / name, ("en", "fr"))
+        translation = run(suffix, sample(suffix), translating(memory), on_translated=review.add_units)
+        review.save()
+        return translation, rows_of(review.path)
+
+    first, rows = reviewed([], "first.xlsx")
+    pairs = [(row["en"], row["fr"]) for row in rows]
     if suffix != ".xlf":  # Its states change.
-        assert run(suffix, document, translating(pairs)) == first
+        assert run(suffix, sample(suffix), translating(pairs)) == first
 
     corrected = {source: re.sub(r"^([^\w<%{`$]*)(?=\w)", r"\1Zz", text) for source, text in pairs}
-    run(suffix, document, translating(list(corrected.items())), on_translated=again.add_units)
-    again.write(sheet := io.BytesIO(), ".xlsx")
-    assert {row["en"]: row["fr"] for row in rows_of(sheet)} == corrected
-    assert {row["origin"] for row in rows_of(sheet)} == {"memory"}
+    _, rows = reviewed(list(corrected.items()), "again.xlsx")
+    assert {row["en"]: row["fr"] for row in rows} == corrected
+    assert {row["origin"] for row in rows} == {"memory"}
 
 
 def test_plain_text_comes_back_with_its_quotations_clauses_and_signs(tmp_path):
@@ -129,11 +132,11 @@ def test_tags_go_where_the_reviewer_put_them_or_else_follow_their_words(tmp_path
 def test_placeholders_may_change_places_and_contexts_stay_apart(tmp_path):
     source, output, sheet = written(tmp_path / "a.pot", CATALOG), tmp_path / "fr.po", tmp_path / "review.xlsx"
     translate(source, output, "--review", sheet)
-    correct(sheet, {"Cannot copy %s to %s": "Vers %2$s, pas de %1$s", "door": "Ouvrir", "shop": "Ouvert"})
+    correct(sheet, {"Cannot copy %s to %s": "Vers %2$s, pas de %1$s", "door": "Ouvrez", "shop": "Ouvert"})
     memory = tmp_path / "memory.tmx"
     assert cli("learn", sheet, "--from", "en", "--to", "fr", "--memory", memory).status == 0
     translate(source, output, "--memory", memory)
-    assert [entry.msgstr for entry in polib.pofile(output)] == ["Vers %2$s, pas de %1$s", "Ouvrir", "Ouvert"]
+    assert [entry.msgstr for entry in polib.pofile(output)] == ["Vers %2$s, pas de %1$s", "Ouvrez", "Ouvert"]
 
 
 def test_a_correction_that_drops_a_placeholder_is_not_used():
@@ -179,7 +182,8 @@ def test_lines_from_arguments_have_a_review_too(tmp_path):
         ("-o out.xlsx --review out.xlsx", "the translation's name too"),
         ("-o out.xlsx --review nowhere/r.xlsx", "no folder"),
         ("-o out.xlsx --review memory.xlsx --memory memory.xlsx", "is being read"),
-        ("-o {lang}.xlsx --review r.xlsx", "one file in one language"),
+        ("-o out.xlsx --review memory.xlsx", "would be overwritten"),
+        ("-o {lang}.docx --notes", "one file in one language"),
         ("-o out.xlsx --notes", "PO, XLIFF and DOCX"),
     ],
 )
