@@ -1,11 +1,13 @@
 """Every release opens the state files of the earlier ones. The folders `state-N` are never made again."""
 
+import json
 import shutil
 from pathlib import Path
 
 import pytest
-from projects.project import edit, in_empty_folder, read, sync, tree  # noqa: F401
+from projects.project import edit, in_empty_folder, read, sync, tree, write  # noqa: F401
 
+from dragoman.projects.checksums import checksum
 from dragoman.projects.state import FORMAT
 
 WITH_EDITS = {
@@ -34,3 +36,19 @@ def test_a_change_is_translated_and_the_edits_stay():
         assert text in read(f"site/fr/{name}")
         assert "THE CAT WAKES." in read(f"site/fr/{name}")
     assert "Un renard est venu." in read("site/.dragoman-state")
+
+
+def test_a_file_that_was_only_copied_is_translated_now_that_its_format_is_read():
+    state = json.loads(read("site/.dragoman-state"))
+    for path in "docs/a.eml", "site/fr/a.eml":
+        write(path, "Subject: The hens\n\n")
+    sums = dict.fromkeys(("source_checksum", "output_checksum"), checksum(b"Subject: The hens\n\n"))
+    state["files"]["fr/a.eml"] = {"source": "../docs/a.eml", "target_lang": "fr"} | sums
+    write("site/.dragoman-state", json.dumps(state))
+    assert (sync().seen, read("site/fr/a.eml")) == (["The hens"], "Subject: THE HENS\n\n")
+
+
+def test_a_persons_own_file_goes_out_of_date_with_its_source():
+    write("docs/own.md", read("docs/own.md") + "\nMore.\n")
+    assert Path("site/fr/own.md") in sync().outdated
+    assert sync(accept=True).outdated == []

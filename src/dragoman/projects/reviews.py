@@ -13,7 +13,12 @@ if TYPE_CHECKING:
 
 
 def open_review(
-    pattern: Path, layout: ProjectLayout, pair: tuple[str, str], languages: Sequence[str], warn: Callable[[str], None]
+    pattern: Path,
+    layout: ProjectLayout,
+    pair: tuple[str, str],
+    languages: Sequence[str],
+    warn: Callable[[str], None],
+    check: bool,
 ) -> "Review":
     """Of several `languages`, each gets its code into the name: review.fr.xlsx, unless the name has {lang}."""
     from dragoman.review import Review, check_review  # slow to import
@@ -24,7 +29,10 @@ def open_review(
         path = pattern.with_suffix(f".{pair[1]}{pattern.suffix}")
     if layout.is_folder and any(real(path).is_relative_to(real(layout.root(code))) for code in languages):
         raise DragomanError(f"--review {path} would be published with the translations; give it another folder")
-    check_review(path, None if layout.is_folder else layout.output_of(layout.source, pair[1]), [layout.source])
+    output = None if layout.is_folder else layout.output_of(layout.source, pair[1])
+    check_review(path, output, [layout.source], needs_folder=False)
+    if not check:
+        path.parent.mkdir(parents=True, exist_ok=True)
     return Review(path, pair, warn)
 
 

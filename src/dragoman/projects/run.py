@@ -117,7 +117,9 @@ class ProjectRun:
         source_lang = recorded_languages(self.layout, self._state).get(language) or self.models.source_lang(language)
         review = None
         if self.task.review:
-            review = open_review(self.task.review, self.layout, (source_lang, language), self.languages, self.warn)
+            review = open_review(
+                self.task.review, self.layout, (source_lang, language), self.languages, self.warn, self.check
+            )
         corrections = corrections_of(review, self._state, language)
 
         def own_translations() -> list[tuple[str, str, str]]:
@@ -177,7 +179,8 @@ class ProjectRun:
         is_same = (
             old and found == old.output_checksum and all(getattr(old, it) == getattr(new, it) for it in _OF_THE_SOURCE)
         )
-        if old and is_same and drafter.is_up_to(old) and not self.task.accept:
+        was_copied = old and not old.source_lang and self.layout.is_document(source)  # An earlier release copied more.
+        if old and is_same and drafter.is_up_to(old) and not (self.task.accept or was_copied):
             self._reporter.report(output, Change(old), old)
         elif not (self.layout.is_document(source) and self._translate(source, output, old, found, drafter, progress)):
             self._copy(source, output, old, new.keeping_text_of(old), found)
@@ -224,7 +227,9 @@ class ProjectRun:
         file, language = self._source_file(source, drafter, notify), drafter.target_lang
         reading = replace(file.options, name=str(output), format=self.layout.formats_of(source, output)[1])
         reading = replace(reading, source_lang=language, encoding=None, is_translation=True)
-        translation = ProjectFile(_read(output) if output.exists() else b"", reading)
+        data = _read(output) if output.exists() else b""
+        is_copy = old and not old.source_lang and old.is_untouched(checksum(data))
+        translation = ProjectFile(b"" if is_copy else data, reading)
         new = self._record_of(source, checksum(file.data), language).changed(source_lang=drafter.source_lang)
         return Update(file, translation, old, new, self.task.accept)
 

@@ -93,13 +93,13 @@ class Review:
         return {key_of(row.source, row.context): row for row in rows}
 
 
-def check_review(path: Path, output: File | None, inputs: Iterable[File]) -> None:
+def check_review(path: Path, output: File | None, inputs: Iterable[File], needs_folder: bool = True) -> None:
     """Before the work, so that a refusal costs none."""
     if path.suffix.lower() not in FORMATS or path.is_dir():
         raise DragomanError(f"--review {path}: name a file that ends in .xlsx or .xliff")
     if isinstance(output, Path) and path.resolve() == output.resolve():
         raise DragomanError(f"--review {path} is the translation's name too; give the review another")
-    if not path.parent.is_dir():
+    if needs_folder and not path.parent.is_dir():
         raise DragomanError(f"cannot write {path}: there is no folder {path.parent}")
     check_output(path, [*inputs, *filter(None, [output])])
 

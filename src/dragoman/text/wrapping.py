@@ -14,13 +14,14 @@ from dragoman.content import Edit, edited, moved
 from dragoman.languages import UNSPACED
 
 WIDTHS = range(28, 133)  # columns at which people wrap
+WIDEST_OF_FEW = 100  # A wider paragraph shows that it is wrapped only by having several lines.
 FULL = 0.85  # of the width: a line that could not have taken the next word within this was wrapped
 WIDE_LINE = 50  # columns. Such a line that stops in mid-sentence suggests wrapping even before a capital.
 
 _LINE = regex.compile(r"(?m)^[^\n]*?(?=\r?$)")
 _MARGIN = regex.compile(r"[ \t\u3000]*+(?:>[ \t]*+)*+")
 _ITEM = regex.compile(r"(?:[-*+•·]|\(?\d{1,3}[.)]|\(?[a-z]\))[ \t]+")
-_ENDED = regex.compile(r"(?r)[\p{Sentence_Terminal}:…][\p{Pf}\p{Pi}\p{Pe}\"'*_\s]*")
+_ENDED = regex.compile(r"(?r)[\p{Sentence_Terminal}:…|][\p{Pf}\p{Pi}\p{Pe}\"'*_\s]*")
 _ENDS_INSIDE = regex.compile(r"\p{Ll}{4}[.!?] +\p{Lu}")
 _RULE = regex.compile(r"[\W_]*")
 _COLUMNS = regex.compile(r"\w(?: {3,}|\t)\S")
@@ -77,7 +78,8 @@ def find_paragraphs(lines: Sequence[str]) -> list[Paragraph]:
     paragraphs: list[Paragraph] = []
     for block, own in zip(blocks, shown, strict=True):
         longest = _width(block)
-        if own or (usual and longest <= 1.1 * usual and _ENDED.match(block[-1].text)):
+        goes_on = _ENDED.match(block[-1].text) or block[1].text[0].islower()
+        if own or (usual and longest <= 1.1 * usual and goes_on):
             width = own if own and len(block) > 3 else max(longest, usual)
             paragraphs += _paragraphs(block, width, _runs_on(block, own or width))
     return paragraphs
@@ -102,13 +104,15 @@ def _width(block: Sequence[_Line]) -> int:
 
 def _shown_width(block: Sequence[_Line]) -> int:
     """The width at which the block is wrapped, if enough of its lines show that, and else 0."""
-    if (width := _width(block)) not in WIDTHS:
+    width, first = _width(block), block[0]
+    opens_small = first.text[0].islower() and not (first.margin or _ITEM.match(first.text))
+    if width not in WIDTHS or opens_small or (len(block) < 4 and width > WIDEST_OF_FEW):
         return 0
     runs_on = _runs_on(block, width)
     evidence = sum(_evidence(*lines, width) for lines, joined in zip(pairwise(block), runs_on, strict=True) if joined)
     # Prose has sentences that end. A corpus without full stops has none, or few beside its lines.
     last_lines = [line for line, joined in zip(block, [*runs_on, False], strict=True) if not joined]
-    is_prose = 2 * sum(bool(_ENDED.match(line.text)) for line in last_lines) > len(last_lines) - 1
+    is_prose = 2 * sum(bool(_ENDED.match(line.text.removesuffix("..."))) for line in last_lines) > len(last_lines) - 1
     is_prose = is_prose or (len(last_lines) == 1 and any(_ENDS_INSIDE.search(line.text) for line in block))
     return width if is_prose and evidence >= max(1, sum(runs_on) / 3, len(block) / 6) else 0
 
