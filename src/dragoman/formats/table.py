@@ -22,6 +22,7 @@ FORMATS = {
     ".vtt": "dragoman.formats.subtitles.vtt:read",
     ".md": "dragoman.formats.web.markdown:read",
     ".markdown": "dragoman.formats.web.markdown:read",
+    ".mdx": "dragoman.formats.web.markdown:read_mdx",
     ".html": "dragoman.formats.web.html:read",
     ".htm": "dragoman.formats.web.html:read",
     ".xhtml": "dragoman.formats.web.html:read",

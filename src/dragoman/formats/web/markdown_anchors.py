@@ -17,7 +17,9 @@ from markdown_it import MarkdownIt
 _ANCHORS = re.compile(r'(?:<a id="[^"<>]*"></a>)*(?=\S)')
 _ID = re.compile(r"(?<=\S) \{#[^\s{}]++\}\Z")
 
-_LINK = re.compile(r"""(?:\]\(\s*+<?|\]:\s*+<?|\b(?:href|to)=["'])(?!//)([^\s#:()<>"'\]]*+)#([^\s()<>"']++)""")
+_LINK = re.compile(
+    r"""(?:\]\(\s*+<?|\]:\s*+<?|\b(?:href=|to=|(?:rel)?ref )["'])(?!//)([^\s#:()<>"'\]]*+)#([^\s()<>"']++)"""
+)
 
 
 def links_in(text: str, path: PurePath) -> Iterator[tuple[str, str]]:

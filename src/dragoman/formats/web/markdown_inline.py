@@ -14,6 +14,9 @@ from dragoman.formats.options import Options
 from dragoman.formats.web import html_tree
 from dragoman.formats.web.html_page import Page
 from dragoman.formats.web.html_tree import Element
+from dragoman.formats.web.markdown_html import read_html
+from dragoman.formats.web.markdown_jsx import JsxAttributes, JsxTag
+from dragoman.formats.web.markdown_templates import TemplateTag, TemplateTags
 
 _EMPHASES = ("em", "strong", "s")
 
@@ -23,17 +26,26 @@ class Markup:
     spelling: str
     plain_spelling: str | None = None  # Means the same next to any character, as <em> does and * does not.
     alt: "Inline | None" = None  # An image's description, which stands before its `spelling`.
-    page: Page | None = None  # An HTML tag, whose attributes may be for translating.
+    page: Page | JsxAttributes | None = None  # An HTML or JSX tag, whose attributes may be for translating.
     superscript: bool = False  # Whether it is a note or an exponent depends on the word before it.
+    opens_verbatim: bool = False  # Whether a backslash escapes nothing in the text that it opens, as in a role.
+
+
+SOFT_BREAK, HARD_BREAK = Markup("\n", " "), Markup("  \n", "<br />")
 
 
 class Inline:
-    def __init__(self, tokens: list[Token], options: Options) -> None:
+    def __init__(self, tokens: list[Token], options: Options, tags: TemplateTags) -> None:
+        def spelling(markup: Markup) -> str:
+            """An image has none that a person could tell it by."""
+            return "" if markup.alt else tags.unmasked(markup.spelling)
+
         self.unit = MarkupUnit[Markup](
-            flowing=True, spelling_of=_spelling, text_of_word=lambda markup: html_tree.without_tags(_spelling(markup))
+            flowing=True, spelling_of=spelling, text_of_word=lambda markup: html_tree.without_tags(spelling(markup))
         )
         self.entities: dict[str, str] = {}  # Characters that the author chose to write as &copy; or \$.
-        self._options, self._in_link = options, False
+        self._options, self._tags, self._in_link = options, tags, False
+        self._component_end = -1  # the number of pieces when a shortcode or a JSX component was last closed
         remaining = iter(tokens)
         for token in remaining:
             self._read(token, remaining)
@@ -55,10 +67,12 @@ class Inline:
                 self.entities[token.content] = token.markup
         elif token.type == "softbreak" and self._in_link:  # In a translation it might come to stand against a bracket.
             unit.add_text(" ")
+        elif token.type == "softbreak" and self._component_end == len(unit.pieces):  # Tabs or cards, one to a line.
+            unit.add_break(SOFT_BREAK)
         elif token.type == "softbreak":
-            unit.add_wrap(Markup("\n", " "))
+            unit.add_wrap(SOFT_BREAK)
         elif token.type == "hardbreak":
-            unit.add_break(Markup("  \n", "<br>"))
+            unit.add_break(HARD_BREAK)
         elif token.tag in _EMPHASES and token.nesting == 1:
             unit.open(Markup(token.markup, f"<{token.tag}>"), token.markup)
         elif token.tag in _EMPHASES:
@@ -70,10 +84,19 @@ class Inline:
             unit.open(Markup("["), "[")
         elif token.type == "span_close":
             unit.close(Markup(token.meta["raw"]), "[")
+        elif token.type == "role_open":
+            unit.open(Markup(token.meta["raw"], opens_verbatim=True), "`")
+        elif token.type == "role_close":
+            unit.close(Markup(token.meta["raw"]), "`")
+        elif token.type == "template_tag":
+            self._read_template_tag(token.meta["raw"], token.meta["tag"])
+        elif token.type == "jsx":
+            self._read_jsx(token.meta["raw"], token.meta["tag"], token.meta["start"])
         elif token.type == "link_close":
             unit.close(Markup(_link_target(token)), "[")
         elif token.type == "image":
-            unit.add_tag("word", Markup(_link_target(token), alt=Inline(token.children or [], self._options)))
+            alt = Inline(token.children or [], self._options, self._tags)
+            unit.add_tag("word", Markup(_link_target(token), alt=alt))
         elif token.type == "html_inline":
             self._read_html(token.content)
         elif token.type == "extension_note":
@@ -105,14 +128,35 @@ class Inline:
         self.unit.add_text(plain[2])
         self.unit.close(Markup(plain[3], superscript=True), "sup")
 
+    def _read_template_tag(self, raw: str, tag: TemplateTag) -> None:
+        if tag.kind == "open":
+            self.unit.open(Markup(raw), f"{{{tag.name}")
+        elif tag.kind == "close":
+            self.unit.close(Markup(raw), f"{{{tag.name}")
+            self._component_end = len(self.unit.pieces)
+        else:
+            self.unit.add_tag(tag.kind, Markup(raw))
+
+    def _read_jsx(self, raw: str, tag: JsxTag, offset: int) -> None:
+        markup = Markup(raw, page=JsxAttributes(raw, [(start - offset, end - offset) for start, end in tag.values]))
+        if tag.name == "br" or tag.name in html_tree.BLOCKS:
+            self.unit.add_break(markup)
+        elif tag.nesting == 0:
+            self.unit.add_tag("word", markup)
+        elif tag.nesting == 1:
+            self.unit.open(markup, tag.name)
+        else:
+            self.unit.close(markup, tag.name)
+            self._component_end = len(self.unit.pieces) if tag.name[:1].isupper() else -1
+
     def _read_html(self, raw: str) -> None:
         if closing := re.fullmatch(r"</([\w-]+)\s*>", raw):
             self.unit.close(Markup(raw), closing[1].lower())
             return
-        root = html_tree.parse(raw, self._options, fragment=True)
-        element = root.children[0]
+        page = read_html(raw, self._options, self._tags)
+        element = page.root.children[0]
         assert isinstance(element, Element)
-        markup = Markup(raw, page=Page(root, self._options))
+        markup = Markup(raw, page=page)
         if element.name == "br":
             self.unit.add_break(markup)
         elif element.name == "img" or not element.translates(True):
@@ -121,11 +165,6 @@ class Inline:
             self.unit.add_tag("mark", markup)
         else:
             self.unit.open(markup, element.name)
-
-
-def _spelling(markup: Markup) -> str:
-    """An image has none that a person could tell it by."""
-    return "" if markup.alt else markup.spelling
 
 
 def _link_target(token: Token) -> str:

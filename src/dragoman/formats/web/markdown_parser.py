@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
+from typing import Literal
 
 from markdown_it import MarkdownIt, rules_inline
+from markdown_it.parser_block import RuleFuncBlockType
+from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -11,17 +15,20 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from dragoman.formats.limits import has_too_many_signs
 from dragoman.formats.note_marks import is_note
-from dragoman.formats.web import markdown_blocks
+from dragoman.formats.web import markdown_blocks, markdown_mdx, markdown_myst
 from dragoman.formats.web.html_tree import UNTOUCHED
+from dragoman.formats.web.markdown_blocks import INTERRUPTS
+from dragoman.formats.web.markdown_templates import STAND_IN, TemplateTags
 
 MAX_NESTING = 100
 _LONGEST_UNTOUCHED = 5_000  # Characters. Without a bound, many unclosed tags would take quadratic time.
 
 InlineRule = Callable[[StateInline, bool], bool]
+Dialect = Literal["markdown", "myst", "mdx", "mdx in .md"]
 
 
 class TooManySignsError(Exception):
-    """Its argument is the line."""
+    """Its argument is the index of the line."""
 
 
 _ATTRIBUTE = r"""(?:[\#.][^\s{}]++|[\w:-]++=(?:"[^"\n]{0,500}"|'[^'\n]{0,500}'|[^\s{}]++))"""
@@ -37,10 +44,8 @@ _EXTENSION = re.compile(
     r"""
       | (?P<note> \[\^[^\]\s]{1,99}\] )
       | (?P<mark> \A\[[ xX]\](?=\s)                         # a task's box
-                | \{:?\ ?[\#.][^{}\n]{1,200}\}              # attributes amid the text
-                | \{%.{1,500}?%\} )                         # a template's statement
-      | (?P<word> \{\{.{1,500}?\}\}                         # a template's variable
-                | \[\[[^\[\]\n]{1,200}\]\](?![(\[])         # a wiki link
+                | \{:?\ ?[\#.][^{}\n]{1,200}\} )            # attributes amid the text
+      | (?P<word> \[\[[^\[\]\n]{1,200}\]\](?![(\[])         # a wiki link
                 | (?<!\w):[a-z][a-z0-9_+-]{1,40}:(?!\w)     # an emoji's name
                 | \$\$[^$]{1,2000}\$\$ | \$(?!\s)[^$\n`]{1,500}(?<!\s)\$(?!\d) )  # mathematics""",
     re.VERBOSE,
@@ -51,22 +56,48 @@ _UNTOUCHED_START = re.compile(
 )
 
 
-def make_parser() -> MarkdownIt:
+def make_parser(dialect: Dialect, tags: TemplateTags) -> MarkdownIt:
+    """A parser for text that `tags` has masked. What cannot be mistaken for prose is known in every dialect."""
     parser = MarkdownIt("commonmark", {"maxNesting": MAX_NESTING}).enable(["table", "strikethrough"])
     parser.use(footnote_plugin, inline=False, move_to_end=False)
     parser.use(dollarmath_plugin, allow_blank_lines=False)
     parser.disable(["footnote_ref", "math_inline", "text_join"])
-    for rule in markdown_blocks.container, markdown_blocks.directive, markdown_blocks.definition:
-        parser.block.ruler.before("table", rule.__name__, rule, {"alt": ["paragraph", "reference", "blockquote"]})
+    parser.block.ruler.before("table", "statement", markdown_mdx.statement)
+    parser.block.ruler.before("table", "extension", _block_extensions(dialect, tags), {"alt": INTERRUPTS})
     parser.block.ruler.before("paragraph", "term", markdown_blocks.term)
     parser.core.ruler.before("inline", "check_signs", _check_signs)
     parser.inline.ruler.after("link", "span", _span)
     parser.inline.ruler.before("link", "extension", _remembering(_extension))
+    parser.inline.ruler.before("extension", "role", markdown_myst.role)
+    if tags.by_stand_in:
+        parser.inline.ruler.before("escape", "template_tag", partial(_template_tag, tags=tags))
     parser.inline.ruler.at("backticks", _remembering(rules_inline.backtick))
     parser.inline.ruler.at("html_inline", _html)
     for name in ("link", "image", "autolink"):
         parser.inline.ruler.at(name, _remembering(getattr(rules_inline, name)))
+    if dialect in ("mdx", "mdx in .md"):
+        markdown_mdx.use_mdx(parser, has_indented_code=dialect != "mdx")
     return parser
+
+
+def _block_extensions(dialect: Dialect, tags: TemplateTags) -> RuleFuncBlockType:
+    """One rule for them all, which picks by a line's first character, since it is tried on every line."""
+    fields = [markdown_myst.field] if dialect == "myst" else []
+    rules: dict[str, list[RuleFuncBlockType]] = {
+        **{sign: [markdown_blocks.container] for sign in "=!?"},
+        **{sign: [markdown_blocks.keyword_line] for sign in "/*-[(+"},
+        **{sign: [markdown_myst.directive] for sign in "`~"},
+        ":": [markdown_myst.directive, markdown_blocks.keyword_line, markdown_blocks.definition, *fields],
+        "%": [partial(markdown_myst.comment, in_myst=dialect == "myst")],
+        "{": [partial(markdown_blocks.template_line, tags=tags)],
+    }
+
+    def extension(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+        start = state.bMarks[line] + state.tShift[line]
+        fitting = rules.get(state.src[start : start + 1])
+        return fitting is not None and any(rule(state, line, end_line, silent) for rule in fitting)
+
+    return extension
 
 
 def _label_of(superscript: str) -> str:
@@ -103,6 +134,17 @@ def _extension(state: StateInline, silent: bool) -> bool:
     return True
 
 
+def _template_tag(state: StateInline, silent: bool, *, tags: TemplateTags) -> bool:
+    """A tag's stand-in. A backslash before it is kept with it, lest it be read as escaping the stand-in's brace."""
+    match = STAND_IN.match(state.src, state.pos + (state.src[state.pos] == "\\"), state.posMax)
+    if match is None or (tag := tags.by_stand_in.get(match[0])) is None:
+        return False
+    if not silent:
+        state.push("template_tag", "", 0).meta = {"raw": state.src[state.pos : match.end()], "tag": tag}
+    state.pos = match.end()
+    return True
+
+
 def _html(state: StateInline, silent: bool) -> bool:
     """An HTML tag. An element whose text is not for translating becomes one token, from its start to its end."""
     start = state.pos
@@ -134,4 +176,4 @@ def _check_signs(state: StateCore) -> None:
     """Runs before the inline rules, which take long over a great many brackets or asterisks."""
     for token in state.tokens:
         if token.type == "inline" and token.map and has_too_many_signs(token.content):
-            raise TooManySignsError(token.map[0] + 1)
+            raise TooManySignsError(token.map[0])

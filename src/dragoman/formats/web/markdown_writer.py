@@ -9,42 +9,52 @@ from collections.abc import Callable, Iterator
 
 from dragoman.content import Code, Pieces
 from dragoman.content.serialiser import spell
-from dragoman.formats.pieces import joined, text_of
-from dragoman.formats.web.markdown_inline import Inline, Markup
+from dragoman.formats.pieces import joined
+from dragoman.formats.web.markdown_inline import HARD_BREAK, SOFT_BREAK, Inline, Markup
 
 _SPECIAL = re.compile(
-    r"[\\`*\[\]<~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|\{(?=[{%#.: ])|:(?=[a-z][\w+-]*:)|[!{:]\Z|#(?=#*\s*\Z)"
+    r"[\\`*\[\]<~$]|(?<![^\W_])_|_(?![^\W_])|&(?=#?\w+;)|:(?=[a-z][\w+-]*:)|[!{}:]\Z|#(?=#*\s*\Z)"
+    r"|\{(?=[#.: ])|(?<=\{)[{%#]"  # A template engine knows no backslash, so that goes inside its sign: {\{.
 )
 _ALWAYS_SPECIAL = re.compile(r"<(?=[A-Za-z/!?])")  # Other dialects find HTML where CommonMark does not.
-_STARTS_BLOCK = re.compile(r"(?m)^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>=]|[-+*~:](?:\s|$)|--|::|///|!!!|\?\?\?|___))")
+_STARTS_BLOCK = re.compile(r"(?m)^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>=%]|[-+*~:](?:\s|$)|--|::|///|!!!|\?\?\?|___))")
+_STARTS_STATEMENT = re.compile(r"\A[ie](?=(?<=i)mport\b|(?<=e)xport\b)")
+_MDX_ESCAPES = {sign: f"\\{sign}" for sign in "{}<"}
 
 
-def write(inline: Inline, read_back: Callable[[str], Inline | None], *, starts_line: bool) -> str | None:
+def write(inline: Inline, read_back: Callable[[str], Inline | None], *, starts_line: bool, is_mdx: bool) -> str | None:
     """None if Markdown has no way to say it."""
+    always = _MDX_ESCAPES if is_mdx else {}
     for escaped, plain in (False, False), (True, False), (False, True), (True, True):
-        pieces = list(_pieces(inline, escaped, plain))
+        pieces = list(_pieces(inline, always, escaped, plain))
         text = "".join(spelt for spelt, _ in pieces).strip(" ")
         if starts_line:
             text = _STARTS_BLOCK.sub(r"\g<0>\\", text)
+        if starts_line and (is_mdx or escaped):  # MDX takes any paragraph that starts with `import` for code.
+            text = _STARTS_STATEMENT.sub(lambda letter: f"&#{ord(letter[0])};", text)
         found = read_back(text)
         if found and _squeezed(_meaning(found)) == _squeezed("".join(meant for _, meant in pieces)):
             return text
     return None
 
 
-def _pieces(inline: Inline, escaped: bool, plain: bool) -> Iterator[tuple[str, str]]:
+def _pieces(inline: Inline, always: dict[str, str], escaped: bool, plain: bool) -> Iterator[tuple[str, str]]:
     """Each piece as it is spelt, and as `_meaning` should find it again."""
-    passage = inline.unit.without_spaces_at_breaks(_spaces_outside_pairs(inline.unit.translation))
+    passage = inline.unit.without_spaces_at_breaks(_spaces_outside_pairs(inline))
+    verbatim: Code | None = None  # the code that ends the text in which nothing can be escaped
     for previous, item in zip(["", *passage], passage, strict=False):
         if isinstance(item, str):
-            yield _escape(item, inline.entities, escaped), item
+            spelt = _without_role_signs(item) if verbatim else _escape(item, always | inline.entities, escaped)
+            yield spelt, spelt if verbatim else item
             continue
         markup = inline.unit.markup[item]
+        if markup.opens_verbatim or item == verbatim:
+            verbatim = Code("close", item.key) if markup.opens_verbatim else None
         if plain and item.kind == "word" and isinstance(previous, Code) and previous.kind == "word":
             yield " ", " "  # Two code spans that touch are read as one.
         if markup.alt:
             yield "![", "\0!["
-            yield from _pieces(markup.alt, escaped, plain)
+            yield from _pieces(markup.alt, always, escaped, plain)
         spelling = markup.page.write() if markup.page else (plain and markup.plain_spelling) or markup.spelling
         yield spelling, _sign(item, markup, spelling)
 
@@ -76,22 +86,32 @@ def _escape(text: str, entities: dict[str, str], everything: bool) -> str:
     return re.sub(pattern, lambda match: entities.get(match[0], f"\\{match[0]}"), re.sub(r"[\t\n\r\f]", " ", text))
 
 
-def _spaces_outside_pairs(passage: Pieces) -> Pieces:
-    """`*word *` is no emphasis, and `*word* ` is."""
+def _without_role_signs(title: str) -> str:
+    return title.translate(str.maketrans("`<>\n", "'‹› "))
+
+
+def _spaces_outside_pairs(inline: Inline) -> Pieces:
+    """`*word *` is no emphasis, and `*word* ` is. A line break at the edge of a pair moves out as a space does."""
+
+    def is_break(item: str | Code) -> bool:
+        return isinstance(item, Code) and inline.unit.markup[item] in (SOFT_BREAK, HARD_BREAK)
+
     moved: Pieces = []
-    for item in passage:
-        if isinstance(item, str):
+    for item in inline.unit.translation:
+        if isinstance(item, str) or is_break(item):
             start = len(moved)
             while start and isinstance(tag := moved[start - 1], Code) and tag.kind == "open":
                 start -= 1
-            moved.insert(start, item[: len(item) - len(item.lstrip())])
-            moved += joined([item.lstrip()])
+            words = item.lstrip() if isinstance(item, str) else ""
+            moved.insert(start, item.removesuffix(words) if isinstance(item, str) else item)
+            moved += joined([words])
         elif item.kind == "close":
             start = len(moved)
-            while start and isinstance(moved[start - 1], str):
+            while start and (is_break(last := moved[start - 1]) or (isinstance(last, str) and not last.strip())):
                 start -= 1
-            text = text_of(moved[start:])
-            moved[start:] = [text.rstrip(), item, text[len(text.rstrip()) :]]
+            if start and isinstance(text := moved[start - 1], str):
+                moved[start - 1 : start] = [text.rstrip(), text[len(text.rstrip()) :]]
+            moved.insert(start, item)
         else:
             moved.append(item)
     return joined(moved)
