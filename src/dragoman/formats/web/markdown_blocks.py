@@ -104,12 +104,14 @@ def definition(state: StateBlock, line: int, end_line: int, silent: bool, sign: 
         return False
     if silent:
         return True
-    outer = state.blkIndent, state.tShift[line], state.sCount[line]
+    outer = state.blkIndent, state.bMarks[line], state.tShift[line], state.sCount[line]
     state.push("dd_open", "dd", 1).map = [line, line + 1]
-    state.tShift[line] += marker.end()
+    # The parser takes no more than the indent from a line, so the start of a longer marker is put out of its sight.
+    state.bMarks[line] += max(marker.end() - INDENT, 0)
+    state.tShift[line] += min(marker.end(), INDENT)
     state.blkIndent = state.sCount[line] = state.sCount[line] + min(len(marker[0].expandtabs(INDENT)), INDENT)
     state.md.block.tokenize(state, line, end_line)
-    state.blkIndent, state.tShift[line], state.sCount[line] = outer
+    state.blkIndent, state.bMarks[line], state.tShift[line], state.sCount[line] = outer
     state.push("dd_close", "dd", -1)
     state.line = max(state.line, line + 1)
     return True

@@ -34,7 +34,7 @@ _IMPORT = re.compile(
 _EXPORT = re.compile(
     r"""export\s++(?: (?:const|let|var)\s++(?:[\w$]++\s*+[=:]|[{\[]) | \{ | \*\s++(?:from|as)\s
                     | (?:default\s++)?(?:(?:async\s++)?function[\s*]*+[\w$]*+\s*+\( | class\s.{0,200}\{)
-                    | default\s++(?:[({\[<"'`]|async\s*+\(|[\w$.]++(?:\(|\s*+=>|;?\ *+$)) )""",
+                    | default\s++(?:[({\[<"'`]|async\s*+\(|[\w$.]++(?:\(|\s*+=>|;)|[a-z]*+[A-Z]\w*+$) )""",
     re.VERBOSE | re.M,
 )
 # A sentence, a heading or the next export, which ends an export even if its brackets were miscounted.
@@ -108,7 +108,7 @@ def read_tag(text: str, start: int, limit: int) -> JsxTag | None:
     if not (opening := _TAG_START.match(text, start, limit)):
         return None
     position: int | None = opening.end()
-    values = []
+    values: list[Span] = []
     while position and (attribute := _ATTRIBUTE.match(text, position, limit)):
         if attribute["end"]:
             nesting = -1 if opening["slash"] else 0 if "/" in attribute["end"] else 1

@@ -76,6 +76,24 @@ def directive(state: StateBlock, line: int, end_line: int, silent: bool) -> bool
     return True
 
 
+def glossary(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """`{.glossary}`, which makes a glossary of the list of definitions under it."""
+    if silent or text_of_line(state, line).rstrip() != "{.glossary}":
+        return False
+    indent, end = state.sCount[line], line + 1
+    while end < end_line and (
+        state.isEmpty(end)
+        or state.sCount[end] > indent
+        or any(text_of_line(state, row).startswith(": ") for row in (end, end + 1))
+    ):
+        end += 1
+    state.push("container_open", "div", 1).map = [line, end]
+    _read_glossary(state, line + 1, end, indent)
+    state.push("container_close", "div", -1)
+    state.line = end
+    return True
+
+
 def comment(state: StateBlock, line: int, end_line: int, silent: bool, *, in_myst: bool) -> bool:
     """`% A comment`. In a file with no other sign of MyST, `%PATH%` or the end of `50 %` may start a line of prose."""
     start = state.bMarks[line] + state.tShift[line]

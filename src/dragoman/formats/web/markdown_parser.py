@@ -15,9 +15,9 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from dragoman.formats.limits import has_too_many_signs
 from dragoman.formats.note_marks import is_note
-from dragoman.formats.web import markdown_blocks, markdown_mdx, markdown_myst
+from dragoman.formats.web import markdown_blocks, markdown_maths, markdown_mdx, markdown_myst
 from dragoman.formats.web.html_tree import UNTOUCHED
-from dragoman.formats.web.markdown_blocks import INTERRUPTS
+from dragoman.formats.web.markdown_blocks import INTERRUPTS, text_of_line
 from dragoman.formats.web.markdown_templates import STAND_IN, TemplateTags
 
 MAX_NESTING = 100
@@ -46,8 +46,8 @@ _EXTENSION = re.compile(
       | (?P<mark> \A\[[ xX]\](?=\s)                         # a task's box
                 | \{:?\ ?[\#.][^{}\n]{1,200}\} )            # attributes amid the text
       | (?P<word> \[\[[^\[\]\n]{1,200}\]\](?![(\[])         # a wiki link
-                | (?<!\w):[a-z][a-z0-9_+-]{1,40}:(?!\w)     # an emoji's name
-                | \$\$[^$]{1,2000}\$\$ | \$(?!\s)[^$\n`]{1,500}(?<!\s)\$(?!\d) )  # mathematics""",
+                | (?<!\w):(?:[a-z][a-z0-9_+-]{1,40}|x):(?!\w)  # an emoji's name
+                | \$\$[^$]{1,2000}\$\$ | \$(?!\s)(?:[^$`\\]|\\.){1,500}+(?<!\s)\$(?!\d) )  # mathematics""",
     re.VERBOSE,
 )
 _UNTOUCHED_START = re.compile(
@@ -69,6 +69,7 @@ def make_parser(dialect: Dialect, tags: TemplateTags) -> MarkdownIt:
     parser.inline.ruler.after("link", "span", _span)
     parser.inline.ruler.before("link", "extension", _remembering(_extension))
     parser.inline.ruler.before("extension", "role", markdown_myst.role)
+    parser.inline.ruler.before("escape", "formula", markdown_maths.formula)
     if tags.by_stand_in:
         parser.inline.ruler.before("escape", "template_tag", partial(_template_tag, tags=tags))
     parser.inline.ruler.at("backticks", _remembering(rules_inline.backtick))
@@ -89,7 +90,8 @@ def _block_extensions(dialect: Dialect, tags: TemplateTags) -> RuleFuncBlockType
         **{sign: [markdown_myst.directive] for sign in "`~"},
         ":": [markdown_myst.directive, markdown_blocks.keyword_line, markdown_blocks.definition, *fields],
         "%": [partial(markdown_myst.comment, in_myst=dialect == "myst")],
-        "{": [partial(markdown_blocks.template_line, tags=tags)],
+        "{": [partial(markdown_blocks.template_line, tags=tags), markdown_myst.glossary, _block_attributes],
+        "\\": [markdown_maths.display],
     }
 
     def extension(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
@@ -98,6 +100,12 @@ def _block_extensions(dialect: Dialect, tags: TemplateTags) -> RuleFuncBlockType
         return fitting is not None and any(rule(state, line, end_line, silent) for rule in fitting)
 
     return extension
+
+
+def _block_attributes(state: StateBlock, line: int, end_line: int, silent: bool) -> bool:
+    """`{.class}` under a quote or a list describes all of it, so it is no lazy line of the last paragraph there."""
+    is_outside = state.parentType == "blockquote" or state.sCount[line] < state.blkIndent
+    return silent and is_outside and bool(re.fullmatch(_ATTRIBUTES, text_of_line(state, line).rstrip(), re.VERBOSE))
 
 
 def _label_of(superscript: str) -> str:

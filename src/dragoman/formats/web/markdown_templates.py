@@ -55,7 +55,8 @@ class TemplateTags:
         """The text with a stand-in for each tag."""
         if "{" not in text:
             return text
-        parts, position = [], 0
+        parts: list[str] = []
+        position = 0
         for start, tag in self._find(text):
             stand_in = self._stand_ins.setdefault(tag, f"{{\uffff{len(self._stand_ins)}}}")
             self.by_stand_in[stand_in] = tag

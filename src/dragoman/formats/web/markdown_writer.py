@@ -17,7 +17,7 @@ _SPECIAL = re.compile(
     r"|\{(?=[#.: ])|(?<=\{)[{%#]"  # A template engine knows no backslash, so that goes inside its sign: {\{.
 )
 _ALWAYS_SPECIAL = re.compile(r"<(?=[A-Za-z/!?])")  # Other dialects find HTML where CommonMark does not.
-_STARTS_BLOCK = re.compile(r"(?m)^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>=%]|[-+*~:](?:\s|$)|--|::|///|!!!|\?\?\?|___))")
+_STARTS_BLOCK = re.compile(r"(?m)^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>=]|[-+*~:](?:\s|$)|--|::|///|!!!|\?\?\?|___))")
 _STARTS_STATEMENT = re.compile(r"\A[ie](?=(?<=i)mport\b|(?<=e)xport\b)")
 _MDX_ESCAPES = {sign: f"\\{sign}" for sign in "{}<"}
 
@@ -30,6 +30,8 @@ def write(inline: Inline, read_back: Callable[[str], Inline | None], *, starts_l
         text = "".join(spelt for spelt, _ in pieces).strip(" ")
         if starts_line:
             text = _STARTS_BLOCK.sub(r"\g<0>\\", text)
+        if starts_line and escaped:  # MyST's comment
+            text = re.sub("(?m)^%", "&#37;", text)
         if starts_line and (is_mdx or escaped):  # MDX takes any paragraph that starts with `import` for code.
             text = _STARTS_STATEMENT.sub(lambda letter: f"&#{ord(letter[0])};", text)
         found = read_back(text)
