@@ -26,7 +26,8 @@ _ALONE = re.compile(
                     | .* )""",
     re.VERBOSE,
 )
-_ESCAPES = {"bracketed": {"[": "\\[", "]": "\\]"}, "quoted": {'"': "&quot;"}}
+_BRACKETS = {"[": "\\[", "]": "\\]"}  # Docusaurus puts a title in brackets if its author has not.
+_ESCAPES = {"bracketed": _BRACKETS, "words": _BRACKETS, "quoted": {'"': "&quot;"}}
 _ADMONITION = re.compile(r"(?i)note|tip|info|warning|danger|caution|important|details|hint|success|error|example")
 _PARAMETERS = re.compile(r"""[^A-Z\x80-\U0010ffff].*|.*\w=["'\w].*""")  # as in `::: grid 2` or `::: zone pivot="a"`
 _MKDOCSTRINGS_OPTIONS = re.compile(r"(?:handler|options|selection|rendering):")

@@ -19,6 +19,7 @@ from dragoman.formats.web.markdown_jsx import JsxAttributes, JsxTag
 from dragoman.formats.web.markdown_templates import TemplateTag, TemplateTags
 
 _EMPHASES = ("em", "strong", "s")
+_KEPT_ESCAPES = ("\\$", "\\{", "\\}", "\\<")  # A site may need them for its mathematics, or because it reads MDX.
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,9 @@ class Inline:
             self._in_link = token.type == "link_open"
         if token.type in ("text", "text_special"):
             unit.add_text(token.content)
-            if token.markup == "\\$" or (token.info == "entity" and not re.search(r"[\w \t\n\r\f]", token.content)):
+            if token.markup in _KEPT_ESCAPES or (
+                token.info == "entity" and not re.search(r"[\w \t\n\r\f]", token.content)
+            ):
                 self.entities[token.content] = token.markup
         elif token.type == "softbreak" and self._in_link:  # In a translation it might come to stand against a bracket.
             unit.add_text(" ")

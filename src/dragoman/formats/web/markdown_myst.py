@@ -40,7 +40,7 @@ _FIELD = re.compile(r":\w[^:`]*+:[ \t]++(?=\S)")
 _ROLE = re.compile(r"\{(?P<name>[\w:+.-]++)\}(?P<ticks>`++)(?P<content>.{1,2000}?)(?<!`)(?P=ticks)(?!`)", re.S)
 _REFERENCE = re.compile(r"(?:.*:)?(?:ref|numref|doc|term|any|download)|external(?:\+[\w-]+)?|button")
 _TITLED = re.compile(r"(?P<title>[^<>`]*[^<>`\s])\s*+<[^<>]++>")
-_ONLY_IN_MYST = re.compile(r"(?:```|:::)\{[a-z-]{4,}\}|\{[a-z:]++\}`|\)=\n")
+_ONLY_IN_MYST = re.compile(r"(?:```|:::)\{[a-z-]{4,}\}|\{[a-z:]++\}`|^\([^()\n]++\)=$", re.M)
 
 
 def is_myst(text: str) -> bool:

@@ -24,10 +24,11 @@ _MDX_ESCAPES = {sign: f"\\{sign}" for sign in "{}<"}
 
 def write(inline: Inline, read_back: Callable[[str], Inline | None], *, starts_line: bool, is_mdx: bool) -> str | None:
     """None if Markdown has no way to say it."""
-    always = _MDX_ESCAPES if is_mdx else {}
+    # Nothing in a .md file may show that its site reads it as MDX, so a brace that the source lacks is escaped too.
+    always = _MDX_ESCAPES if is_mdx else {} if "{" in inline.unit.text else {"{": "\\{"}
     for escaped, plain in (False, False), (True, False), (False, True), (True, True):
         pieces = list(_pieces(inline, always, escaped, plain))
-        text = "".join(spelt for spelt, _ in pieces).strip(" ")
+        text = "".join(spelt for spelt, _ in pieces).strip(" \n")
         if starts_line:
             text = _STARTS_BLOCK.sub(r"\g<0>\\", text)
         if starts_line and escaped:  # MyST's comment
