@@ -1,7 +1,7 @@
 """Markdown and MDX. Only the words of paragraphs, headings, cells and HTML are replaced; the rest is not rewritten."""
 
 import re
-from collections import ChainMap
+from collections import ChainMap, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
@@ -83,6 +83,7 @@ class _MarkdownPage:
         self.text = text[:body] + self.tags.masked(text[body:])
         self.parser = make_parser(dialect, self.tags)
         self.definitions: dict[str, Any] = {}
+        self.sound_shapes: defaultdict[str, set[markdown_writer.Shape]] = defaultdict(set)  # by the kind of place
         lines = self.text.split("\n")
         self.line_starts = [0, *accumulate(len(line) + 1 for line in lines)]
         self.line_numbers = list(accumulate((self.tags.unmasked(line).count("\n") + 1 for line in lines), initial=1))
@@ -205,7 +206,8 @@ class _MarkdownPage:
     def _write(self, block: MarkdownBlock) -> str:
         if (target := block.string.written()) == block.string.source:
             return self.text[block.start : block.end]
-        return self.tags.masked(target).replace("\n", "\n" + re.sub(r"[^>\t]", " ", block.margin))
+        margin = re.sub(r"[^>\t]", " ", block.margin) if "\n" in target else ""
+        return self.tags.masked(target).replace("\n", "\n" + margin)
 
     def _spell(self, block: MarkdownBlock) -> str:
         if not any(unit.changed for unit in block.content.units):
@@ -236,7 +238,9 @@ class _MarkdownPage:
             fits = len(tokens) == 3 and tokens[0].type == ("paragraph_open" if setting == "{}" else "heading_open")
             return self._inline(tokens[1].children) if fits else None
 
-        text = markdown_writer.write(inline, read_back, starts_line=starts_line, is_mdx=self.is_mdx)
+        text = markdown_writer.write(
+            inline, read_back, self.sound_shapes[setting], starts_line=starts_line, is_mdx=self.is_mdx
+        )
         if text is None or not in_cell:
             return text
         # A table takes one backslash from each pipe before the cell is read, even in code.

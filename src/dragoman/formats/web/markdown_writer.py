@@ -20,10 +20,16 @@ _ALWAYS_SPECIAL = re.compile(r"<(?=[A-Za-z/!?])")  # Other dialects find HTML wh
 _STARTS_BLOCK = re.compile(r"(?m)^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>=]|[-+*~:](?:\s|$)|--|::|///|!!!|\?\?\?|___))")
 _STARTS_STATEMENT = re.compile(r"\A[ie](?=(?<=i)mport\b|(?<=e)xport\b)")
 _MDX_ESCAPES = {sign: f"\\{sign}" for sign in "{}<"}
+_PLAIN_TEXT = re.compile(r"(?:[^\W_]|[ ,.;?'’-])*+")
+_WORDS = re.compile(r"[^\W\d_](?:[ ,.;?'’-]*+[^\W_]++)*+")
+
+Shape = tuple[str, ...]
 
 
-def write(inline: Inline, read_back: Callable[[str], Inline | None], *, starts_line: bool, is_mdx: bool) -> str | None:
-    """None if Markdown has no way to say it."""
+def write(
+    inline: Inline, read_back: Callable[[str], Inline | None], sound: set[Shape], *, starts_line: bool, is_mdx: bool
+) -> str | None:
+    """None if Markdown has no way to say it. A shape in `sound` was read back before, and need not be again."""
     # Nothing in a .md file may show that its site reads it as MDX, so a brace that the source lacks is escaped too.
     always = _MDX_ESCAPES if is_mdx else {} if "{" in inline.unit.text else {"{": "\\{"}
     for escaped, plain in (False, False), (True, False), (False, True), (True, True):
@@ -35,10 +41,21 @@ def write(inline: Inline, read_back: Callable[[str], Inline | None], *, starts_l
             text = re.sub("(?m)^%", "&#37;", text)
         if starts_line and (is_mdx or escaped):  # MDX takes any paragraph that starts with `import` for code.
             text = _STARTS_STATEMENT.sub(lambda letter: f"&#{ord(letter[0])};", text)
+        shape = None if escaped or plain or _STARTS_STATEMENT.match(text) else _shape(pieces)
+        if shape in sound:
+            return text
         found = read_back(text)
         if found and _squeezed(_meaning(found)) == _squeezed("".join(meant for _, meant in pieces)):
+            sound.update([shape] if shape else [])
             return text
     return None
+
+
+def _shape(pieces: list[tuple[str, str]]) -> Shape | None:
+    """The passage with one letter for each run of words. None if it has signs whose meaning may depend on the words."""
+    if any(spelt == meant and not _PLAIN_TEXT.fullmatch(spelt) for spelt, meant in pieces):
+        return None
+    return tuple(_WORDS.sub("a", spelt) if spelt == meant else spelt + meant for spelt, meant in pieces)
 
 
 def _pieces(inline: Inline, always: dict[str, str], escaped: bool, plain: bool) -> Iterator[tuple[str, str]]:
