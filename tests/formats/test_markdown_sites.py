@@ -102,7 +102,7 @@ def test_a_project_reads_back_the_strings_that_it_wrote(suffix, page):
 @pytest.mark.parametrize(
     ("suffix", "source", "translation", "expected"),
     [
-        (".mdx", "a", "{b} < c", "\\{b\\} \\< c"),
+        (".mdx", "a", "{b} < c", "\\{b} \\< c"),
         (".mdx", "a", "import b", "&#105;mport b"),
         (".md", "a", "import b", "import b"),
         (".md", "a", "import b from 'c'", "&#105;mport b from 'c'"),

@@ -19,7 +19,6 @@ _SPECIAL = re.compile(
 _ALWAYS_SPECIAL = re.compile(r"<(?=[A-Za-z/!?])")  # Other dialects find HTML where CommonMark does not.
 _STARTS_BLOCK = re.compile(r"(?m)^(?:\d{1,9}(?=[.)](?:\s|$))|(?=[#>=]|[-+*~:](?:\s|$)|--|::|///|!!!|\?\?\?|___))")
 _STARTS_STATEMENT = re.compile(r"\A[ie](?=(?<=i)mport\b|(?<=e)xport\b)")
-_MDX_ESCAPES = {sign: f"\\{sign}" for sign in "{}<"}
 _PLAIN_TEXT = re.compile(r"(?:[^\W_]|[ ,.;?'’-])*+")
 _WORDS = re.compile(r"[^\W\d_](?:[ ,.;?'’-]*+[^\W_]++)*+")
 
@@ -30,8 +29,8 @@ def write(
     inline: Inline, read_back: Callable[[str], Inline | None], sound: set[Shape], *, starts_line: bool, is_mdx: bool
 ) -> str | None:
     """None if Markdown has no way to say it. A shape in `sound` was read back before, and need not be again."""
-    # Nothing in a .md file may show that its site reads it as MDX, so a brace that the source lacks is escaped too.
-    always = _MDX_ESCAPES if is_mdx else {} if "{" in inline.unit.text else {"{": "\\{"}
+    # Nothing in a .md file may show that its site reads it as MDX, so a sign that the source lacks is escaped too.
+    always = {sign: f"\\{sign}" for sign in "{<" if is_mdx or sign not in inline.unit.text}
     for escaped, plain in (False, False), (True, False), (False, True), (True, True):
         pieces = list(_pieces(inline, always, escaped, plain))
         text = "".join(spelt for spelt, _ in pieces).strip(" \n")
