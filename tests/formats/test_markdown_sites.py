@@ -17,6 +17,7 @@ TEMPLATES = [
     "{{< highlight go >}}\nfor a in b\n\n- c\n{{< /highlight >}}\nWORDS",
     "{{% mermaid %}}\na --> b\n{{% /mermaid %}}\n\nWORDS {{< katex >}}a + b{{</ katex >}} MORE",
     "{{</* code-toggle */>}}\na: b\n{{</* /code-toggle */>}}",
+    "{{< highlight md >}}\na\n{{</* highlight */>}}b{{</* /highlight */>}}\n{{< /highlight >}}",
     "{{< code file=a />}}\n\nWORDS\n\n{{< code >}}\n\nMORE\n\n{{< code >}}\na\n{{< /code >}}",
     "{%- highlight ruby -%}\na\n{%- endhighlight -%}\n\n{% codeblock %}a{% endcodeblock %}",
     "WORDS {% comment %} a\n\nb {% endcomment %} MORE {# a #}",
@@ -39,7 +40,7 @@ ADMONITIONS = [
     '::: a.b\n  options:\n    c: d\n\n::: a\n\n::: zone pivot="a"\n\n::: grid two\n\nWORDS',
 ]
 MYST = [
-    '(a-b)=\n# WORDS\n% a b\nMORE\n\n+++ {"a": 1}\n\n%a\n:param a: WORDS',
+    '(a-b)=\n# WORDS\n% a b\nMORE\n\n+++ {"a": 1}\n\n%a\n:param a: WORDS\n:type a: int\n:returns:\n  MORE',
     "% a b\n\nWORDS 50\n% MORE\n\n%PATH% WORDS",
     "WORDS {ref}`A TITLE <a-b>`, {doc}`a`, {py:class}`a <b>` AND {term}`a b`",
     "```{note} TITLE\n:class: a\n:name: b\n  c\n\nWORDS\n```\nMORE",

@@ -27,7 +27,7 @@ _TITLE = re.compile(r"csv-table|contents")
 _CODE = re.compile(
     r"""(?:source)?code(?:-block|-cell)? | (?:literal)?include | parsed-literal | toctree | math | eval-rst | raw
       | mermaid | graphviz | uml | doctest | test(?:code|output|setup) | ipython | jupyter-execute | auto[\w-]+
-      | index | meta | productionlist | bibliography | csv-table | contents | glue:\w+""",
+      | line-block | index | meta | productionlist | bibliography | csv-table | contents | glue:\w+""",
     re.VERBOSE,
 )
 
@@ -36,7 +36,7 @@ _OPENING = re.compile(
     r"(?P<argument>(?P<first>\S*+)\s*+(?P<rest>.*))"
 )
 _OPTION = re.compile(r":[\w-]++:(?:\s|$)")
-_FIELD = re.compile(r":\w[^:`]*+:[ \t]++(?=\S)")
+_FIELD = re.compile(r":(?:r|var)?type\b[^:`]*+:.*|:\w[^:`]*+:(?:[ \t]++|$)")  # Of a type's field, all is the marker.
 _ROLE = re.compile(r"\{(?P<name>[\w:+.-]++)\}(?P<ticks>`++)(?P<content>.{1,2000}?)(?<!`)(?P=ticks)(?!`)", re.S)
 _REFERENCE = re.compile(r"(?:.*:)?(?:ref|numref|doc|term|any|download)|external(?:\+[\w-]+)?|button")
 _TITLED = re.compile(r"(?P<title>[^<>`]*[^<>`\s])\s*+<[^<>]++>")

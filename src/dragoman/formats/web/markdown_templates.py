@@ -5,8 +5,10 @@ pipes, or the spaces that a link's address cannot have. Here, likewise, each is 
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from operator import itemgetter
 from typing import Literal
 
 STAND_IN = re.compile("(\\{\uffff\\d+\\})")  # U+FFFF is no character, so a text has none of these.
@@ -80,22 +82,21 @@ class TemplateTags:
     def _find(self, text: str) -> list[tuple[int, TemplateTag]]:
         """Each tag with its offset. An end tag belongs to the nearest start tag of its name, since many need none."""
         found: list[tuple[int, TemplateTag]] = []
-        unclosed: dict[str, tuple[int, int]] = {}  # the index and the offset of the last start tag of each name
+        unclosed: dict[tuple[str, bool], int] = {}  # the offset of the last start tag, by name and whether escaped
         for match, name, is_end in self._matches(text):
-            is_shortcode = match[0].startswith("{{")
+            is_shortcode, key = match[0].startswith("{{"), (name, match[0].startswith("/*", 3))
             tag = TemplateTag(match[0], "word" if is_shortcode else "mark", name, match.lastgroup == "variable")
-            index, start = unclosed.pop(name, (len(found), 0)) if is_end else (len(found), 0)
-            if index < len(found) and found[index][0] == start:  # Otherwise it was inside code.
-                opening = found[index][1]
-                if _holds_code(opening, text, start, match.end()):
-                    found[index:] = [
-                        (start, TemplateTag(text[start : match.end()], "mark" if name == "comment" else "word"))
-                    ]
+            if not is_end:
+                unclosed[key] = match.start()
+            elif (start := unclosed.pop(key, None)) is not None:
+                index = bisect_left(found, start, key=itemgetter(0))
+                is_pair = index < len(found) and found[index][0] == start  # Otherwise the start tag was inside code.
+                if is_pair and _holds_code(found[index][1], text, start, match.end()):
+                    whole = TemplateTag(text[start : match.end()], "mark" if name == "comment" else "word")
+                    found[index:] = [(start, whole)]
                     continue
-                if is_shortcode:
-                    found[index], tag = (start, replace(opening, kind="open")), replace(tag, kind="close")
-            elif name and not is_end:
-                unclosed[name] = len(found), match.start()
+                if is_pair and is_shortcode:
+                    found[index], tag = (start, replace(found[index][1], kind="open")), replace(tag, kind="close")
             found.append((match.start(), tag))
         return found
 
