@@ -22,7 +22,7 @@ def marker(number: int) -> str:
     return chr(0xE000 + number if number < _IN_FIRST_AREA else 0xF0000 + number - _IN_FIRST_AREA)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Code:
     """Something in a text that must reach the translation unchanged. Its kind and key identify it in that text.
 

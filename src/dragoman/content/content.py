@@ -1,7 +1,8 @@
 """`Content`: a text, with its codes and its glossary terms at their places."""
 
+import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, count, pairwise
 from operator import itemgetter
@@ -46,16 +47,14 @@ class Content:
     def of(cls, pieces: Iterable[str | Code]) -> Self:
         """From strings and codes. A private-use character in a string becomes a code, lest it be taken for a marker."""
         pieces = list(pieces)
-        keys = count(1 + max((piece.key for piece in pieces if isinstance(piece, Code)), default=-1))
+        if any(isinstance(piece, str) and not piece.isascii() and MARKER.search(piece) for piece in pieces):
+            pieces = list(_with_markers_as_codes(pieces))
         texts, codes, length = [], [], 0
         for piece in pieces:
-            parts: Sequence[str | Code] = [piece] if isinstance(piece, Code) else _split_at_markers(piece)
-            for at, part in enumerate(parts):
-                item: str | Code = Code("word", next(keys), str(part), is_inline=True) if at % 2 else part
-                if isinstance(item, Code):
-                    codes.append((length, item))
-                texts.append(item if isinstance(item, str) else item.marker)
-                length += len(texts[-1])
+            if isinstance(piece, Code):
+                codes.append((length, piece))
+            texts.append(piece if isinstance(piece, str) else piece.marker)
+            length += len(texts[-1])
         return cls("".join(texts), tuple(codes))
 
     @classmethod
@@ -73,6 +72,8 @@ class Content:
 
     def pieces(self, spell_inline: bool = True) -> Pieces:
         """The strings and codes in a row, with no two strings side by side. Inline codes are text again by default."""
+        if not self.codes:
+            return [self.text] if self.text else []
         pieces: Pieces = []
         waiting, position = [], 0
         for offset, code in self.codes:
@@ -206,11 +207,11 @@ def moved(edits: Sequence[Edit]) -> Callable[[int, bool], int]:
     return move
 
 
-def _split_at_markers(text: str) -> list[str]:
-    """Text and private-use characters by turns."""
-    if text.isascii():
-        return [text]
-    return [part for pair in zip(MARKER.split(text), [*MARKER.findall(text), ""], strict=True) for part in pair][:-1]
+def _with_markers_as_codes(pieces: Pieces) -> Iterator[str | Code]:
+    keys = count(1 + max((piece.key for piece in pieces if isinstance(piece, Code)), default=-1))
+    for piece in pieces:
+        for at, part in enumerate(re.split(f"({MARKER.pattern})", piece) if isinstance(piece, str) else [piece]):
+            yield Code("word", next(keys), str(part), is_inline=True) if at % 2 else part
 
 
 def _shifted(term: Term, by: int) -> Term:

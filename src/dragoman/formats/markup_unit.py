@@ -3,7 +3,6 @@
 import re
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 from typing import Generic, Literal, TypeVar
 
@@ -62,7 +61,7 @@ class MarkupUnit(Unit, Generic[Markup]):
 
     @property
     def has_letters(self) -> bool:
-        return any(map(str.isalpha, self.text))
+        return any(isinstance(item, str) and any(map(str.isalpha, item)) for item in self.pieces)
 
     @property
     def ending(self) -> str:
@@ -170,8 +169,10 @@ class MarkupUnit(Unit, Generic[Markup]):
 
         def spelt(code: Code) -> Code:
             spelling = self._spelling_of(self.markup[code]) if self._spelling_of and code in self.markup else ""
-            is_legible = _LEGIBLE[code.kind].fullmatch(spelling) and spelling.isprintable()
-            return replace(code, spelling=spelling if is_legible else "", is_ordered=code in self.ordered)
+            if not (spelling and _LEGIBLE[code.kind].fullmatch(spelling) and spelling.isprintable()):
+                spelling = ""
+            is_ordered = bool(self.ordered) and code in self.ordered
+            return Code(code.kind, code.key, spelling, is_ordered=is_ordered) if spelling or is_ordered else code
 
         core = self.core
         if self.markup:
@@ -231,11 +232,9 @@ class MarkupUnit(Unit, Generic[Markup]):
         return initial_pairs(self.core, self._initials)
 
     def _translated_core(self) -> Pieces:
-        if self.target is None:
+        if self.target is None or (self.markup and self._is_the_source(self.target)):
             return self.core
         core = self.target.pieces()
-        if self.markup and core == self.source.pieces():
-            return self.core
         if self._line_breaks:
             core = without_line_ends(core, self._line_ends, has_others="\n" in text_of(self.core))
         return (
@@ -244,8 +243,13 @@ class MarkupUnit(Unit, Generic[Markup]):
             else core
         )
 
+    def _is_the_source(self, target: Content) -> bool:
+        if target.text == self.source.text and target.codes == self.source.codes:
+            return True
+        return any(code.is_inline for _, code in target.codes) and target.pieces() == self.source.pieces()
+
     def _in_frame(self, core: Pieces) -> Pieces:
-        if core == self.core:
+        if core is self.core or core == self.core:
             return self.pieces
         before, _, after = self._frame
         clean = [_NOT_CHARACTERS.sub(self._if_own_control, it) if isinstance(it, str) else it for it in core]

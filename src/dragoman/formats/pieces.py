@@ -1,22 +1,25 @@
 """Small operations on a text that is kept as strings and codes in a row."""
 
 from collections.abc import Iterable
-from itertools import groupby
 
 from dragoman.content import Code, Pieces
 
 
 def text_of(passage: Pieces) -> str:
-    return "".join(item for item in passage if isinstance(item, str))
+    return "".join([item for item in passage if isinstance(item, str)])
 
 
 def joined(items: Iterable[str | Code]) -> Pieces:
     """The same passage with neighbouring strings joined and empty ones dropped."""
     passage: Pieces = []
-    for is_text, group in groupby(filter(None, items), lambda item: isinstance(item, str)):
-        alike = list(group)
-        passage += [text_of(alike)] if is_text else alike
-    return passage
+    waiting: list[str] = []
+    for item in items:
+        if not isinstance(item, str):
+            passage += ("".join(waiting), item) if waiting else (item,)
+            waiting = []
+        elif item:
+            waiting.append(item)
+    return [*passage, "".join(waiting)] if waiting else passage
 
 
 def unframe(passage: Pieces) -> tuple[Pieces, Pieces, Pieces]:

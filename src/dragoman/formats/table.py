@@ -71,7 +71,7 @@ OPENING_BYTES = 1_000
 _DIALECTS = {
     ".xlf": ".mxliff .txlf .xlif .xliff2 .xlf2 .xml",
     ".html": ".shtml .php .jsp .aspx .erb .hbs .vue .xml",
-    ".md": ".mdx .mdown .mkd .rmd .qmd",
+    ".md": ".mdown .mkd .rmd .qmd",
 }
 # Those that none suits. No suffix is a language's code, since train.pl and train.cs hold Polish and Czech.
 _OTHERS = """

@@ -51,9 +51,8 @@ def find_edits(found: Outline, source: Outline, record: FileRecord, is_bilingual
         edits.obstacle = OTHER_STRUCTURE
     elif has_keys and not is_known and not edits.obstacle:
         edits.obstacle = _lost_words(found, source)
-    if not has_keys and any(
-        string.translation and not string.source and string.outdated is None for string in edits.held
-    ):
+    has_additions = any(it.translation and not it.source and it.outdated is None for it in edits.held)
+    if has_additions and not has_keys:
         edits.obstacle = OTHER_STRUCTURE
     return edits
 
@@ -134,9 +133,7 @@ class _EditReader:
             return [old]
         if string.text in _EMPTY and self._has_keys and not getattr(self._wanted.get(string.key), "is_setting", False):
             return []
-        if string.beside is not None and not _is_shown(
-            old.source, string.beside
-        ):  # It stands beside an earlier source.
+        if string.beside is not None and not _is_shown(old.source, string.beside):  # an earlier source
             return [] if string.author == "machine" else [self._as_edited(old, string).changed(outdated=string.beside)]
         return [self._as_edited(old, string)]
 

@@ -9,6 +9,8 @@ from pathlib import Path
 from dragoman.formats.table import FORMATS
 from dragoman.formats.text_file import MAX_BYTES
 
+_MARKDOWN = (FORMATS[".md"], FORMATS[".mdx"])
+
 
 def reads_heading_ids(folder: Path) -> bool:
     """Whether the site that a folder belongs to is made by Docusaurus, or by MkDocs with `attr_list`."""
@@ -22,11 +24,7 @@ def reads_heading_ids(folder: Path) -> bool:
 
 
 def linked_anchors(sources: Iterable[Path]) -> dict[Path, list[str]]:
-    pages = {
-        path: path.absolute()
-        for path in sources
-        if FORMATS.get(path.suffix.lower()) in (FORMATS[".md"], FORMATS.get(".mdx"))
-    }
+    pages = {path: path.absolute() for path in sources if FORMATS.get(path.suffix.lower()) in _MARKDOWN}
     if not pages:
         return {}
     from dragoman.formats.web.markdown_anchors import links_in, page_name  # slow to import

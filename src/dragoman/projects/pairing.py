@@ -98,6 +98,14 @@ def overlap(one: frozenset[str], other: frozenset[str]) -> float:
     return 2 * len(one & other) / max(len(one) + len(other), 1)
 
 
+class _Link(NamedTuple):
+    """A pair, with the chain of the pairs before it."""
+
+    before: "_Link | None"
+    old: int
+    new: int
+
+
 class _Pairing:
     def __init__(self, old: Sequence[Item], new: Sequence[Item], pairs: Pairs) -> None:
         self._old, self._new = old, new
@@ -122,16 +130,14 @@ class _Pairing:
             for word in own:
                 holders[word].append(place)
         offers = []
-        for before, after in changes:
-            before, after = [it for it in before if it in self.unused], [it for it in after if it in words]  # type: ignore[assignment]
+        for old_places, new_places in changes:
+            before, after = [it for it in old_places if it in self.unused], [it for it in new_places if it in words]
             for offset, place in enumerate(before):
                 own, near = words_of(self._old[place].text), set(after[max(offset - 2, 0) : offset + 3])
                 rarest = sorted((holders[word] for word in sorted(own) if word in holders), key=len)
                 for other in near.union(islice((it for places in rarest for it in places), CANDIDATES)):
-                    score, is_in_place = (
-                        overlap(own, words[other]),
-                        len(before) == len(after) and other == after[offset],
-                    )
+                    score = overlap(own, words[other])
+                    is_in_place = len(before) == len(after) and other == after[offset]
                     is_like = score >= SIMILAR or is_in_place or (other in near and score >= RELATED)
                     if is_like and self._old[place].name is None and self._old[place].family == self._new[other].family:
                         offers.append((-score, not is_in_place, place, other))
@@ -153,11 +159,11 @@ def _likest(shorter: range, longer: range, likeness: Callable[[int, int], float]
     if not spare or len(shorter) * (spare + 1) > MOST_COMPARISONS:
         return list(zip(shorter, longer, strict=False))
     # best[skipped]: the best sum, and its choices, with at most so many of the longer range passed over
-    best: list[tuple[float, tuple[object, ...]]] = [(0.0, ())] * (spare + 1)
+    best: list[tuple[float, _Link | None]] = [(0.0, None)] * (spare + 1)
     for offset, place in enumerate(shorter):
         for skipped, (total, choices) in enumerate(best):
             other = longer[offset + skipped]
-            best[skipped] = total + likeness(place, other), (choices, place, other)
+            best[skipped] = total + likeness(place, other), _Link(choices, place, other)
             if skipped and best[skipped - 1][0] >= best[skipped][0]:
                 best[skipped] = best[skipped - 1]
     return _unwound(best[-1][1])
@@ -166,21 +172,20 @@ def _likest(shorter: range, longer: range, likeness: Callable[[int, int], float]
 def _longest_rising(pairs: Pairs) -> Pairs:
     """The most pairs whose new places rise as their old ones do."""
     ends: list[int] = []
-    chains: list[tuple[object, ...]] = [()]
+    chains: list[_Link | None] = [None]
     for old, new in pairs:
         length = bisect_left(ends, new)
         ends[length : length + 1] = [new]
-        chains[length + 1 : length + 2] = [(chains[length], old, new)]
+        chains[length + 1 : length + 2] = [_Link(chains[length], old, new)]
     return _unwound(chains[-1])
 
 
-def _unwound(chain: tuple[object, ...]) -> Pairs:
-    """The pairs of a linked list, each link of which is the link before it and a pair."""
+def _unwound(chain: _Link | None) -> Pairs:
     pairs = []
     while chain:
-        chain, old, new = chain  # type: ignore[assignment]
-        pairs.append((old, new))
-    return pairs[::-1]  # type: ignore[return-value]
+        pairs.append((chain.old, chain.new))
+        chain = chain.before
+    return pairs[::-1]
 
 
 def _has_letters(text: str) -> bool:

@@ -165,10 +165,8 @@ class ProjectRun:
             return
         if real(output) in self._inputs or not real(output).is_relative_to(self.layout.limit(language)):
             raise DragomanError(f"{output} is an input, or a link to {real(output)}; write to another place")
-        found, old = (
-            checksum_of_file(output) if output.exists() else None,
-            self._state.files.get(self.layout.name_of(output)),
-        )
+        found = checksum_of_file(output) if output.exists() else None
+        old = self._state.files.get(self.layout.name_of(output))
         if old and old.target_lang != language:
             if found:
                 raise DragomanError(
@@ -176,9 +174,7 @@ class ProjectRun:
                 )
             old = old.changed(target_lang=language, strings=[], removed=[], earlier=[], replaced=old.persons_strings)
         new = self._record_of(source, checksum_of_file(source), language)
-        is_same = (
-            old and found == old.output_checksum and all(getattr(old, it) == getattr(new, it) for it in _OF_THE_SOURCE)
-        )
+        is_same = old and found == old.output_checksum and _origin(old) == _origin(new)
         was_copied = old and not old.source_lang and self.layout.is_document(source)  # An earlier release copied more.
         if old and is_same and drafter.is_up_to(old) and not (self.task.accept or was_copied):
             self._reporter.report(output, Change(old), old)
@@ -302,7 +298,8 @@ class ProjectRun:
             del self._state.files[name]
 
 
-_OF_THE_SOURCE = ("source", "source_checksum", "anchors")
+def _origin(record: FileRecord) -> tuple[object, ...]:
+    return record.source, record.source_checksum, record.anchors
 
 
 def _read(path: Path) -> bytes:

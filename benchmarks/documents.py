@@ -56,7 +56,8 @@ GENERATORS: dict[str, Generator] = BINARY_SAMPLES | {
     "ass": lambda *texts: script(*texts).encode(),
     "markdown": repeated("**A** @\n"),
     "html": repeated("<p><b>A</b> @</p>"),
-    "pdf": lambda *texts: pdf_of(texts),
+    "mail": repeated("@", "Subject: The ferry\nContent-Type: text/plain\n\n@", "\n\n"),
+    "reading": lambda *texts: pdf_of(texts),
     "po": repeated('msgid "@"\nmsgstr ""\n'),
     "xliff": repeated('<trans-unit id="KEY"><source>@</source></trans-unit>', "<xliff><file>@</file></xliff>"),
     "json_strings": repeated('"KEY": "@"', "{@}", ",\n"),
@@ -80,11 +81,11 @@ GENERATORS: dict[str, Generator] = BINARY_SAMPLES | {
 
 
 def formats() -> Iterable[tuple[str, str]]:
-    """The module and the first suffix of each format in the table."""
-    modules: dict[str, str] = {}
-    for suffix, target in FORMATS.items():
-        modules.setdefault(target.partition(":")[0].rpartition(".")[2], suffix)
-    return modules.items()
+    """The module and the first suffix of each reader in the table."""
+    readers: dict[str, str] = {}
+    for suffix, reader in FORMATS.items():
+        readers.setdefault(reader, suffix)
+    return [(reader.partition(":")[0].rpartition(".")[2], suffix) for reader, suffix in readers.items()]
 
 
 def seconds(suffix: str, data: bytes, model: TranslatePassages = identity) -> float:
