@@ -2,16 +2,20 @@
 
 import json
 import shutil
+from dataclasses import replace
 from itertools import pairwise
 from types import SimpleNamespace
 
+import lxml.html
 import pytest
 from playwright.sync_api import sync_playwright
 from support import TOY_PAIRS, cli, metrics, tiny_flags, weights, write_pairs
 
 from dragoman.bundle import Bundle, read_metrics
+from dragoman.config import Settings
 from dragoman.evaluation.scores import estimate_scores, score, sentence_chrf
 from dragoman.report import write_report
+from dragoman.report.findings import why_kept
 from dragoman.report.validation import Example, Validation, validate
 from dragoman.report.verdict import as_lines, judge
 
@@ -134,3 +138,24 @@ def test_the_report_on_a_phone(toy, tmp_path):
         page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
         scrolled, *still_shown = page.evaluate(state)
     assert (is_apart, is_in_sight, scrolled > top, still_shown) == (True, True, True, shown)
+
+
+@pytest.mark.parametrize(
+    ("kept", "keep_by", "said"),
+    [
+        ([10], "loss", "step 10, where the validation loss was lowest"),
+        ([20], "accuracy", "step 20, which guessed the most validation tokens right (70.0%)"),
+        ([10, 20], "loss", "the mean of the weights at steps 10, 20"),
+    ],
+)
+def test_the_report_says_why_a_step_was_kept(kept, keep_by, said):
+    steps = [{"step": 10, "valid_loss": 2, "valid_accuracy": 0.6}, {"step": 20, "valid_loss": 3, "valid_accuracy": 0.7}]
+    assert said in why_kept([*steps, {"kept_steps": kept}], Settings(keep_by=keep_by))
+
+
+def test_examples_have_their_labels_and_no_right_sentence_is_among_the_worst(toy, tmp_path):
+    examples = [Example(*pair, pair[1], 100, False) for pair in PAIRS[:11]] + [Example(*PAIRS[11], "Non.", 3, False)]
+    validation = replace(validate(Bundle.open(toy), until=0), examples=examples)
+    page = lxml.html.parse(write_report(validation, judge(validation, []), tmp_path / "report.html"))
+    assert page.xpath("//th[@colspan]/text()") == ["One of the better", "A typical one", "One of the worse"]
+    assert page.xpath("//section[contains(h2, 'worst')]//td[@data-label='Model']/text()") == ["Non."]

@@ -13,12 +13,13 @@ from dragoman.bundle import REPORT, SAMPLES, TRAINING, Bundle, damaged, read_met
 from dragoman.evaluation.scores import score
 from dragoman.files import write_bytes
 from dragoman.report import charts
-from dragoman.report.findings import findings
+from dragoman.report.findings import findings, why_kept
 from dragoman.report.validation import Example, Validation
 from dragoman.report.verdict import Verdict
 from dragoman.translator import Pipeline
 
 HEAT_MAPS, WORST, MOMENTS = 3, 10, 8
+NEARLY_RIGHT = 90  # chrF. Such a sentence is not shown among the worst, even if none is worse.
 
 
 def report_path(bundle: Bundle) -> Path:
@@ -49,9 +50,10 @@ def write_report(validation: Validation, verdict: Verdict, output: Path, device:
         verdict=verdict,
         findings=findings(records, examples, bundle.manifest.pairs),
         figures=_figures(records, examples),
+        why_kept=why_kept(records, bundle.settings),
         samples=samples[::-1][:: len(samples) // MOMENTS + 1][::-1],
         maps=[map_ for text in explained for map_ in text.explanation if map_.tokens and map_.tokens[0].attention],
-        worst=sorted(examples, key=lambda example: example.chrf)[:WORST],
+        worst=[(None, it) for it in sorted(examples, key=lambda it: it.chrf)[:WORST] if it.chrf < NEARLY_RIGHT],
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
     )  # fmt: skip
     write_bytes(output, page.encode())

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 from typing import Any
 
+from dragoman.report.findings import kept_validations
 from dragoman.report.validation import Example
 from dragoman.text.words import WORD
 
@@ -14,8 +15,6 @@ LENGTH_GROUPS = 5
 def curves(records: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
     steps = [record for record in records if "step" in record]
     validations = [record for record in steps if "valid_loss" in record]
-    lowest = sorted(validations, key=lambda record: record["valid_loss"])[:1]
-    kept = [record for record in validations if record["step"] in records[-1].get("kept_steps", [])] or lowest
 
     def trace(name: str, key: str, points: Sequence[Mapping[str, Any]], **look: Any) -> dict[str, Any]:
         return {"name": name, "x": [point["step"] for point in points], "y": [point[key] for point in points], **look}
@@ -30,7 +29,7 @@ def curves(records: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
             line={"color": TRAINING},
         ),
         trace("validation", "valid_loss", validations, mode="lines+markers", line={"color": VALIDATION}),
-        trace("best, and kept", "valid_loss", kept, mode="markers", marker=star),
+        trace("kept", "valid_loss", kept_validations(records), mode="markers", marker=star),
     ]
     return _figure(traces, "step", "loss of a token")
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from dragoman.config import Settings
 from dragoman.report.validation import Example
 from dragoman.text.words import WORD
 
@@ -30,6 +31,29 @@ def is_still_learning(records: Sequence[Mapping[str, Any]]) -> bool:
     *before, last = validations
     lowest = min((record["valid_loss"] for record in before), default=math.inf)
     return bool(last["epoch"] < 10 and last["valid_loss"] < lowest)
+
+
+def kept_validations(records: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    """Those whose weights the model folder holds. A run that has not ended does not say."""
+    return [record for record in _validations(records) if record["step"] in records[-1].get("kept_steps", [])]
+
+
+def why_kept(records: Sequence[Mapping[str, Any]], settings: Settings) -> str:
+    """Which weights the model folder holds, and why those."""
+    if not (kept := kept_validations(records)):
+        return ""
+    steps = ", ".join(f"{record['step']:,}" for record in kept)
+    if len(kept) > 1:
+        return f"The model is the mean of the weights at steps {steps}, which did at least as well as any one step."
+    if kept[0]["valid_loss"] == min(record["valid_loss"] for record in _validations(records)):
+        return f"The model has the weights of step {steps}, where the validation loss was lowest."
+    if settings.keep_by == "accuracy":
+        return (
+            f"The model has the weights of step {steps}, which guessed the most validation tokens right "
+            f"({kept[0]['valid_accuracy']:.1%}). Its loss is not the lowest: after many passes a model grows sure of "
+            "itself, which raises the loss even while its translations improve."
+        )
+    return f"The model has the weights of step {steps}, the best of those that this run still had."
 
 
 def _validations(records: Sequence[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
