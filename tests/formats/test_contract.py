@@ -77,7 +77,7 @@ def comparable(data):
     """XML is the same whatever its quotes, its declaration and its packing."""
     if data.startswith(b"PK"):
         return {name: comparable(member) for name, member in members(data).items()}
-    return etree.tostring(etree.fromstring(data), method="c14n") if data.startswith(b"<?xml") else data
+    return etree.tostring(etree.fromstring(data), method="c14n") if data.startswith(b"<") else data
 
 
 @pytest.mark.parametrize("suffix", MODULES)

@@ -83,6 +83,10 @@ class Archive:
             self._trees[name] = root.getroottree()
         return self._trees[name].getroot()
 
+    def edited(self) -> list[etree._Element]:
+        """The roots of all the members that are being edited."""
+        return [tree.getroot() for tree in self._trees.values()]
+
     def save(self) -> None:
         for name, tree in self._trees.items():
             standalone = tree.docinfo.standalone or None

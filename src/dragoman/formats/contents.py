@@ -25,15 +25,22 @@ AnyItem = TypeVar("AnyItem", bound=Item)
 class Label:
     """Text with no markup: that of an element, or of one of its attributes."""
 
-    def __init__(self, node: etree._Element, attribute: str | None = None, *, flowing: bool = False) -> None:
+    def __init__(
+        self, node: etree._Element, attribute: str | None = None, *, text: str = "", flowing: bool = False
+    ) -> None:
+        """A `text` is translated instead of what stands there now."""
         self.node, self._attribute = node, attribute
-        self.unit = MarkupUnit[Any]((node.get(attribute) if attribute else node.text) or "", flowing=flowing)
+        self.unit = MarkupUnit[Any](text or (node.get(attribute) if attribute else node.text) or "", flowing=flowing)
+
+    @property
+    def translation(self) -> str:
+        return text_of(self.unit.translation)
 
     def write(self) -> None:
         if self._attribute:
-            self.node.set(self._attribute, text_of(self.unit.translation))
+            self.node.set(self._attribute, self.translation)
         else:
-            self.node.text = text_of(self.unit.translation)
+            self.node.text = self.translation
 
 
 class Contents:
@@ -71,6 +78,10 @@ class Contents:
         for first, *rest in self._alike.values():
             for unit in rest:
                 unit.target, unit.sentences = first.target, first.sentences
+
+    def untranslated(self) -> set[etree._Element]:
+        """The elements whose words have been given no target."""
+        return {item.node for item in self._items if item.unit.target is None and item.unit.has_letters}
 
     def write(self) -> None:
         for item in self._items:

@@ -8,8 +8,12 @@ import regex
 from dragoman.content import Code, Pieces
 from dragoman.formats.pieces import joined, text_of
 
+DROP_CAP = regex.compile(r"(?i)drop.?cap|initial|lettrine|first.?(?:letter|char)|capitular|float: ?left")
+"""What the name or the rules of a drop cap's style are known by."""
+
 _LETTER = r"""[\p{Pi}\p{Ps}"'¿¡„—–\s]*+[\p{L}\p{N}]\p{M}*+"""
-_INITIAL = regex.compile(rf"{_LETTER}(?:['’](?=\p{{L}}|\Z))?")
+INITIAL = regex.compile(rf"{_LETTER}(?:['’](?=\p{{L}}|\Z))?")
+_JOINS_THE_NEXT = regex.compile(r"\p{Joining_Type=D}|\p{Arabic}")
 
 
 def initial_pairs(core: Pieces, known: Container[int]) -> list[Code]:
@@ -17,8 +21,8 @@ def initial_pairs(core: Pieces, known: Container[int]) -> list[Code]:
 
     Where that letter is a whole word, it is an initial only if the key of one of the pairs is `known` to be one.
     """
-    at = next((at for at, item in enumerate(core) if isinstance(item, str) and any(map(str.isalpha, item))), 0)
-    if not at or not _INITIAL.fullmatch(head := text_of(core[: at + 1])):
+    at = next((at for at, item in enumerate(core) if isinstance(item, str) and any(map(str.isalnum, item))), 0)
+    if not at or not INITIAL.fullmatch(head := text_of(core[: at + 1])):
         return []
     sides = zip(reversed(core[:at]), core[at + 1 :], strict=False)
     pairs = [code for code, _ in takewhile(_is_pair, sides) if isinstance(code, Code)]
@@ -28,10 +32,10 @@ def initial_pairs(core: Pieces, known: Container[int]) -> list[Code]:
 
 
 def with_initial(translation: Pieces, pairs: list[Code]) -> Pieces:
-    """The translation with those pairs round its first letter."""
+    """The translation with those pairs round its first letter. They stay empty in a script that joins its letters."""
     closing = [Code("close", code.key) for code in reversed(pairs)]
     for at, item in enumerate(translation):
-        if isinstance(item, str) and (initial := _INITIAL.match(item)):
+        if isinstance(item, str) and (initial := INITIAL.match(item)) and not _JOINS_THE_NEXT.search(initial[0]):
             rest = [*translation[:at], item[initial.end() :], *translation[at + 1 :]]
             return joined([*pairs, initial[0], *closing, *rest])
         if isinstance(item, str) or item.kind == "word":

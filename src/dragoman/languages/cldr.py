@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import regex
 
-from dragoman.languages.codes import parse
+from dragoman.languages.codes import parse, script_of
 from dragoman.languages.record import Language
 
 if TYPE_CHECKING:
@@ -51,6 +51,15 @@ def locale_of(code: str) -> "Locale | None":
     tag = parse(code)
     names = "_".join(filter(None, tag)), tag.language
     return next((Locale.parse(name) for name in names if name.isascii() and localedata.exists(name)), None)
+
+
+@cache
+def is_right_to_left(code: str) -> bool:
+    """Whether the language's script runs from the right, as that of `ar` and `az-Arab` does, and not that of `az`."""
+    from babel.core import get_global
+
+    locale = locale_of(get_global("likely_subtags").get(f"und_{script_of(code)}", ""))
+    return locale is not None and locale.text_direction == "rtl"
 
 
 @cache

@@ -1,18 +1,20 @@
 """Word documents."""
 
+from collections.abc import Iterator
 from typing import BinaryIO
 
 from lxml import etree
 
-from dragoman.formats.contents import Contents
+from dragoman.formats.contents import Contents, Item
 from dragoman.formats.document import Document
 from dragoman.formats.office.docx_comments import comment_on_doubts
-from dragoman.formats.office.docx_paragraph import WordParagraph
+from dragoman.formats.office.docx_controls import Controls, placeholders
+from dragoman.formats.office.docx_language import set_language
+from dragoman.formats.office.docx_paragraph import WordParagraph, attribute, drop_caps_of
 from dragoman.formats.office.drawing import read_drawings
 from dragoman.formats.office.figures import with_figures
 from dragoman.formats.office.ooxml import Package
 from dragoman.formats.options import Options
-from dragoman.languages import closeness
 
 _PARTS = ("document.main", "header", "footer", "footnotes", "endnotes", "comments", "styles")
 
@@ -20,34 +22,38 @@ _PARTS = ("document.main", "header", "footer", "footnotes", "endnotes", "comment
 def read(source: BinaryIO, options: Options, kept_style: str | None = None) -> Document:
     """Paragraphs of the `kept_style` are not translated."""
     package, contents = Package(source, options, ".docx"), Contents()
-    paragraphs = {}
-    for name in package.parts(*(f"wordprocessingml.{kind}" for kind in _PARTS)):
-        root = package.edit(name)
-        nodes = (node for node in root.iter(_name("p", root)) if not kept_style or _style_of(node) != kept_style)
-        paragraphs[name] = contents.add(map(WordParagraph, nodes), package.options_in(name))
+    roots = {name: package.edit(name) for name in package.parts(*(f"wordprocessingml.{kind}" for kind in _PARTS))}
+    controls = Controls(package, list(roots.values()))
+    styles = package.edit(package.main).iter("{*}pStyle") if kept_style else ()
+    kept = {style.getparent().getparent() for style in styles if attribute(style, "val") == kept_style}
+    items = {}
+    for name, root in roots.items():
+        items[name] = contents.add(_items(root, controls, kept), package.options_in(name))
         read_drawings(package, name, contents)
-        _set_language(root, options)
+    contents.add(controls.labels, options)
+    contents.add_attributes((node for root in roots.values() for node in root.iter("{*}textpath")), "string")
+    for name in package.parts("wordprocessingml.document.glossary"):
+        roots[name] = package.edit(name)
+        contents.add(map(WordParagraph, placeholders(roots[name])), package.options_in(name))
 
     def finish() -> None:
+        controls.unbind_unfollowed()
+        set_language(package, list(roots.values()), kept | contents.untranslated())
         if options.notes:
-            comment_on_doubts(package, paragraphs[package.main])
+            comment_on_doubts(package, items[package.main])
 
     return with_figures(package, contents, finish)
 
 
-def _style_of(paragraph: etree._Element) -> str | None:
-    style = paragraph.find("{*}pPr/{*}pStyle")
-    return None if style is None else style.get(_name("val", paragraph))
-
-
-def _set_language(root: etree._Element, options: Options) -> None:
-    """Otherwise the spelling checker underlines every word."""
-    value = _name("val", root)
-    for node in root.iter(_name("lang", root)):
-        if closeness(node.get(value, ""), options.source_lang):
-            node.set(value, options.target_lang)
-
-
-def _name(local_name: str, root: etree._Element) -> str:
-    """Strict and transitional documents use the same names in different namespaces."""
-    return etree.QName(etree.QName(root).namespace, local_name).text
+def _items(root: etree._Element, controls: Controls, kept: set[etree._Element]) -> Iterator[Item]:
+    """The paragraphs of a part, and the controls that are translated by themselves."""
+    drop_caps = drop_caps_of(root)
+    skipped = {*kept, *drop_caps.values()}
+    for node in root.iter(etree.QName(etree.QName(root).namespace, "p").text, "{*}sdtContent"):
+        if node in skipped:
+            continue
+        if node in controls.shown:
+            skipped.update(node.iter("{*}p", "{*}sdtContent"))
+            yield from filter(None, [controls.shown[node]])
+        elif not node.tag.endswith("sdtContent"):
+            yield WordParagraph(node, controls.shown, drop_caps.get(node))

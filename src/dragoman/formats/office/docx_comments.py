@@ -8,7 +8,7 @@ from lxml import etree
 
 from dragoman import safe_xml
 from dragoman.content.passages import DOUBTFUL, describe
-from dragoman.formats.office.docx_paragraph import WordParagraph
+from dragoman.formats.contents import Item
 from dragoman.formats.office.ooxml import Package
 from dragoman.safe_xml import add_child
 
@@ -17,7 +17,7 @@ _RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationship
 _STRICT_RELATIONS = "http://purl.oclc.org/ooxml/officeDocument/relationships"
 
 
-def comment_on_doubts(package: Package, paragraphs: Iterable[WordParagraph]) -> None:
+def comment_on_doubts(package: Package, paragraphs: Iterable[Item]) -> None:
     """`paragraphs` are those of the body, already written. Word shows no comment in a header."""
     doubtful = [
         paragraph
@@ -36,7 +36,8 @@ def comment_on_doubts(package: Package, paragraphs: Iterable[WordParagraph]) -> 
         for sentence, description in zip(sentences, (describe([one])[0] for one in sentences), strict=True):
             for line in description, f"Source: {sentence.source}":
                 add_child(add_child(add_child(comment, "p"), "r"), "t").text = safe_xml.without_controls(line)[0]
-        anchor = [paragraph.node, *paragraph.node.iterancestors(paragraph.node.tag)][-1]  # Nor in a text box.
+        outer = list(paragraph.node.iterancestors(f"{{{namespace}}}p"))  # Nor in a text box.
+        anchor = outer[-1] if outer else next(paragraph.node.iter("{*}p"), paragraph.node)
         start, end = add_child(anchor, "commentRangeStart"), add_child(anchor, "commentRangeEnd")
         anchor.insert(len(anchor.findall("{*}pPr")), start)
         for node in start, end, add_child(add_child(anchor, "r"), "commentReference"):

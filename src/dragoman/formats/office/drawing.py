@@ -7,7 +7,6 @@ from lxml import etree
 from dragoman.formats.contents import Contents, Label
 from dragoman.formats.office.ooxml import Package
 from dragoman.formats.office.ooxml_runs import RunParagraph
-from dragoman.languages import closeness
 from dragoman.safe_xml import local_name
 
 CHARTS = ("drawingml.chart", "chartex")
@@ -20,15 +19,10 @@ _SHOWN_PLACEHOLDERS = ("ftr", "hdr", "dt")
 def read_drawings(package: Package, name: str, contents: Contents, *, is_template: bool = False) -> None:
     """The text of shapes, with descriptions and tips. A template's "Click to add title" is the program's own."""
     root, options = package.edit(name), package.options_in(name)
-    nodes = [node for node in _named(root, "p") if not (is_template and _is_prompt(node))]
+    nodes = [node for node in named(root, "p") if not (is_template and _is_prompt(node))]
     contents.add(map(RunParagraph, nodes), options)
     contents.add_attributes(root.iter("{*}cNvPr", "{*}docPr"), "descr", "title")
-    contents.add_attributes(_named(root, "hlinkClick"), "tooltip")
-    for node in _named(root, "rPr", "endParaRPr", "defRPr"):
-        if closeness(
-            node.get("lang", ""), options.source_lang
-        ):  # Otherwise the spelling checker underlines every word.
-            node.set("lang", options.target_lang)
+    contents.add_attributes(named(root, "hlinkClick"), "tooltip")
 
 
 def chart_labels(root: etree._Element) -> Iterator[tuple[Label, bool]]:
@@ -40,7 +34,8 @@ def chart_labels(root: etree._Element) -> Iterator[tuple[Label, bool]]:
         yield Label(node), not ancestors.isdisjoint(("strCache", "multiLvlStrCache", "strDim", "datalabelsRange"))
 
 
-def _named(root: etree._Element, *names: str) -> Iterator[etree._Element]:
+def named(root: etree._Element, *names: str) -> Iterator[etree._Element]:
+    """The DrawingML elements that have one of these names."""
     return root.iter(*(f"{{{namespace}}}{name}" for namespace in _NAMESPACES for name in names))
 
 

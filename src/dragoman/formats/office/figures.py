@@ -7,6 +7,7 @@ from dragoman.formats.archive import DamagedArchiveError
 from dragoman.formats.contents import Contents
 from dragoman.formats.document import Document
 from dragoman.formats.office import drawing
+from dragoman.formats.office.drawing_language import set_drawings_language
 from dragoman.formats.office.ooxml import Package
 from dragoman.formats.office.xlsx import Workbook
 
@@ -35,6 +36,7 @@ def with_figures(package: Package, contents: Contents, finish: Callable[[], None
             workbook.reconcile()
         contents.write()
         package.members |= {name: workbook.packed() for name, workbook in opened.items()}
+        set_drawings_language(package, contents)
         finish()
         return package.packed()
 

@@ -1,23 +1,23 @@
 """OpenDocument texts, spreadsheets and presentations, which all keep their words in the same two elements."""
 
 import posixpath
+from collections.abc import Iterator
 from typing import BinaryIO
 
-from babel.core import get_global
 from lxml import etree
 
-from dragoman import languages
 from dragoman.errors import DragomanError
 from dragoman.formats.archive import Archive
 from dragoman.formats.contents import Contents, Label
 from dragoman.formats.document import Document
 from dragoman.formats.office.formulas import Dependencies
-from dragoman.formats.office.odf_paragraph import TEXT, OpenParagraph, looks_of, namespace
+from dragoman.formats.office.odf_language import set_language
+from dragoman.formats.office.odf_paragraph import OFFICE, TABLE, TEXT, OpenParagraph, looks_of, namespace
 from dragoman.formats.options import Options
 from dragoman.formats.pieces import text_of
 from dragoman.safe_xml import local_name
 
-OFFICE, TABLE, SVG, FO = map(namespace, ("office", "table", "svg-compatible", "xsl-fo-compatible"))
+SVG, FORM = namespace("svg-compatible"), namespace("form")
 
 _MANIFEST = "META-INF/manifest.xml"
 _CELLS = (f"{TABLE}table-cell", f"{TABLE}covered-table-cell")
@@ -41,10 +41,10 @@ def read(source: BinaryIO, options: Options) -> Document:
         if posixpath.basename(name) in ("content.xml", "styles.xml") and archive.members[name]:
             root = archive.edit(name)
             cells |= _read_part(root, contents, archive.options_in(name))
-            _set_language(root, options)
             if root.find(f"{OFFICE}body/{OFFICE}spreadsheet") is not None:
                 _read_dependencies(root, dependencies)
                 results += root.iterfind(f".//{TABLE}table-cell[@{TABLE}formula][@{OFFICE}value-type='string']")
+    contents.add((label for root in archive.edited() for label in _choices(root)), options)
 
     def write() -> bytes:
         contents.share_targets()
@@ -52,6 +52,9 @@ def read(source: BinaryIO, options: Options) -> Document:
         contents.write()
         for cell in results:
             _update_result(cell, translations)
+        untranslated = contents.untranslated()
+        for root in archive.edited():
+            set_language(root, options, untranslated)
         return archive.packed()
 
     return Document(write, contents.units())
@@ -70,6 +73,34 @@ def _read_part(root: etree._Element, contents: Contents, options: Options) -> Ce
     if root.find(f"{OFFICE}body/{OFFICE}chart") is None:  # There a description is the address of the chart's data.
         contents.add(map(Label, root.iter(f"{SVG}title", f"{SVG}desc")), options)
     return cells
+
+
+class _ShownChoice(Label):
+    """The text in a list's element, which stands after its items or in a span."""
+
+    def write(self) -> None:
+        text = self.translation
+        for old in self.node.xpath(".//text()[normalize-space()]"):
+            setattr(old.getparent(), "tail" if old.is_tail else "text", text)
+            text = ""
+
+
+def _choices(root: etree._Element) -> Iterator[Label]:
+    """The labels of drop-down lists, and the choices that they show. Those agree, as all equal labels do."""
+    for node in root.iter(f"{TEXT}drop-down", "{*}content-control"):
+        items = list(node.iterchildren(f"{TEXT}label", "{*}list-item"))
+        for item in items:
+            own = item.tag[: item.tag.rfind("}") + 1]
+            name = f"{own}value" if own == TEXT else f"{own}display-text"
+            yield Label(item, name, text=item.get(name) or item.get(f"{own}value", ""))
+        if items:
+            yield _ShownChoice(node, text="".join(node.itertext()).strip())
+    yield from (Label(node, f"{FORM}label") for node in root.iter(f"{FORM}option", f"{FORM}item"))
+    for node in root.iter(f"{FORM}combobox"):  # It has no values apart from its labels.
+        yield from (Label(node, f"{FORM}{name}") for name in ("value", "current-value"))
+    for node in root.iter("{*}param"):  # of a form field that came from Word
+        if "Dropdown_ListEntry" in node.values():
+            yield Label(node, node.tag.removesuffix("param") + "value")
 
 
 def _shows_a_value(paragraph: etree._Element) -> bool:
@@ -123,13 +154,3 @@ def _update_result(cell: etree._Element, translations: dict[str, str]) -> None:
         for paragraph in cell.iterchildren(f"{TEXT}p"):
             if paragraph.text == old:
                 paragraph.text = translations[old]
-
-
-def _set_language(root: etree._Element, options: Options) -> None:
-    """Otherwise the spelling checker underlines every word. It finds its dictionary by language and country."""
-    target = languages.parse(options.target_lang)
-    country = target.region or get_global("likely_subtags").get(target.language, "none").rpartition("_")[2]
-    for node in root.iterfind(f".//*[@{FO}language]"):
-        if languages.closeness(node.get(f"{FO}language"), options.source_lang):
-            node.set(f"{FO}language", target.language)
-            node.set(f"{FO}country", country if country == "none" else country.upper())

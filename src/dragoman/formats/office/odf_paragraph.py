@@ -13,7 +13,7 @@ def namespace(name: str) -> str:
     return f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
 
 
-TEXT, STYLE = namespace("text"), namespace("style")
+OFFICE, TEXT, TABLE, STYLE, FO = map(namespace, ("office", "text", "table", "style", "xsl-fo-compatible"))
 MAX_SPACES = 1_000  # in one <text:s>; with more, a few bytes could stand for gigabytes, so it stays an element
 
 Spans = tuple[etree._Element, ...]
@@ -81,7 +81,9 @@ class OpenParagraph(Paragraph):
             self.unit.add_break(RunMarkup([atom]))
         elif atom.name in ("note", "note-ref"):
             self.unit.add_note(RunMarkup([atom]))
-        elif atom.node.tag in _CONTAINERS:
+        elif atom.name == "content-control" and atom.node.find("{*}list-item") is not None:
+            self.unit.add_tag("word", RunMarkup([atom]))
+        elif atom.node.tag in _CONTAINERS or atom.name == "content-control":
             self._read_pair([atom], self._atoms_of(atom.node), [], atom.node)
         else:
             self.unit.add_tag("word" if _is_word(atom.node) else "mark", RunMarkup([atom]))

@@ -15,7 +15,7 @@ XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _STALE = ("proofErr", "lastRenderedPageBreak", "softHyphen", "rPh")
 _PROPERTIES = ("pPr", "rPr", "smartTagPr", "customXmlPr", "endParaRPr", "phoneticPr")
 _CLOSING_PROPERTIES = ("{*}endParaRPr", "{*}phoneticPr")
-_INVISIBLE = ("lang", "altLang", "noProof", "dirty", "err", "smtClean", "smtId", "bmk")
+_INVISIBLE = ("lang", "altLang", "rtl", "cs", "noProof", "dirty", "err", "smtClean", "smtId", "bmk")
 _RAISED = re.compile("(?i)superscript|note.?ref")
 
 
@@ -71,7 +71,7 @@ def _look(style: etree._Element) -> Look:
     def properties() -> Iterator[str]:
         yield from (f"{name}={value}" for name, value in style.items() if name not in _INVISIBLE)
         for node in style.iterdescendants(etree.Element):
-            if local_name(node) not in _INVISIBLE:
+            if local_name(node) not in _INVISIBLE or "typeface" in node.attrib:  # DrawingML's cs is a font.
                 yield f"{node.tag}{sorted(node.items())}"
 
     return frozenset(properties())

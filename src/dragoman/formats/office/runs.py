@@ -49,7 +49,7 @@ class Paragraph(ABC):
     def __init__(self, node: etree._Element) -> None:
         self.node = node
         self.unit = MarkupUnit[RunMarkup]()
-        atoms = self._atoms_of(node)
+        atoms = self._read_initial(self._atoms_of(node))
         self._plainest = _plainest(atoms)
         self._read(atoms)
 
@@ -87,6 +87,10 @@ class Paragraph(ABC):
 
     @abstractmethod
     def _add_atom(self, parent: etree._Element, atom: Atom) -> None: ...
+
+    def _read_initial(self, atoms: list[Atom]) -> list[Atom]:
+        """Reads a drop cap, where the format has one, and returns the atoms that follow it."""
+        return atoms
 
     def _read(self, atoms: list[Atom], links: bool = True) -> None:
         plainest = _plainest(atoms)

@@ -12,8 +12,11 @@ from dragoman import safe_xml
 from dragoman.formats.contents import Contents, Label, describe
 from dragoman.formats.document import Document
 from dragoman.formats.office import drawing
+from dragoman.formats.office.drawing_language import set_drawings_language
 from dragoman.formats.office.formulas import Dependencies, confused
 from dragoman.formats.office.ooxml import Package
+from dragoman.formats.office.scripts import LanguageChange
+from dragoman.formats.office.xlsx_direction import turn_sheets, turn_text_cells
 from dragoman.formats.office.xlsx_text import CellText, PageHeader, escape, unescape
 from dragoman.formats.options import Options
 from dragoman.formats.pieces import text_of
@@ -29,17 +32,22 @@ _FORMULA = re.compile(rb"<(?:\w++:)?f(?:\s[^<>]*+)?(?<!/)>(?:<!\[CDATA\[)?([^<]+
 _SET_ASIDE = b"<?cells?>"
 _FORMULAS = ("f", "formula", "formula1", "formula2", "calculatedColumnFormula", "totalsRowFormula", "definedName")
 _HEADERS = [f"{{*}}{pages}{edge}" for pages in ("odd", "even", "first") for edge in ("Header", "Footer")]
-_COLUMN = re.compile(r"\[@?((?:'.|[^\[\]']){1,255}+)\]")  # as in Sales[Price] or [@[MarkupUnit price]]
+_COLUMN = re.compile(r"\[@?((?:'.|[^\[\]']){1,255}+)\]")  # as in Sales[Price] or [@[Unit price]]
 
 
 def read(source: BinaryIO, options: Options) -> Document:
-    contents = Contents()
-    workbook = Workbook(Package(source, options, ".xlsx"), contents)
+    package, contents = Package(source, options, ".xlsx"), Contents()
+    workbook = Workbook(package, contents)
 
     def write() -> bytes:
         contents.share_targets()
         workbook.reconcile()
         contents.write()
+        set_drawings_language(package, contents)
+        if (change := LanguageChange(options)).turns:
+            turn_sheets(package, change.is_right_to_left)
+            workbook.save()
+            turn_text_cells(package, change.is_right_to_left)
         return workbook.packed()
 
     return Document(write, contents.units())
@@ -96,10 +104,15 @@ class Workbook:
             )
         self._update_copies({old: new for old, new in sorted(pairs) if old != new and old not in kept})
 
-    def packed(self) -> bytes:
+    def save(self) -> None:
+        """Makes the package's members whole again, with all the changes so far."""
         self._package.save()
-        for name, cells in self._set_aside.items():
+        while self._set_aside:
+            name, cells = self._set_aside.popitem()
             self._package.members[name] = self._package.members[name].replace(_SET_ASIDE, cells, 1)
+
+    def packed(self) -> bytes:
+        self.save()
         return self._package.packed()
 
     def _read_sheet(self, name: str) -> None:

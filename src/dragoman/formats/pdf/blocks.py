@@ -6,14 +6,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
-import regex
-
-from dragoman.formats.pdf.text import Fragment, rows_of
+from dragoman.formats.pdf.callouts import box_by_box, callouts, is_wrapped
+from dragoman.formats.pdf.text import SENTENCE_END, Fragment, extent_of, merged, rows_of, runs_on
 
 BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙·►▶➢✓❖]\s*|[-–*]\s+")
 LEADERS = re.compile(r" ?(?:\. ?){5,}+")  # of a table of contents
-
-_SENTENCE_END = regex.compile(r"(?r)[\p{Sentence_Terminal}:][\p{Pf}\p{Pi}\p{Pe}\p{No}\"']*\Z")
 
 _LABEL = re.compile(r"(?:\(?(?:\d{1,3}|[a-z]|[ivx]{1,4})[.)]|\[\d{1,3}\]|\d{1,2}(?:\.\d{1,2})+\.?)(?:\s|\Z)|[⁰¹²³⁴-⁹]+")
 _MAX_STRETCHED_SPACE = 3.0
@@ -39,16 +36,19 @@ def usual_pitches(pages: list[list[Fragment]]) -> dict[int, float]:
         (round(line.size), round((line.baseline - above.baseline) / line.size, 1))
         for page in pages
         for above, line in pairwise(page)
-        if _is_beneath(above, line, _MAX_PITCH) and is_same_size(above, line) and _runs_on(above, line)
+        if _is_beneath(above, line, _MAX_PITCH) and is_same_size(above, line)
+        if above.width > _MIN_MEASURE * above.size and runs_on(above, line)
     )
     return dict(size_and_pitch for size_and_pitch, _ in reversed(pitches.most_common()))
 
 
 def read_region(fragments: list[Fragment], right: float, pitches: Mapping[int, float]) -> Iterator[Prose | Grid]:
     """`right` is the edge of the column."""
+    blocks = _blocks(box_by_box(_lines(fragments)), pitches)
+    boxed = {id(block): (row[0][0].baseline, at) for row in callouts(blocks) for at, block in enumerate(row)}
     rows: list[list[list[Fragment]]] = []
-    for block in sorted(_blocks(_lines(fragments), pitches), key=lambda block: block[0].baseline):
-        if rows and _is_beside(rows[-1], block):
+    for block in sorted(blocks, key=lambda block: boxed.get(id(block), (block[0].baseline, 0))):
+        if rows and id(block) not in boxed and id(rows[-1][0]) not in boxed and _is_beside(rows[-1], block):
             rows[-1].append(block)
         else:
             rows.append([block])
@@ -59,7 +59,9 @@ def read_region(fragments: list[Fragment], right: float, pitches: Mapping[int, f
             if len(table) > 1:
                 yield _grid(table)
             else:
-                yield from (prose for block in table[0] for prose in _paragraphs(block, right))
+                for block in table[0]:  # In a box, text wraps at the box's own edge.
+                    is_boxed = (has_cells or id(block) in boxed) and is_wrapped(block)
+                    yield from _paragraphs(block, extent_of(block)[1] if is_boxed else right)
 
 
 def is_same_size(one: Fragment, other: Fragment) -> bool:
@@ -117,11 +119,6 @@ def _blocks(lines: list[Fragment], pitches: Mapping[int, float]) -> list[list[Fr
     return blocks
 
 
-def _runs_on(above: Fragment, line: Fragment) -> bool:
-    is_long = above.width > _MIN_MEASURE * above.size and not _SENTENCE_END.match(above.text)
-    return is_long and line.text[0].isalpha() and not line.text[0].isupper()
-
-
 def _is_beneath(above: Fragment, line: Fragment, pitch: float) -> bool:
     is_near = above.left < line.right + 3 * line.size and line.left < above.right
     return is_near and 0.6 * line.size <= line.baseline - above.baseline <= pitch * line.size
@@ -139,8 +136,8 @@ def _tables(rows: list[list[list[Fragment]]]) -> Iterator[list[list[list[Fragmen
     table: list[list[list[Fragment]]] = []
     columns: list[tuple[float, float]] = []
     for row in rows:
-        own = _merged([_extent(cell) for cell in row])
-        together = _merged(columns + own)
+        own = merged([extent_of(cell) for cell in row])
+        together = merged(columns + own)
         if table and len(together) < max(len(columns), len(own)):
             yield table
             table, together = [], own
@@ -150,7 +147,7 @@ def _tables(rows: list[list[list[Fragment]]]) -> Iterator[list[list[list[Fragmen
 
 
 def _grid(table: list[list[list[Fragment]]]) -> Grid:
-    columns = _merged([_extent(cell) for row in table for cell in row])
+    columns = merged([extent_of(cell) for row in table for cell in row])
     return Grid(
         [
             [[line for cell in row if left <= cell[0].left <= right for line in cell] for left, right in columns]
@@ -159,26 +156,12 @@ def _grid(table: list[list[list[Fragment]]]) -> Grid:
     )
 
 
-def _extent(lines: list[Fragment]) -> tuple[float, float]:
-    return min(line.left for line in lines), max(max(line.left, line.right) for line in lines)
-
-
-def _merged(extents: list[tuple[float, float]]) -> list[tuple[float, float]]:
-    merged: list[tuple[float, float]] = []
-    for left, right in sorted(extents):
-        if merged and left <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(merged[-1][1], right)
-        else:
-            merged.append((left, right))
-    return merged
-
-
 def _paragraphs(block: list[Fragment], column_right: float) -> Iterator[Prose]:
-    left, right = _extent(block)
+    left, right = extent_of(block)
     if len(block) == 1 or right - left < _MIN_MEASURE * block[0].size:
         right = column_right
     # Where most lines are sentences, as in verse or a list, the longest only seems to be full.
-    endings = [bool(_SENTENCE_END.match(line.text)) for line in block[:-1]]
+    endings = [bool(SENTENCE_END.match(line.text)) for line in block[:-1]]
     is_list = sum(endings) > max(0.6 * len(endings), 2)
     paragraphs = [[block[0]]]
     for line, has_ended in zip(block[1:], endings, strict=True):
@@ -189,14 +172,14 @@ def _paragraphs(block: list[Fragment], column_right: float) -> Iterator[Prose]:
     for lines in paragraphs:
         last = lines[-1]
         is_open = last.right > right - 6 * last.size and not (
-            _SENTENCE_END.match(last.text) or LEADERS.search(last.text)
+            SENTENCE_END.match(last.text) or LEADERS.search(last.text)
         )
         yield Prose(lines, is_open, lines[0].left > left + 0.6 * last.size)
 
 
 def _goes_on(lines: list[Fragment], line: Fragment, left: float, right: float) -> bool:
     above = lines[-1]
-    has_ended = bool(_SENTENCE_END.match(above.text))
+    has_ended = bool(SENTENCE_END.match(above.text))
     # Had the next word fitted on the line above, it would stand there.
     word = line.width * (min(len(line.text.split(" ", 1)[0]), 20) + 1) / len(line.text)
     room = right - above.right

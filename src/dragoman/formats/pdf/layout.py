@@ -18,6 +18,7 @@ from dragoman.formats.pdf.blocks import (
     usual_pitches,
 )
 from dragoman.formats.pdf.columns import regions
+from dragoman.formats.pdf.line_numbers import remove_line_numbers
 from dragoman.formats.pdf.listings import Listing, split_at_listings, unmark_if_typewritten
 from dragoman.formats.pdf.margins import remove_running_heads
 from dragoman.formats.pdf.text import Fragment, by_direction, commonest
@@ -47,6 +48,7 @@ class PdfContent:
 
 
 def read_layout(pages: list[list[Fragment]]) -> PdfContent:
+    remove_line_numbers(pages)
     body_size = commonest((line.size, line) for page in pages for line in page) or 10
     joiner, pitches = LineJoiner([line.text for page in pages for line in page]), usual_pitches(pages)
     running_heads = remove_running_heads(pages, body_size)

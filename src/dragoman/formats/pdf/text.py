@@ -10,8 +10,10 @@ from dataclasses import dataclass
 
 import pypdfium2
 import pypdfium2.raw as pdfium
+import regex
 
 RAISED, LEVEL = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻", "0123456789+-−"
+SENTENCE_END = regex.compile(r"(?r)[\p{Sentence_Terminal}:][\p{Pf}\p{Pi}\p{Pe}\p{No}\"']*\Z")
 
 # In ems, as are all distances that are compared with a font's size.
 _MAX_GAP = 1.0
@@ -65,6 +67,27 @@ def rows_of(fragments: list[Fragment]) -> list[list[Fragment]]:
         else:
             rows.append([line])
     return rows
+
+
+def runs_on(above: Fragment, line: Fragment) -> bool:
+    """Whether the line seems to go on with a sentence that the one above has left open."""
+    return line.text[0].isalpha() and not line.text[0].isupper() and not SENTENCE_END.match(above.text)
+
+
+def extent_of(lines: list[Fragment]) -> tuple[float, float]:
+    """The left and the right edge of the lines."""
+    return min(line.left for line in lines), max(max(line.left, line.right) for line in lines)
+
+
+def merged(extents: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """The extents from left to right, with those that overlap made one."""
+    apart: list[tuple[float, float]] = []
+    for left, right in sorted(extents):
+        if apart and left <= apart[-1][1]:
+            apart[-1] = apart[-1][0], max(apart[-1][1], right)
+        else:
+            apart.append((left, right))
+    return apart
 
 
 @dataclass(frozen=True)
@@ -133,7 +156,10 @@ class PageText:
         has_returned = setting.baseline - previous.baseline > 0.9 * setting.size and right < self._right - setting.size
         if setting.angle != main.angle or drop >= 0.6 * size or has_returned:
             return False
-        most = _MAX_GAP_IN_NUMBER if character.isdigit() and text[-1].isdigit() else _MAX_GAP
+        # A line's number is set close to it, but in smaller type or after it has been drawn.
+        digits = character.isdigit() + text[-1].isdigit()
+        is_number = digits == 2 or (digits and (setting.size != previous.size or right < self._left))
+        most = _MAX_GAP_IN_NUMBER if is_number else _MAX_GAP
         return max(left - self._right, self._left - right) < most * size
 
     def _finish(self) -> None:

@@ -18,8 +18,8 @@ from dragoman.formats.options import Options
 from dragoman.formats.text_file import TextFile
 from dragoman.formats.web import html_tree
 from dragoman.formats.web.html import write_page
+from dragoman.formats.web.html_language import direction_of, is_replaced, turned_style_sheet
 from dragoman.formats.web.html_page import Page
-from dragoman.languages import closeness
 
 _DC = "{http://purl.org/dc/elements/1.1/}"
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -42,7 +42,8 @@ def read(source: BinaryIO, options: Options) -> Document:
         if node.get("media-type", "application/oebps-package+xml").endswith("package+xml"):
             root = archive.edit(name := node.get("full-path", ""))
             descriptions += _read_package(root, contents, archive.options_in(name))
-            items |= _items(root, name, archive)
+            items |= (own := dict(_items(root, name, archive)))
+            _turn(root, [name for name, kind in own.items() if kind == "text/css"], archive)
     files = {}
     for name, kind in items.items():
         if kind in _PAGES:
@@ -95,7 +96,7 @@ def _read_package(root: etree._Element, contents: Contents, options: Options) ->
     contents.add((Label(node, flowing=True) for node in nodes if node not in in_html), options)
     contents.add_attributes(root.iter("{*}reference"), "title")
     for node in root.iter(f"{_DC}language"):
-        if closeness((node.text or "").strip(), options.source_lang):
+        if is_replaced((node.text or "").strip(), options):
             node.text = options.target_lang
     for node in (root, *nodes):
         _set_language(node, options)
@@ -121,8 +122,28 @@ def _headings(contents: etree._Element) -> Iterator[etree._Element]:
 
 
 def _set_language(node: etree._Element, options: Options) -> None:
-    if closeness(node.get(_XML_LANG, ""), options.source_lang):
+    if is_replaced(node.get(_XML_LANG, ""), options):
         node.set(_XML_LANG, options.target_lang)
+
+
+def _turn(package: etree._Element, style_sheets: list[str], archive: Archive) -> None:
+    """Gives the book the target language's direction, if that is another. EPUB 2 has no attributes to add for it."""
+    old, new = direction_of(archive.options.source_lang), direction_of(archive.options.target_lang)
+    if old == new:
+        return
+    is_older = package.get("version", "").startswith("2")
+    for node, name in [
+        (package, "dir"),
+        *((spine, "page-progression-direction") for spine in package.iter("{*}spine")),
+    ]:
+        if name in node.attrib or not is_older:
+            node.set(name, new)
+    for node in package.iter(f"{_DC}title", f"{_DC}description"):
+        if node.get("dir") == old:
+            node.set("dir", new)
+    for name in style_sheets:  # Latin-1 gives back every byte, whatever the encoding is.
+        sheet = archive.members[name].decode("latin-1")
+        archive.members[name] = turned_style_sheet(sheet, archive.options).encode("latin-1")
 
 
 def _warn_of_what_stays(items: dict[str, str], archive: Archive) -> None:

@@ -8,9 +8,9 @@ from dragoman.formats.options import Options
 from dragoman.formats.text_file import TextFile
 from dragoman.formats.web import html_tree
 from dragoman.formats.web.html_attributes import set_attribute
+from dragoman.formats.web.html_language import set_language
 from dragoman.formats.web.html_page import Page
 from dragoman.formats.web.html_tree import Element
-from dragoman.languages import closeness
 
 
 def read(source: BinaryIO, options: Options) -> Document:
@@ -24,23 +24,19 @@ def read_page(file: TextFile, options: Options, fragment: bool = False) -> Docum
 
 
 def write_page(page: Page, file: TextFile, options: Options) -> bytes:
-    _update_declarations(page.root, options, translating=True)
+    _declare_encoding(page.root)
+    set_language(page.root, options)
     return file.encode(page.write())
 
 
-def _update_declarations(element: Element, options: Options, translating: bool) -> None:
-    """Make the page name its new encoding and language."""
-    attributes = {name: value or "" for name, value in element.attributes.items()}
-    translating = element.translates(translating)
+def _declare_encoding(element: Element) -> None:
+    """Make the page name its new encoding."""
     if element.start.startswith("<?xml"):
         element.start = re.sub(r"""(?i)(encoding\s*=\s*["'])(?!utf-8)[\w.:-]+""", r"\1utf-8", element.start)
-    if element.name == "meta" and attributes.get("charset", "utf-8").lower() != "utf-8":
+    if element.name == "meta" and (element.attributes.get("charset") or "utf-8").lower() != "utf-8":
         set_attribute(element, "charset", "utf-8")
-    if element.name == "meta" and attributes.get("http-equiv", "").lower() == "content-type":
+    if element.name == "meta" and (element.attributes.get("http-equiv") or "").lower() == "content-type":
         element.start = re.sub(r"(?i)(charset\s*=\s*)(?!utf-8)[\w.:-]+", r"\1utf-8", element.start)
-    for name in ("lang", "xml:lang"):
-        if translating and name in attributes and closeness(attributes[name], options.source_lang):
-            set_attribute(element, name, options.target_lang)
     for child in element.children:
         if isinstance(child, Element):
-            _update_declarations(child, options, translating)
+            _declare_encoding(child)

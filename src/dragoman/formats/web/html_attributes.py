@@ -26,9 +26,13 @@ def readable_attributes(element: Element) -> list[str]:
 
 
 def set_attribute(element: Element, name: str, value: str) -> None:
-    """Give a new value to an attribute that has one."""
-    for match in _ATTRIBUTE.finditer(element.start, len(element.name) + 1):
-        if match[1].lower() == name and match[2] is not None:
-            escaped = html.escape(value, quote=False).replace('"', "&quot;")
-            element.start = f'{element.start[: match.start(2)]}"{escaped}"{element.start[match.end(2) :]}'
+    """Give an attribute a new value. One that the tag lacks comes after its others."""
+    quoted = '"{}"'.format(html.escape(value, quote=False).replace('"', "&quot;"))
+    end = len(element.name) + 1
+    for match in _ATTRIBUTE.finditer(element.start, end):
+        if match[1].lower() == name:
+            opening = f"{element.start[: match.end()]}=" if match[2] is None else element.start[: match.start(2)]
+            element.start = opening + quoted + element.start[match.end() :]
             return
+        end = match.end()
+    element.start = f"{element.start[:end]} {name}={quoted}{element.start[end:]}"

@@ -8,6 +8,7 @@ from typing import Any
 
 from dragoman.content import Code
 from dragoman.content.serialiser import spell
+from dragoman.formats.initials import DROP_CAP
 from dragoman.formats.limits import check_passage
 from dragoman.formats.markup_unit import MarkupUnit
 from dragoman.formats.note_marks import is_note
@@ -22,7 +23,6 @@ Markup = tuple[str, Element]
 
 _SEEN_AS_WORDS = {"img", "input", "embed", *UNTOUCHED} - {"script", "style"}
 _CALLED_NOTE = re.compile("noteref|footnote-ref")
-_DROP_CAP = re.compile(r"(?i)drop.?cap|initial|lettrine|first.?(?:letter|char)|capitular|float: ?left")
 _CONTROLS = ("a", "button", "label")
 _ANNOTATIONS = ("rt", "rp", "rtc")
 
@@ -81,7 +81,7 @@ class Page:
             elif node.name == "ruby" and node.end:
                 self._read_ruby(node, unit)
             else:
-                unit.open(("start", node), node.name, is_initial=bool(_DROP_CAP.search(node.start)))
+                unit.open(("start", node), node.name, is_initial=bool(DROP_CAP.search(node.start)))
                 self._read_inline(node.children, unit)
                 if node.end:
                     unit.close(("end", node), node.name)

@@ -1,0 +1,171 @@
+"""The language and the direction of a translated Word document.
+
+Word's "left" alignment and indent mean the start of the line, so they follow the direction by themselves.
+"""
+
+from collections.abc import Container
+from copy import deepcopy
+
+import regex
+from lxml import etree
+
+from dragoman.formats.office.docx_paragraph import attribute
+from dragoman.formats.office.ooxml import Package
+from dragoman.formats.office.ooxml_runs import XML_SPACE
+from dragoman.formats.office.scripts import LanguageChange
+from dragoman.languages import closeness
+from dragoman.safe_xml import add_child, local_name
+
+_SLOTS = {"western": "val", "asian": "eastAsia", "complex": "bidi"}  # the attributes of w:lang
+_COMPLEX_TWINS = {"b": "bCs", "i": "iCs", "sz": "szCs"}
+# Word refuses properties that are out of order. For each parent, its children from the first that is added here.
+_ORDER = {
+    "pPr": "bidi adjustRightInd snapToGrid spacing ind contextualSpacing mirrorIndents suppressOverlap jc "
+    "textDirection textAlignment textboxTightWrap outlineLvl divId cnfStyle rPr sectPr pPrChange",
+    "rPr": "rtl cs em lang eastAsianLayout specVanish oMath rPrChange",
+    "tblPr": "bidiVisual tblStyleRowBandSize tblStyleColBandSize tblW jc tblCellSpacing tblInd tblBorders shd "
+    "tblLayout tblCellMar tblLook tblCaption tblDescription tblPrChange",
+    "sectPr": "bidi rtlGutter docGrid printerSettings sectPrChange",
+}
+_RIGHT = r"\p{Bidi_Class=R}\p{Bidi_Class=AL}"
+_LEFT_TO_RIGHT = regex.compile(rf"([0-9]*+\p{{Bidi_Class=L}}(?:[^{_RIGHT}]*[\p{{Bidi_Class=L}}0-9])?\p{{M}}*+)")
+
+
+def set_language(package: Package, roots: list[etree._Element], untranslated: Container[etree._Element]) -> None:
+    """Declares the target language in these parts, and turns them if it runs the other way."""
+    change = LanguageChange(package.options)
+    if change.changes_class or change.turns:
+        roots = [*roots, *map(package.edit, package.parts("wordprocessingml.numbering", "wordprocessingml.settings"))]
+        styles = [root for root in roots if local_name(root) in ("styles", "numbering")]
+        is_inherited = any(root.find(".//{*}pPr/{*}bidi") is not None for root in styles)
+        for root in roots:
+            for paragraph in list(root.iter(_name(root, "p"))):
+                if paragraph not in untranslated and not _is_foreign(paragraph, change):
+                    _change_paragraph(paragraph, change)
+                elif is_inherited and change.turns and not change.is_right_to_left:
+                    _property(_properties(paragraph), "bidi")
+            for node in root.iter(_name(root, "tbl"), _name(root, "sectPr")) if change.turns else ():
+                parent, name = (_properties(node), "bidiVisual") if local_name(node) == "tbl" else (node, "bidi")
+                _switch(parent, name, change.is_right_to_left)
+        for root in styles:
+            for properties in list(root.iter(_name(root, "rPr"))):
+                _change_script(properties, change)
+            for properties in root.iter(_name(root, "pPr")) if change.turns and not change.is_right_to_left else ():
+                _switch(properties, "bidi", False)
+    for root in roots:
+        for node in root.iter(_name(root, "lang"), _name(root, "themeFontLang")):
+            if change.replaces(attribute(node, _SLOTS[change.source_class])):
+                _declare(node, change)
+        for node in root.iterfind(".//{*}date/{*}lid"):  # in which Word spells a date control's month
+            if change.replaces(attribute(node, "val")):
+                node.set(_name(node, "val"), change.target)
+
+
+def _is_foreign(paragraph: etree._Element, change: LanguageChange) -> bool:
+    def declared(run: etree._Element) -> str:
+        language = run.find("{*}rPr/{*}lang")
+        return "" if language is None else attribute(language, _SLOTS[change.source_class])
+
+    return change.is_foreign((run.findtext("{*}t", ""), declared(run)) for run in _runs(paragraph))
+
+
+def _runs(parent: etree._Element) -> list[etree._Element]:
+    """Those of a paragraph, with its links and controls, but without its text boxes, equations and deletions."""
+    tag, inner = _name(parent, "r"), (node for node in parent if len(node) and local_name(node) not in ("pPr", "del"))
+    return [run for node in inner if "math" not in node.tag for run in ([node] if node.tag == tag else _runs(node))]
+
+
+def _change_paragraph(paragraph: etree._Element, change: LanguageChange) -> None:
+    if change.turns:
+        _switch(_properties(paragraph), "bidi", change.is_right_to_left)
+    for properties in paragraph.iterfind("{*}pPr/{*}rPr"):  # of the paragraph's mark, and so of its number
+        _change_script(properties, change)
+    for run in _runs(paragraph):
+        if change.target_class == "western" and run.find("{*}rPr") is None:
+            continue
+        _change_script(properties := _properties(run), change)
+        if change.target_class != "western":
+            _declare(_property(properties, "lang"), change)
+        if change.is_right_to_left:
+            _mark_right_to_left(run)
+
+
+def _change_script(properties: etree._Element, change: LanguageChange) -> None:
+    """Complex scripts have a bold, an italic and a size of their own, which take over from the others or give way."""
+    is_complex = change.target_class == "complex"
+    if not change.is_right_to_left:
+        _switch(properties, "rtl", False)
+    if is_complex == (change.source_class == "complex"):
+        return
+    if not is_complex:
+        _switch(properties, "cs", False)
+    found = {local_name(node): node for node in properties}
+    for plain, twin in _COMPLEX_TWINS.items():
+        old, new = (plain, twin) if is_complex else (twin, plain)
+        if new in found and (old in found or is_complex):
+            properties.remove(found[new])
+        if old in found:
+            copy = properties.makeelement(_name(properties, new), found[old].attrib)
+            (found[old].addnext if is_complex else found[old].addprevious)(copy)
+
+
+def _mark_right_to_left(run: etree._Element) -> None:
+    """Latin words get runs of their own, since Word would put them in reverse order in a right-to-left one."""
+    texts = run.findall("{*}t")
+    pieces = [_LEFT_TO_RIGHT.split(node.text or "") for node in texts]
+    if all(len(own) == 1 for own in pieces):
+        if texts or run.find("{*}tab") is not None:
+            _switch(_properties(run), "rtl", True)
+        return
+    properties, split = _properties(run), dict(zip(texts, pieces, strict=True))
+    for node in [node for node in run if node is not properties]:
+        for position, text in enumerate(split.get(node, [None])):
+            if text == "":
+                continue
+            run.addprevious(part := run.makeelement(run.tag))
+            part.append(deepcopy(properties))
+            _switch(part[0], "rtl", position % 2 == 0)
+            if text is None:
+                part.append(node)
+            else:
+                etree.SubElement(part, node.tag, {XML_SPACE: "preserve"}).text = text
+    run.getparent().remove(run)
+
+
+def _declare(language: etree._Element, change: LanguageChange) -> None:
+    """Another script's slot may name the target language already, and with a region, which Word likes better."""
+    slot = _name(language, _SLOTS[change.target_class])
+    if not change.changes_class or closeness(language.get(slot, ""), change.target) != 1:
+        language.set(slot, change.target)
+
+
+def _switch(properties: etree._Element, name: str, is_on: bool) -> None:
+    for node in list(properties.iterchildren(_name(properties, name))):
+        properties.remove(node)
+    if is_on:
+        _property(properties, name)
+
+
+def _properties(node: etree._Element) -> etree._Element:
+    """The pPr of a p, the rPr of an r or the tblPr of a tbl, which is made if there is none."""
+    if (properties := next(node.iterchildren(f"{node.tag}Pr"), None)) is None:
+        node.insert(0, properties := node.makeelement(f"{node.tag}Pr"))
+    return properties
+
+
+def _property(properties: etree._Element, name: str) -> etree._Element:
+    """The child of that name, which is made in its proper place if there is none."""
+    if (found := next(properties.iterchildren(_name(properties, name)), None)) is not None:
+        return found
+    later = _ORDER[local_name(properties)].partition(name)[2].split()
+    node = add_child(properties, name)
+    for other in properties.iterchildren(etree.Element):
+        if local_name(other) in later or other.prefix != properties.prefix:  # Extensions come last.
+            other.addprevious(node)
+            break
+    return node
+
+
+def _name(node: etree._Element, name: str) -> str:
+    """In the node's namespace, since strict and transitional documents use the same names in different ones."""
+    return node.tag[: node.tag.rfind("}") + 1] + name
