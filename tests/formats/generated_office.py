@@ -43,6 +43,17 @@ _ODF_STYLES = (
 )
 
 
+def word_package(body, typed=(), **parts):
+    """The least that is read as a Word document. `parts` are Word's own by kind; `typed` has others with theirs."""
+    namespace = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+    files = dict(typed)
+    for kind, xml in ({"document.main": f"<w:body>{body}</w:body>"} | parts).items():
+        name = kind.removesuffix(".main")
+        files[f"word/{name}.xml"] = f"wordprocessingml.{kind}", f"<w:{name} {namespace}>{xml}</w:{name}>"
+    types = "".join(f'<Override PartName="/{name}" ContentType="{kind}+xml"/>' for name, (kind, _) in files.items())
+    return packed({"[Content_Types].xml": f"<Types>{types}</Types>"} | {name: xml for name, (_, xml) in files.items()})
+
+
 @cache
 def _blank_slide():
     """With one empty paragraph, and without the layouts, which would take most of the time."""

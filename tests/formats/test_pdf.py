@@ -1,4 +1,5 @@
 import io
+from itertools import zip_longest
 
 import docx
 import pytest
@@ -83,6 +84,64 @@ def test_the_entries_of_an_index_stay_apart():
     assert blocks(lines(f"anchor{dots} 4", f"barge{dots} 7", top=100) + lines(f"cargo{dots} 9", top=140)) == [
         *["anchor … 4", "barge … 7", "cargo … 9"]
     ]
+
+
+def numbers(start, count, left, step=1, size=10):
+    """Beside the lines that `lines` sets."""
+    shown = (row for row in range(count) if (start + row) % step == 0)
+    return "".join(lines(str(start + row), left=left, top=100 + 12 * row, size=size) for row in shown)
+
+
+@pytest.mark.parametrize(("left", "size"), [(40, 10), (290, 10), (57, 5)])
+@pytest.mark.parametrize("step", [1, 5])
+@pytest.mark.parametrize("start", [1, 98])
+def test_line_numbers_are_left_out(left, size, step, start):
+    text, margin = lines(*FIRST, *SECOND), numbers(start, 8, left, step, size)
+    assert blocks(text + margin) == blocks(margin + text) == [PARAGRAPH]
+
+
+def test_line_numbers_of_two_columns_and_of_a_short_last_page():
+    first = numbers(1, 4, 40) + lines(*FIRST) + numbers(5, 3, 295) + lines(*SECOND[:3], left=320)
+    assert blocks(first, numbers(1, 1, 40) + lines("home.")) == blocks(
+        lines(*FIRST) + lines(*SECOND[:3], left=320), lines("home.")
+    )
+
+
+def test_every_fifth_line_of_a_poem_loses_its_number():
+    verses = ["The rain falls.", "The wind blows."] * 5
+    assert blocks(lines(*verses) + numbers(1, 10, 40, 5)) == verses
+
+
+def test_the_numbers_of_rows_and_items_stay():
+    items = ["Mix the flour with the water in a large bowl", "Leave it for an hour in a warm place", "Bake it"]
+    rows = zip(numbers(1, 3, 40).splitlines(True), lines(*items).splitlines(True), strict=True)
+    assert [digit for digit in "".join(blocks("".join(map("".join, rows)))) if digit.isdigit()] == list("123")
+    headed = lines("No.", left=40, top=88) + lines("Step", top=88) + numbers(1, 4, 40) + lines(*FIRST)
+    assert [digit for digit in "".join(blocks(headed)) if digit.isdigit()] == list("1234")
+    rows = [["5", "Apples", "a"], ["10", "Pears", "b"], ["15", "Plums", "c"]]
+    assert blocks(table(*rows))[0].splitlines()[2:] == ["| 10 | Pears | b |", "| 15 | Plums | c |"]
+
+
+@pytest.mark.parametrize("is_drawn_by_rows", [False, True])
+def test_call_outs_side_by_side_are_read_one_after_the_other(is_drawn_by_rows):
+    boxes = {
+        "Tip": ["Keep the engine", "dry, and check", "the oil."],
+        "Warning": ["Never open the", "cover while the", "motor is still", "running."],
+        "Help": ["Call us at any", "hour of the day."],
+    }
+    drawn = [
+        (lines(title, left=left, top=230, size=13) + lines(*text, left=left, top=250)).splitlines(True)
+        for left, (title, text) in zip((72, 200, 330), boxes.items(), strict=True)
+    ]
+    page = "".join(map("".join, zip_longest(*drawn, fillvalue="") if is_drawn_by_rows else drawn))
+    expected = [block for title, text in boxes.items() for block in (f"# {title}", " ".join(text))]
+    assert blocks(lines(*FIRST, *SECOND) + page + lines("The end.", top=340)) == [PARAGRAPH, *expected, "The end."]
+
+
+def test_a_table_that_is_drawn_by_columns_is_no_row_of_call_outs():
+    rows = [["Year", "Ships"], ["1790", "12"], ["1791", "14"]]
+    cells = table(*rows).splitlines(True)
+    assert blocks("".join(cells[::2] + cells[1::2])) == blocks(table(*rows))
 
 
 def test_a_raised_number_is_a_note_mark():

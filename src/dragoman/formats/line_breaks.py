@@ -13,21 +13,33 @@ from dragoman.text.wrapping import width_of
 
 LONG_LINE = 45  # columns. A line of an address or a signature is shorter.
 
-_SMALL_WORD = regex.compile(r"\p{Ll}[\p{L}'’-]*+(?![\w@/]|[.:]\S)")
+_SMALL_WORD = regex.compile(r"\p{Ll}[\p{Ll}\p{M}'’-]*+(?![\w@/]|[.:]\S)")
 _CLOSED = regex.compile(r"(?r)[\p{Sentence_Terminal}:…][\p{Pf}\p{Pe}\"']*")
+_LINKING_WORD = regex.compile(r"(?r)\s\p{Ll}{1,3}")  # as "of" and "the" are
+_CAPITALISED_END = regex.compile(r"(?r)(?<!\S)\p{Lu}\S*")
 
 
 def line_ends(core: Pieces, breaks: Container[Code]) -> set[Code]:
-    """Those of the `breaks` after which no sentence goes on."""
+    """Those of the `breaks` after which no sentence goes on.
+
+    In doubt a line stands alone: a model that gets several short lines at once may mix them, or drop one.
+    """
     marks = [item for item in core if isinstance(item, Code) and item in breaks]
     lines = lines_of(core, breaks)
-    ends, opens_with_capital = set(), lines[0][:1].isupper()
-    for mark, line, following in zip(marks, lines, lines[1:], strict=False):
-        runs_on = opens_with_capital and _SMALL_WORD.match(following)
-        runs_on = runs_on or (width_of(line) >= LONG_LINE and following[:1].isalpha() and _CLOSED.match(lines[-1]))
-        if not line or _CLOSED.match(line) or not runs_on:
+    is_verse = len(lines) > 2 and all(line[:1].isupper() for line in lines if line)
+    ends, start = set(), 0  # of the lines that belong together
+    for number, (mark, line, following) in enumerate(zip(marks, lines, lines[1:], strict=False)):
+        is_small = bool(lines[start][:1].isupper() and _SMALL_WORD.match(following))
+        if width_of(line) >= LONG_LINE:
+            is_new = following[:1].isupper() and (is_verse or _CAPITALISED_END.match(line))
+            runs_on = is_small or (following[:1].isalpha() and not is_new and _CLOSED.match(lines[-1]))
+        else:
+            is_half = number == start and _CLOSED.match(following) and not line.endswith((",", ";"))
+            is_overflow = number > start and width_of(lines[number - 1]) >= LONG_LINE
+            runs_on = is_small and (is_half or is_overflow or (len(lines) == 2 and _LINKING_WORD.match(line)))
+        if not runs_on or _CLOSED.match(line):
             ends.add(mark)
-            opens_with_capital = following[:1].isupper()
+            start = number + 1
     return ends
 
 

@@ -24,11 +24,11 @@ _PROPERTIES = {
 _PREFIX = re.compile(r"""xmlns:([\w.-]+)\s*=\s*["']([^"']*)""")
 _STEP = re.compile(r"(@?)(?:([\w.-]+):)?([\w.-]+)(?:\[([1-9]\d{0,8})\])?")  # of an XPath as Word writes it
 _NAME_OR_ADDRESS = re.compile(
-    r"(?i)(?:creator|author|lastModifiedBy|manager|company|address|e.?mail|phone|fax"
+    r"(?i)(?:creator|author|lastModifiedBy|manager|company|address|e.?mail|phone|fax|identifier"
     r"|(?:first|last|sur|full|given|family|author|company|customer|client|contact|employee).?name)\Z"
 )
 _LISTS = ("dropDownList", "comboBox")
-_WITHOUT_OWN_TEXT = ("showingPlcHdr", "picture", "checkbox", "repeatingSection")
+_WITHOUT_OWN_TEXT = ("picture", "checkbox", "repeatingSection")
 
 
 class ShownText(Label):
@@ -58,7 +58,7 @@ class Controls:
             if place in values or _NAME_OR_ADDRESS.search(name or local_name(node)):
                 self.shown |= dict.fromkeys(contents)
             else:  # Where the two differ, Word shows the stored text.
-                text = _text_at(place) or text_in(contents[0])
+                text = _text_at(place) or next(map(text_in, contents), "")
                 self.shown |= {content: ShownText(content, text=text) for content in contents}
                 self.labels.append(Label(node, name, text=text))
 
@@ -74,17 +74,19 @@ class Controls:
         content = properties.getparent().find("{*}sdtContent")
         if content is None or not kinds.keys().isdisjoint(_WITHOUT_OWN_TEXT):
             return None
+        shown = [] if "showingPlcHdr" in kinds else [content]  # A prompt is read with its paragraph.
         place = self._place_of(kinds["dataBinding"]) if "dataBinding" in kinds else None
         if "date" in kinds and (attribute(kinds["date"], "fullDate") or (place and _text_at(place)[:4].isdigit())):
             return place
         if not kinds.keys().isdisjoint(_LISTS):
-            self.shown[content] = ShownText(content, text=text_in(content))
+            self.shown |= {node: ShownText(node, text=text_in(node)) for node in shown}
             values = (attribute(item, "value") for item in properties.iter("{*}listItem"))
             if place is None or "dropDownList" in kinds or _text_at(place) in values:
                 return place
-        if place and not _text_at(place).startswith(("<?xml", "<pkg:")):  # Rich text is stored as a whole document.
-            texts.setdefault(place, []).append(content)
-        elif "dataBinding" in kinds:
+        # Rich text is stored as a whole document.
+        if place and not _text_at(place).startswith(("<?xml", "<pkg:")) and content.find(".//{*}tr") is None:
+            texts.setdefault(place, []).extend(shown)
+        elif shown and "dataBinding" in kinds:
             self._unfollowed.append((kinds["dataBinding"], content, text_in(content)))
         return None
 
@@ -141,13 +143,12 @@ def _choices(root: etree._Element) -> Iterator[Label]:
     for item in root.iter(f"{namespace}listItem"):
         yield Label(item, f"{namespace}displayText", text=attribute(item, "displayText") or attribute(item, "value"))
     for field in root.iter(f"{namespace}ddList"):
-        yield from (Label(entry, f"{namespace}val") for entry in field.iter(f"{namespace}listEntry"))
+        yield from (entries := [Label(entry, f"{namespace}val") for entry in field.iter(f"{namespace}listEntry")])
         # Word draws the chosen entry by its number, but other programs also write it out as the field's result.
-        for start in field.iterancestors(f"{namespace}r"):
-            runs = takewhile(lambda run: not _ends_field(run), start.itersiblings())
-            yield from (Label(text) for run in runs for text in run.iterfind("{*}t"))
-            break
+        runs = takewhile(_is_in_field, next(field.iterancestors("{*}r"), field).itersiblings())
+        labels = {entry.unit.text for entry in entries}
+        yield from (Label(node) for run in runs for node in run.iterfind("{*}t") if node.text in labels)
 
 
-def _ends_field(run: etree._Element) -> bool:
-    return any(attribute(node, "fldCharType") != "separate" for node in run.iterfind("{*}fldChar"))
+def _is_in_field(run: etree._Element) -> bool:
+    return all(attribute(node, "fldCharType") == "separate" for node in run.iterfind("{*}fldChar"))

@@ -5,6 +5,8 @@ Word's "left" alignment and indent mean the start of the line, so they follow th
 
 from collections.abc import Container
 from copy import deepcopy
+from itertools import chain, groupby, islice, repeat
+from operator import itemgetter
 
 import regex
 from lxml import etree
@@ -28,7 +30,10 @@ _ORDER = {
     "sectPr": "bidi rtlGutter docGrid printerSettings sectPrChange",
 }
 _RIGHT = r"\p{Bidi_Class=R}\p{Bidi_Class=AL}"
-_LEFT_TO_RIGHT = regex.compile(rf"([0-9]*+\p{{Bidi_Class=L}}(?:[^{_RIGHT}]*[\p{{Bidi_Class=L}}0-9])?\p{{M}}*+)")
+_LEFT_TO_RIGHT = regex.compile(  # from the first such letter to the last, with their numbers and a closing bracket
+    rf"((?:(?<![0-9])[0-9]++)?\p{{Bidi_Class=L}}(?:[^{_RIGHT}]*[\p{{Bidi_Class=L}}0-9])?\p{{M}}*+"
+    rf"(?:(?<=[\p{{Bidi_Class=L}}0-9] ?\([^(){_RIGHT}]{{1,80}})\))?)"
+)
 
 
 def set_language(package: Package, roots: list[etree._Element], untranslated: Container[etree._Element]) -> None:
@@ -80,14 +85,14 @@ def _change_paragraph(paragraph: etree._Element, change: LanguageChange) -> None
         _switch(_properties(paragraph), "bidi", change.is_right_to_left)
     for properties in paragraph.iterfind("{*}pPr/{*}rPr"):  # of the paragraph's mark, and so of its number
         _change_script(properties, change)
-    for run in _runs(paragraph):
+    for run in (runs := _runs(paragraph)):
         if change.target_class == "western" and run.find("{*}rPr") is None:
             continue
         _change_script(properties := _properties(run), change)
         if change.target_class != "western":
             _declare(_property(properties, "lang"), change)
-        if change.is_right_to_left:
-            _mark_right_to_left(run)
+    if change.is_right_to_left:
+        _mark_right_to_left(runs)
 
 
 def _change_script(properties: etree._Element, change: LanguageChange) -> None:
@@ -109,27 +114,27 @@ def _change_script(properties: etree._Element, change: LanguageChange) -> None:
             (found[old].addnext if is_complex else found[old].addprevious)(copy)
 
 
-def _mark_right_to_left(run: etree._Element) -> None:
+def _mark_right_to_left(runs: list[etree._Element]) -> None:
     """Latin words get runs of their own, since Word would put them in reverse order in a right-to-left one."""
-    texts = run.findall("{*}t")
-    pieces = [_LEFT_TO_RIGHT.split(node.text or "") for node in texts]
-    if all(len(own) == 1 for own in pieces):
-        if texts or run.find("{*}tab") is not None:
-            _switch(_properties(run), "rtl", True)
-        return
-    properties, split = _properties(run), dict(zip(texts, pieces, strict=True))
-    for node in [node for node in run if node is not properties]:
-        for position, text in enumerate(split.get(node, [None])):
-            if text == "":
+    text = "".join(node.text or "" for run in runs for node in run.iterchildren("{*}t"))
+    pieces = enumerate(_LEFT_TO_RIGHT.split(text))
+    directions = chain.from_iterable(repeat(number % 2 == 0, len(piece)) for number, piece in pieces)
+    for run in runs:
+        parts: list[tuple[bool, etree._Element]] = []
+        for node in run[1:]:  # after its properties
+            if local_name(node) != "t" or not node.text:
+                parts.append((True, node))
                 continue
-            run.addprevious(part := run.makeelement(run.tag))
-            part.append(deepcopy(properties))
-            _switch(part[0], "rtl", position % 2 == 0)
-            if text is None:
-                part.append(node)
-            else:
-                etree.SubElement(part, node.tag, {XML_SPACE: "preserve"}).text = text
-    run.getparent().remove(run)
+            start = 0
+            for is_right_to_left, characters in groupby(islice(directions, len(node.text))):
+                part = node.makeelement(node.tag, {XML_SPACE: "preserve"})
+                part.text = node.text[start : (start := start + len(list(characters)))]
+                parts.append((is_right_to_left, part))
+        for is_right_to_left, alike in groupby(parts, itemgetter(0)):
+            run.addprevious(new := run.makeelement(run.tag, run.attrib))
+            new.extend([deepcopy(run[0]), *(node for _, node in alike)])
+            _switch(new[0], "rtl", is_right_to_left)
+        run.getparent().remove(run)
 
 
 def _declare(language: etree._Element, change: LanguageChange) -> None:

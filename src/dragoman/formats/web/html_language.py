@@ -68,12 +68,12 @@ def _turn(element: Element, options: Options, inherited: str, translating: bool,
         if not stated and inherited != own and _has_letters(element, own):
             direction = own
     elif element.name != "bdo":
-        style = element.attributes.get("style") or ""
-        is_outermost = not stated and inherited != new and (element.name in BLOCKS or element.holds_blocks)
-        if element.name and (stated == old or is_outermost or style) and _is_worded(element, old):
-            direction = new if stated == old or is_outermost else stated
-            if (turned := _turned_style(style, options)) != style:
-                set_attribute(element, "style", turned)
+        # A telephone number that is marked as left to right is so in any language.
+        is_block = element.name in BLOCKS or (element.holds_blocks and bool(element.name))
+        if is_block or (element.attributes and _has_letters(element, old)):
+            _turn_alignment(element, options)
+            if stated == old or (is_block and not stated and inherited != new):
+                direction = new
             if inherited != new == direction and not declared:
                 set_attribute(element, "lang", options.target_lang)
     if direction != stated:
@@ -83,15 +83,18 @@ def _turn(element: Element, options: Options, inherited: str, translating: bool,
             _turn(child, options, direction or inherited, translating, language)
 
 
+def _turn_alignment(element: Element, options: Options) -> None:
+    """Text that the element itself puts at the old start of the line goes to the new one."""
+    if (style := element.attributes.get("style")) and (turned := _turned_style(style, options)) != style:
+        set_attribute(element, "style", turned)
+    if (element.attributes.get("align") or "").lower() == _START[direction_of(options.source_lang)]:
+        set_attribute(element, "align", _START[direction_of(options.target_lang)])
+
+
 def _turned_style(style: str, options: Options) -> str:
     old, new = direction_of(options.source_lang), direction_of(options.target_lang)
     style = re.sub(rf"(?i)((?<![\w-])direction\s*:\s*){old}", rf"\1{new}", style)
     return re.sub(rf"(?i)((?<![\w-])text-align\s*:\s*){_START[old]}", rf"\1{_START[new]}", style)
-
-
-def _is_worded(element: Element, direction: str) -> bool:
-    """Whether it is a block or has words. A telephone number that is marked as left to right is so in any language."""
-    return element.name in BLOCKS or element.holds_blocks or _has_letters(element, direction)
 
 
 def _has_letters(element: Element, direction: str) -> bool:
