@@ -77,6 +77,8 @@ def test_a_translation_opens_with_its_words_formatting_and_direction(opened, suf
     first, *others = (node for node in root.find("{*}body").iter("{*}p") if "".join(node.itertext()))
     assert "".join(first.itertext()) == ANSWERS[language]["The red car"]
     assert (properties(root, first).get("writing-mode") == "rl-tb") == (language == "ar")
+    if language == "ar" and suffix != "xlsx":
+        assert properties(root, first)["text-align"] == "end"  # which is the right, in either direction
     if suffix == "xlsx":
         assert [node.text for node in others] == ["20", "42"]
     else:

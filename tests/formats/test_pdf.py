@@ -113,7 +113,8 @@ def test_every_fifth_line_of_a_poem_loses_its_number():
 
 
 def test_the_numbers_of_rows_and_items_stay():
-    items = ["Mix the flour with the water in a large bowl", "Leave it for an hour in a warm place", "Bake it"]
+    assert "25" in "".join(blocks(lines(*FIRST) + lines("25", left=400, top=136)))
+    items = ["mix the flour with the water in a large bowl", "leave it for an hour in a warm place", "bake it"]
     rows = zip(numbers(1, 3, 40).splitlines(True), lines(*items).splitlines(True), strict=True)
     assert [digit for digit in "".join(blocks("".join(map("".join, rows)))) if digit.isdigit()] == list("123")
     headed = lines("No.", left=40, top=88) + lines("Step", top=88) + numbers(1, 4, 40) + lines(*FIRST)

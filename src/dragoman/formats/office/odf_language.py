@@ -60,6 +60,8 @@ def _turn(root: etree._Element, change: LanguageChange, untranslated: Container[
             derived[key].set(f"{STYLE}name", next(names))
         node.set(f"{space}style-name", derived[key].get(f"{STYLE}name"))
     automatic.extend(style for (_, _, stays), style in derived.items() if not stays)
+    if change.is_right_to_left:
+        _state_alignment(root)
     for node in root.iter(*_DIRECTED, *_INHERITING):
         if node.get(_MODE, "page") in (old, old[:2], "page" if node.tag in _DIRECTED else old):
             if node.get(_ALIGNMENT) in _OTHER_SIDE:
@@ -68,8 +70,26 @@ def _turn(root: etree._Element, change: LanguageChange, untranslated: Container[
     for (family, _, stays), style in derived.items():
         if stays:
             automatic.append(style)
-            if (properties := style.find(f"{STYLE}{family}-properties")).get(_MODE, "page") == "page":
+            if (properties := _properties(style, family)).get(_MODE, "page") == "page":
                 properties.set(_MODE, old)
+
+
+def _state_alignment(root: etree._Element) -> None:
+    """LibreOffice puts "start" on the left in either direction, so the styles that inherit none need one to turn."""
+    styles = root.findall(f"*/{STYLE}default-style[@{STYLE}family='paragraph']")
+    if root.find(f"{OFFICE}body/{OFFICE}text") is not None:
+        styles += root.iterfind(f"*/{STYLE}style[@{STYLE}family='paragraph']")
+    for style in styles:
+        if f"{STYLE}parent-style-name" not in style.attrib:
+            properties = _properties(style, "paragraph")
+            properties.set(_ALIGNMENT, properties.get(_ALIGNMENT, "start"))
+
+
+def _properties(style: etree._Element, family: str) -> etree._Element:
+    """The style's element for the properties of that family, which is made if there is none."""
+    if (properties := style.find(f"{STYLE}{family}-properties")) is None:
+        style.insert(0, properties := style.makeelement(f"{STYLE}{family}-properties"))
+    return properties
 
 
 def _derive(automatic: etree._Element, style: etree._Element | None, name: str, family: str) -> etree._Element:
@@ -77,9 +97,7 @@ def _derive(automatic: etree._Element, style: etree._Element | None, name: str, 
     if style is None:
         style = automatic.makeelement(f"{STYLE}style", {f"{STYLE}family": family})
         style.attrib.update({f"{STYLE}parent-style-name": name} if name else {})
-    style = deepcopy(style)
-    if style.find(f"{STYLE}{family}-properties") is None:
-        style.insert(0, style.makeelement(f"{STYLE}{family}-properties"))
+    _properties(style := deepcopy(style), family)
     return style
 
 

@@ -1,14 +1,17 @@
 """The numbers that a manuscript, a bill or a poem has beside its lines, which would otherwise make a table of it."""
 
-import re
 from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 from itertools import pairwise
+from math import inf
+
+import regex
 
 from dragoman.formats.pdf.text import Fragment, merged, runs_on
 
-_NUMBER = re.compile("[0-9]{1,5}")
+_NUMBER = regex.compile("[0-9]{1,5}")
+_FULL_STOP = regex.compile(r"\p{Sentence_Terminal}")
 _STEPS = (1, 2, 3, 4, 5, 10)
 _MIN_WIDTH = 12  # ems, of a line of running text
 _CLEARANCE = 3  # ems above and below the numbers, where a table would have its heading
@@ -68,12 +71,22 @@ def _count_lines(numbers: list[Fragment], text: list[Fragment]) -> bool:
         least = max(_MIN_WIDTH * line.size, line.width - 6 * line.size)
         return any(other.overlaps(line) and other.width > least and runs_on(other, line) for other in above)
 
+    def rows(top: float, bottom: float) -> int:
+        return len({round(line.baseline) for line in between(top + 1, bottom + 1)})
+
     beside = []
     for number in numbers:
         level = between(number.baseline - number.size, number.baseline + number.size)
         beside += sorted(level, key=lambda line: max(line.left - number.right, number.left - line.right))[:1]
-    if step > 1 and len(numbers) > 1 and all(int(number.text) % step == 0 for number in numbers):
-        spans = (between(high.baseline + 1, low.baseline + 1) for high, low in pairwise(numbers))
-        if 2 * sum(len({round(line.baseline) for line in span}) == step for span in spans) >= len(numbers):
-            return True
-    return (step > 1 or len(numbers) > 2) and 3 * sum(map(continues, beside)) >= max(len(beside), 1)
+    if any(int(number.text) % step for number in numbers):
+        return False
+    if len(numbers) == 1:  # At the end of a line, it is more often an amount.
+        (only,) = numbers
+        is_in_place = all(only.right < line.left for line in beside) or rows(-inf, only.baseline) == int(only.text)
+        if step == 1 or not is_in_place:
+            return False
+    counted = sum(rows(high.baseline, low.baseline) == step for high, low in pairwise(numbers))
+    if step > 1 and 2 * counted >= len(numbers):
+        return True
+    has_sentences = step > 1 or any(_FULL_STOP.search(line.text) for line in beside)
+    return has_sentences and 3 * sum(map(continues, beside)) >= max(len(beside), 1)
