@@ -14,6 +14,7 @@ from dragoman.formats.office.docx_paragraph import WordParagraph, attribute, dro
 from dragoman.formats.office.drawing import read_drawings
 from dragoman.formats.office.figures import with_figures
 from dragoman.formats.office.ooxml import Package
+from dragoman.formats.office.runs import qualified
 from dragoman.formats.options import Options
 
 _PARTS = ("document.main", "header", "footer", "footnotes", "endnotes", "comments", "styles")
@@ -49,7 +50,7 @@ def _items(root: etree._Element, controls: Controls, kept: set[etree._Element]) 
     """The paragraphs of a part, and the controls that are translated by themselves."""
     drop_caps = drop_caps_of(root)
     skipped = {*kept, *drop_caps.values()}
-    for node in root.iter(etree.QName(etree.QName(root).namespace, "p").text, "{*}sdtContent"):
+    for node in root.iter(qualified(root, "p"), "{*}sdtContent"):
         if node in skipped:
             continue
         if node in controls.shown:

@@ -12,6 +12,7 @@ from lxml import etree
 from dragoman.formats.contents import Label
 from dragoman.formats.office.docx_paragraph import attribute, show_text, text_in
 from dragoman.formats.office.ooxml import Package
+from dragoman.formats.office.runs import qualified
 from dragoman.safe_xml import local_name
 
 Place = tuple[etree._Element, str | None]
@@ -139,7 +140,7 @@ def _stores(package: Package) -> Iterator[tuple[str, str]]:
 
 def _choices(root: etree._Element) -> Iterator[Label]:
     """The labels of lists. An item that has none shows its value, which stays, and so it gets one."""
-    namespace = root.tag[: root.tag.rfind("}") + 1]
+    namespace = qualified(root, "")
     for item in root.iter(f"{namespace}listItem"):
         yield Label(item, f"{namespace}displayText", text=attribute(item, "displayText") or attribute(item, "value"))
     for field in root.iter(f"{namespace}ddList"):

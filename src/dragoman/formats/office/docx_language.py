@@ -14,6 +14,7 @@ from lxml import etree
 from dragoman.formats.office.docx_paragraph import attribute
 from dragoman.formats.office.ooxml import Package
 from dragoman.formats.office.ooxml_runs import XML_SPACE
+from dragoman.formats.office.runs import qualified
 from dragoman.formats.office.scripts import LanguageChange
 from dragoman.languages import closeness
 from dragoman.safe_xml import add_child, local_name
@@ -44,26 +45,26 @@ def set_language(package: Package, roots: list[etree._Element], untranslated: Co
         styles = [root for root in roots if local_name(root) in ("styles", "numbering")]
         is_inherited = any(root.find(".//{*}pPr/{*}bidi") is not None for root in styles)
         for root in roots:
-            for paragraph in list(root.iter(_name(root, "p"))):
+            for paragraph in list(root.iter(qualified(root, "p"))):
                 if paragraph not in untranslated and not _is_foreign(paragraph, change):
                     _change_paragraph(paragraph, change)
                 elif is_inherited and change.turns and not change.is_right_to_left:
                     _property(_properties(paragraph), "bidi")
-            for node in root.iter(_name(root, "tbl"), _name(root, "sectPr")) if change.turns else ():
+            for node in root.iter(qualified(root, "tbl"), qualified(root, "sectPr")) if change.turns else ():
                 parent, name = (_properties(node), "bidiVisual") if local_name(node) == "tbl" else (node, "bidi")
                 _switch(parent, name, change.is_right_to_left)
         for root in styles:
-            for properties in list(root.iter(_name(root, "rPr"))):
+            for properties in list(root.iter(qualified(root, "rPr"))):
                 _change_script(properties, change)
-            for properties in root.iter(_name(root, "pPr")) if change.turns and not change.is_right_to_left else ():
+            for properties in root.iter(qualified(root, "pPr")) if change.turns and not change.is_right_to_left else ():
                 _switch(properties, "bidi", False)
     for root in roots:
-        for node in root.iter(_name(root, "lang"), _name(root, "themeFontLang")):
+        for node in root.iter(qualified(root, "lang"), qualified(root, "themeFontLang")):
             if change.replaces(attribute(node, _SLOTS[change.source_class])):
                 _declare(node, change)
         for node in root.iterfind(".//{*}date/{*}lid"):  # in which Word spells a date control's month
             if change.replaces(attribute(node, "val")):
-                node.set(_name(node, "val"), change.target)
+                node.set(qualified(node, "val"), change.target)
 
 
 def _is_foreign(paragraph: etree._Element, change: LanguageChange) -> bool:
@@ -76,7 +77,10 @@ def _is_foreign(paragraph: etree._Element, change: LanguageChange) -> bool:
 
 def _runs(parent: etree._Element) -> list[etree._Element]:
     """Those of a paragraph, with its links and controls, but without its text boxes, equations and deletions."""
-    tag, inner = _name(parent, "r"), (node for node in parent if len(node) and local_name(node) not in ("pPr", "del"))
+    tag, inner = (
+        qualified(parent, "r"),
+        (node for node in parent if len(node) and local_name(node) not in ("pPr", "del")),
+    )
     return [run for node in inner if "math" not in node.tag for run in ([node] if node.tag == tag else _runs(node))]
 
 
@@ -110,7 +114,7 @@ def _change_script(properties: etree._Element, change: LanguageChange) -> None:
         if new in found and (old in found or is_complex):
             properties.remove(found[new])
         if old in found:
-            copy = properties.makeelement(_name(properties, new), found[old].attrib)
+            copy = properties.makeelement(qualified(properties, new), found[old].attrib)
             (found[old].addnext if is_complex else found[old].addprevious)(copy)
 
 
@@ -139,13 +143,13 @@ def _mark_right_to_left(runs: list[etree._Element]) -> None:
 
 def _declare(language: etree._Element, change: LanguageChange) -> None:
     """Another script's slot may name the target language already, and with a region, which Word likes better."""
-    slot = _name(language, _SLOTS[change.target_class])
+    slot = qualified(language, _SLOTS[change.target_class])
     if not change.changes_class or closeness(language.get(slot, ""), change.target) != 1:
         language.set(slot, change.target)
 
 
 def _switch(properties: etree._Element, name: str, is_on: bool) -> None:
-    for node in list(properties.iterchildren(_name(properties, name))):
+    for node in list(properties.iterchildren(qualified(properties, name))):
         properties.remove(node)
     if is_on:
         _property(properties, name)
@@ -160,7 +164,7 @@ def _properties(node: etree._Element) -> etree._Element:
 
 def _property(properties: etree._Element, name: str) -> etree._Element:
     """The child of that name, which is made in its proper place if there is none."""
-    if (found := next(properties.iterchildren(_name(properties, name)), None)) is not None:
+    if (found := next(properties.iterchildren(qualified(properties, name)), None)) is not None:
         return found
     later = _ORDER[local_name(properties)].partition(name)[2].split()
     node = add_child(properties, name)
@@ -169,8 +173,3 @@ def _property(properties: etree._Element, name: str) -> etree._Element:
             other.addprevious(node)
             break
     return node
-
-
-def _name(node: etree._Element, name: str) -> str:
-    """In the node's namespace, since strict and transitional documents use the same names in different ones."""
-    return node.tag[: node.tag.rfind("}") + 1] + name

@@ -8,7 +8,7 @@ from lxml import etree
 
 from dragoman.formats.initials import DROP_CAP, INITIAL
 from dragoman.formats.office.ooxml_runs import XML_SPACE, RunParagraph
-from dragoman.formats.office.runs import Atom, RunMarkup
+from dragoman.formats.office.runs import Atom, RunMarkup, qualified
 from dragoman.safe_xml import add_child, local_name
 
 _CONTAINERS = ("hyperlink", "ins", "moveTo", "smartTag", "customXml", "sdt", "dir", "bdo")
@@ -106,7 +106,7 @@ class WordParagraph(RunParagraph):
 
 def attribute(node: etree._Element, name: str) -> str:
     """The value of an attribute in the element's own namespace, or an empty string."""
-    return node.get(node.tag[: node.tag.rfind("}") + 1] + name, "")
+    return node.get(qualified(node, name), "")
 
 
 def drop_caps_of(root: etree._Element) -> dict[etree._Element, etree._Element]:

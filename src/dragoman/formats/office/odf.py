@@ -13,6 +13,7 @@ from dragoman.formats.document import Document
 from dragoman.formats.office.formulas import Dependencies
 from dragoman.formats.office.odf_language import set_language
 from dragoman.formats.office.odf_paragraph import OFFICE, TABLE, TEXT, OpenParagraph, looks_of, namespace
+from dragoman.formats.office.runs import qualified
 from dragoman.formats.options import Options
 from dragoman.formats.pieces import text_of
 from dragoman.safe_xml import local_name
@@ -90,9 +91,8 @@ def _choices(root: etree._Element) -> Iterator[Label]:
     for node in root.iter(f"{TEXT}drop-down", "{*}content-control"):
         items = list(node.iterchildren(f"{TEXT}label", "{*}list-item"))
         for item in items:
-            own = item.tag[: item.tag.rfind("}") + 1]
-            name = f"{own}value" if own == TEXT else f"{own}display-text"
-            yield Label(item, name, text=item.get(name) or item.get(f"{own}value", ""))
+            name = qualified(item, "value" if item.tag == f"{TEXT}label" else "display-text")
+            yield Label(item, name, text=item.get(name) or item.get(qualified(item, "value"), ""))
         if items:
             yield _ShownChoice(node, text="".join(node.itertext()).strip())
     yield from (Label(node, f"{FORM}label") for node in root.iter(f"{FORM}option", f"{FORM}item"))
@@ -100,7 +100,7 @@ def _choices(root: etree._Element) -> Iterator[Label]:
         yield from (Label(node, f"{FORM}{name}") for name in ("value", "current-value"))
     for node in root.iter("{*}param"):  # of a form field that came from Word
         if "Dropdown_ListEntry" in node.values():
-            yield Label(node, node.tag.removesuffix("param") + "value")
+            yield Label(node, qualified(node, "value"))
 
 
 def _shows_a_value(paragraph: etree._Element) -> bool:

@@ -63,9 +63,11 @@ def _turn(root: etree._Element, change: LanguageChange, untranslated: Container[
     if change.is_right_to_left:
         _state_alignment(root)
     for node in root.iter(*_DIRECTED, *_INHERITING):
-        if node.get(_MODE, "page") in (old, old[:2], "page" if node.tag in _DIRECTED else old):
-            if node.get(_ALIGNMENT) in _OTHER_SIDE:
-                node.set(_ALIGNMENT, _OTHER_SIDE[node.get(_ALIGNMENT)])
+        mode, side = node.get(_MODE, "page"), node.get(_ALIGNMENT)
+        if mode in (old, old[:2]) or (mode == "page" and node.tag in _DIRECTED):
+            # A style of a right-to-left document that names no direction, and aligns left, is a template's own.
+            if side in _OTHER_SIDE and (mode != "page" or change.is_right_to_left or side in ("end", "right")):
+                node.set(_ALIGNMENT, _OTHER_SIDE[side])
             node.set(_MODE, new)
     for (family, _, stays), style in derived.items():
         if stays:

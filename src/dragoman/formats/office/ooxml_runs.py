@@ -6,7 +6,7 @@ from copy import deepcopy
 
 from lxml import etree
 
-from dragoman.formats.office.runs import Atom, Look, Paragraph, RunMarkup
+from dragoman.formats.office.runs import Atom, Look, Paragraph, RunMarkup, qualified
 from dragoman.safe_xml import add_child, local_name
 
 XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
@@ -42,7 +42,7 @@ class RunParagraph(Paragraph):
 
     def _atoms_of(self, parent: etree._Element) -> list[Atom]:
         atoms = []
-        run_tag = etree.QName(etree.QName(parent).namespace, "r").text
+        run_tag = qualified(parent, "r")
         for node in _content_of(parent):
             if node.tag == run_tag:
                 style = node.find("{*}rPr")

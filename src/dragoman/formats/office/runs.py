@@ -45,6 +45,11 @@ class RunMarkup:
     parent: etree._Element | None = None
 
 
+def qualified(node: etree._Element, name: str) -> str:
+    """The name in the node's own namespace, which differs between strict and transitional documents."""
+    return str(node.tag[: node.tag.rfind("}") + 1] + name)
+
+
 class Paragraph(ABC):
     def __init__(self, node: etree._Element) -> None:
         self.node = node
