@@ -18,7 +18,7 @@ from dragoman.documents import translate_file
 from dragoman.formats.table import FORMATS
 from dragoman.server import limits
 
-SAMPLES = sorted((ROOT / "tests" / "documents" / "samples").glob("sample.*"))
+SAMPLES = sorted((ROOT / "tests" / "formats" / "samples").glob("sample.*"))
 
 
 def word_document(padding=b"", packing=zipfile.ZIP_DEFLATED):

@@ -11,7 +11,8 @@ from formats.generated_office import BINARY_SAMPLES
 from formats.generated_pdf import pdf_of
 from server.harness import refusal, serving, until
 
-from dragoman.server import document_process, limits
+from dragoman import formats
+from dragoman.server import limits
 
 LINE = "The cat sees the dog."
 ENTRIES = {
@@ -31,8 +32,8 @@ SLOW = f"{LINE}\n\n" * 80_000  # within the limits
 def unparsed(monkeypatch):
     monkeypatch.setattr(limits, "DOCUMENT_CHARACTERS", 1000)
     monkeypatch.setattr(limits, "DOCUMENT_PIECES", 50_000)
-    monkeypatch.delattr(document_process, "rewrite")
-    monkeypatch.delattr(document_process, "rewrite_in_process")
+    monkeypatch.delattr(formats, "read")
+    monkeypatch.delattr(subprocess, "Popen")
 
 
 @pytest.fixture
