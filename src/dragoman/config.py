@@ -19,6 +19,17 @@ from dragoman.files import decode, read_bytes
 PRESETS = Path(__file__).parent / "presets"
 MAX_BEAM = 100
 
+# The engines that run Firefox's models know one layout, and multiply their 8-bit matrices in tiles of this many.
+SSRU_LAYOUT = {
+    "norm": "post",
+    "final_norm": False,
+    "positions": "sinusoidal-marian",
+    "bias": True,
+    "activation": "relu",
+    "gated": False,
+}
+SSRU_TILE = 64
+
 Count = Annotated[int, Field(ge=1)]
 Share = Annotated[float, Field(ge=0, le=1)]
 BelowOne = Annotated[float, Field(ge=0, lt=1)]
@@ -31,7 +42,7 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     # Vocabulary and data
-    tokenizer: Literal["bpe", "unigram", "words", "marian", "t5", "m2m_100"] = "bpe"
+    tokenizer: Literal["bpe", "unigram", "words", "marian", "t5", "m2m_100", "firefox", "quickmt"] = "bpe"
     vocab_size: Annotated[int, Field(ge=1, le=1_000_000)] = 4000
     lowercase: bool = False
     word_split: Literal["moses", "non-word"] = "moses"
@@ -42,7 +53,7 @@ class Settings(BaseModel):
     teach: bool = False
 
     # Every architecture
-    architecture: Literal["transformer", "recurrent", "t5"] = "transformer"
+    architecture: Literal["transformer", "recurrent", "t5", "ssru"] = "transformer"
     width: Annotated[int, Field(ge=2, le=8192)] = 128
     encoder_layers: Annotated[int, Field(ge=1, le=64)] = 3
     decoder_layers: Annotated[int, Field(ge=1, le=64)] = 2
@@ -56,7 +67,7 @@ class Settings(BaseModel):
     gated: bool = False
     norm: Literal["pre", "post"] = "pre"
     final_norm: bool = True
-    positions: Literal["rotary", "sinusoidal", "sinusoidal-halves", "sinusoidal-fairseq"] = "rotary"
+    positions: Literal["rotary", "sinusoidal", "sinusoidal-halves", "sinusoidal-fairseq", "sinusoidal-marian"] = "rotary"
     bias: bool = False
     tie_embeddings: bool = True
     init: Literal["zero-output", "xavier"] = "zero-output"
@@ -117,7 +128,14 @@ class Settings(BaseModel):
     def _parts_fit(self) -> Self:
         if self.steps and self.epochs:
             raise ValueError("steps and epochs each set the length of the run; give only one")
-        if self.architecture == "transformer":
+        if self.architecture == "ssru":
+            if self.tokenizer not in ("unigram", "firefox"):
+                raise ValueError("architecture=ssru, the shape of Firefox's models, needs tokenizer=unigram")
+            if self.width % SSRU_TILE or self.feed_forward % SSRU_TILE:
+                raise ValueError(f"with architecture=ssru, width and feed_forward must be multiples of {SSRU_TILE}")
+            if changed := [key for key, value in SSRU_LAYOUT.items() if getattr(self, key) != value]:
+                raise ValueError(f"architecture=ssru has a fixed layout; leave out the setting {changed[0]}")
+        if self.architecture in ("transformer", "ssru"):
             if self.width % (2 * self.heads):
                 raise ValueError(f"width ({self.width}) must be a multiple of twice the heads ({self.heads})")
             if self.tie_embeddings and self.tokenizer == "words":
@@ -138,12 +156,13 @@ class Settings(BaseModel):
     @property
     def is_published(self) -> bool:
         """Whether the model, or the one that it was fine-tuned from, was trained elsewhere and on far more text."""
-        return self.tokenizer in ("marian", "t5", "m2m_100")
+        return self.tokenizer not in ("bpe", "unigram", "words")
 
 
 # (a setting, its values): the settings that count only then
 _ONLY_WITH = {
-    ("architecture", "transformer", "t5"): "heads feed_forward activation gated tie_embeddings init embedding_sharing",
+    ("architecture", "transformer", "t5", "ssru"): "heads feed_forward tie_embeddings init embedding_sharing",
+    ("architecture", "transformer", "t5"): "activation gated",
     ("architecture", "transformer"): "norm final_norm positions bias",
     ("architecture", "t5"): "head_width position_buckets position_distance",
     ("architecture", "recurrent"): "cell bidirectional attention reverse_source embedding_relu",

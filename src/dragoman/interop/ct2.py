@@ -20,7 +20,7 @@ BALANCE = 0.4  # how far `_balance_output` goes: 0 leaves the inputs as they are
 
 def can_convert(settings: Settings) -> bool:
     # CTranslate2 reads a final norm as the sign of a pre-norm model, so it cannot have one after post-norm layers.
-    return settings.architecture != "recurrent" and not (settings.norm == "post" and settings.final_norm)
+    return settings.architecture in ("transformer", "t5") and not (settings.norm == "post" and settings.final_norm)
 
 
 def write_model(bundle: Bundle, quantized: bool = True, shortlists: Mapping[Prompt, list[int]] | None = None) -> None:

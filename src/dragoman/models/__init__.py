@@ -10,6 +10,7 @@ from torch.overrides import TorchFunctionMode
 from dragoman.config import Settings
 from dragoman.models.layers import Network
 from dragoman.models.recurrent import Recurrent
+from dragoman.models.ssru import SsruTransformer
 from dragoman.models.t5 import T5
 from dragoman.models.transformer import Transformer
 
@@ -17,6 +18,7 @@ ARCHITECTURES: dict[str, Callable[[Settings, int, int], Network]] = {
     "transformer": Transformer,
     "recurrent": Recurrent,
     "t5": T5,
+    "ssru": SsruTransformer,
 }
 
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import torch
 import torch.nn.functional as F
@@ -23,6 +24,7 @@ ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 }
 
 KeysValues = tuple[Tensor, Tensor]  # each (B, H, length, D/H)
+Past = tuple[Tensor, ...]  # what a decoder layer keeps of the target so far, with a row for each of B
 
 
 def angles(width: int) -> Tensor:
@@ -40,8 +42,9 @@ def position_table(settings: Settings) -> Tensor:
     if settings.positions == "sinusoidal":
         return torch.stack([angles(D).sin(), angles(D).cos()], dim=-1).flatten(1)  # sin, cos, sin, cos, …
     angle = angles(D)  # as in OPUS-MT
-    if settings.positions == "sinusoidal-fairseq":  # as in M2M-100, which counts from 2
-        angle = torch.outer(torch.arange(MAX_POSITIONS) + 2, torch.logspace(0, -4, D // 2, dtype=torch.float64))
+    if settings.positions != "sinusoidal-halves":  # as in Firefox's models, and in M2M-100, which counts from 2
+        first = 2 * (settings.positions == "sinusoidal-fairseq")
+        angle = torch.outer(torch.arange(MAX_POSITIONS) + first, torch.logspace(0, -4, D // 2, dtype=torch.float64))
     return torch.cat([angle.sin(), angle.cos()], dim=-1)
 
 
@@ -148,30 +151,38 @@ class EncoderLayer(nn.Module):
 class DecoderLayer(nn.Module):
     def __init__(self, settings: Settings) -> None:
         super().__init__()
-        self.self_attention, self.around_self = Attention(settings), Residual(settings)
+        self._add_target_reader(settings)
+        self.around_self = Residual(settings)
         self.cross_attention, self.around_cross = Attention(settings), Residual(settings)
         self.feed_forward, self.around_feed = FeedForward(settings), Residual(settings)
 
     def forward(
         self,
         x: Tensor,
-        past: KeysValues | None,
+        past: Past | None,
         causal: Tensor,
         memory: KeysValues,
         padding: Tensor,
         turns: Tensor | None,
-    ) -> tuple[Tensor, KeysValues, Tensor]:
-        """Gives the new x, the keys and values of the target so far, and the attention paid to the source."""
-        h = self.around_self.read(x)
-        keys, values = self.self_attention.keys_values(h, turns)
-        if past is not None:
-            keys, values = torch.cat([past[0], keys], dim=2), torch.cat([past[1], values], dim=2)
-        attended, _ = self.self_attention(h, (keys, values), causal, turns)
-        x = self.around_self.add(x, attended)
+    ) -> tuple[Tensor, Past, Tensor]:
+        """Gives the new x, what it keeps of the target so far, and the attention paid to the source."""
+        update, past = self._read_target(self.around_self.read(x), past, causal, turns)
+        x = self.around_self.add(x, update)
 
         attended, weights = self.cross_attention(self.around_cross.read(x), memory, padding)
         x = self.around_cross.add(x, attended)
-        return self.around_feed.add(x, self.feed_forward(self.around_feed.read(x))), (keys, values), weights
+        return self.around_feed.add(x, self.feed_forward(self.around_feed.read(x))), past, weights
+
+    def _add_target_reader(self, settings: Settings) -> None:
+        self.self_attention = Attention(settings)
+
+    def _read_target(self, x: Tensor, past: Past | None, causal: Tensor, turns: Tensor | None) -> tuple[Tensor, Past]:
+        """Each position attends to itself and to those before it, whose keys and values are kept."""
+        keys, values = self.self_attention.keys_values(x, turns)
+        if past is not None:
+            keys, values = torch.cat([past[0], keys], dim=2), torch.cat([past[1], values], dim=2)
+        attended, _ = self.self_attention(x, (keys, values), causal, turns)
+        return attended, (keys, values)
 
 
 @dataclass(frozen=True)
@@ -179,12 +190,13 @@ class State:
     memory: list[KeysValues]  # the encoded source, as each decoder layer reads it
     padding: Tensor  # (B, 1, 1, S): the mask that hides the source's padding
     sentences: Tensor  # (B): which source each row belongs to
-    past: list[KeysValues]  # the target so far, for each layer
+    past: list[Past]  # for each layer
     length: int
 
 
 class Transformer(Network):
     positions: Tensor
+    decoder_layer = DecoderLayer
 
     def __init__(self, settings: Settings, source_size: int, target_size: int) -> None:
         super().__init__()
@@ -193,7 +205,7 @@ class Transformer(Network):
         self.target_embedding = self.source_embedding if settings.tie_embeddings else nn.Embedding(target_size, D)
         self.dropout = Dropout(settings.dropout)
         self.encoder = nn.ModuleList(EncoderLayer(settings) for _ in range(settings.encoder_layers))
-        self.decoder = nn.ModuleList(DecoderLayer(settings) for _ in range(settings.decoder_layers))
+        self.decoder = nn.ModuleList(self.decoder_layer(settings) for _ in range(settings.decoder_layers))
         self.encoder_norm: nn.Module = nn.LayerNorm(D, bias=settings.bias) if settings.final_norm else nn.Identity()
         self.decoder_norm: nn.Module = nn.LayerNorm(D, bias=settings.bias) if settings.final_norm else nn.Identity()
         self.output = nn.Linear(D, target_size, settings.bias)
@@ -236,8 +248,8 @@ class Transformer(Network):
         return Step(self.output(x[:, 0]).float().log_softmax(-1), attention, state)
 
     def select(self, state: State, rows: Tensor) -> State:
-        def pick(layers: list[KeysValues]) -> list[KeysValues]:
-            return [(keys.index_select(0, rows), values.index_select(0, rows)) for keys, values in layers]
+        def pick(layers: list[Any]) -> list[Any]:
+            return [tuple(tensor.index_select(0, rows) for tensor in layer) for layer in layers]
 
         sentences = state.sentences[rows]
         if torch.equal(sentences, state.sentences):  # Beams only changed places within their sentences.
@@ -246,12 +258,15 @@ class Transformer(Network):
 
     def _embed(self, embedding: nn.Embedding, tokens: Tensor, offset: int) -> tuple[Tensor, Tensor | None]:
         """The tokens' vectors and, with rotary positions, the turns that attention must give them."""
-        x = embedding(tokens) * math.sqrt(embedding.embedding_dim)
+        x = self._look_up(embedding, tokens)
         positions = self.positions[offset : offset + tokens.size(1)]
         x = x if self.rotary else x + positions
         if x.is_cpu and torch.is_autocast_enabled("cpu"):  # Converting before and after each product costs a tenth.
             x = x.bfloat16()
         return self.dropout(x), positions if self.rotary else None
+
+    def _look_up(self, embedding: nn.Embedding, tokens: Tensor) -> Tensor:
+        return embedding(tokens) * math.sqrt(embedding.embedding_dim)
 
     def _encoder_mask(self, padding: Tensor) -> Tensor:
         return padding

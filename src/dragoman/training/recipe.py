@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping
 from functools import partial
 from typing import Any, NamedTuple, Self
 
-from dragoman.config import Settings, make_settings
+from dragoman.config import SSRU_LAYOUT, SSRU_TILE, Settings, make_settings
 from dragoman.models.recurrent import CELLS
 from dragoman.training.machine import Machine
 
@@ -102,9 +102,11 @@ def choose(
         seen = chosen["epochs"] * tokens if chosen.get("epochs") else chosen["steps"] * shares * (given_batch or 1024)
         work = seen * cost(chosen.get("width", 128))
     scale = work / REFERENCE_WORK
-    unit = math.lcm(32, 2 * chosen["heads"]) if "heads" in chosen else 32
+    is_ssru = chosen.get("architecture") == "ssru"
+    tile = SSRU_TILE if is_ssru else 32
+    unit = math.lcm(tile, 2 * chosen.get("heads", 1))
     breadth = min(scale**0.27, max(0.75, (tokens / 4e5) ** 0.25))
-    width = chosen.setdefault("width", unit * math.ceil(_round(128 * breadth, 32, 64, 512) / unit))
+    width = chosen.setdefault("width", unit * math.ceil(_round(128 * breadth, tile, 64, 512) / unit))
     if seconds:
         seen = work / cost(width)
     # Only a timed run has its batch fitted to the cores, so that --steps gives one recipe on every machine.
@@ -155,6 +157,8 @@ def choose(
         automatic["embedding_rate"] = EMBEDDING_RATE / 2
     if chosen.get("architecture") == "recurrent":
         automatic |= {"encoder_layers": 1, "decoder_layers": 1, "bidirectional": True, "clip": 1.0}
+    if is_ssru:  # Browsers search greedily, and a model should be judged as it will be used.
+        automatic |= {**SSRU_LAYOUT, "tokenizer": "unigram", "feed_forward": 3 * width, "beam": 1}
     if chosen.get("optimizer") == "adam":
         automatic["learning_rate"] = round(automatic["learning_rate"] / 3, 5)
     if fine_tuning:
