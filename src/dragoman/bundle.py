@@ -20,15 +20,15 @@ from dragoman.languages import language_of, parse
 from dragoman.text.orthography import Orthography
 from dragoman.tokenizers import PAD, PIECE_LISTS, START, UNKNOWN, Prompt, Vocabulary
 
-FORMAT = 4
+FORMAT = 5
 
 MANIFEST, ORTHOGRAPHY, WEIGHTS, METRICS = "manifest.json", "habits.json", "weights.safetensors", "metrics.jsonl"
 CALIBRATION = "calibration.json"  # of the confidence, for each direction
-CT2 = "ct2"  # the weights again, for the fast engine
+CT2, FIREFOX = "ct2", "firefox"  # the weights again, for the fast engine of one shape or the other
 TRAINING = "training"  # all that only training needs, and every sentence of the user's
 RUN, VALID, SAMPLES, REPORT = "run.json", "valid.json", "samples.json", "report.html"  # inside TRAINING
-CONTENTS = (MANIFEST, ORTHOGRAPHY, WEIGHTS, METRICS, CALIBRATION, CT2, TRAINING, *tokenizers.FILES)
-_ON_THE_HUB = re.compile(r".*\.(json|safetensors|bin|model|spm)|(vocab|merges)\.txt|README\.md")
+CONTENTS = (MANIFEST, ORTHOGRAPHY, WEIGHTS, METRICS, CALIBRATION, CT2, FIREFOX, TRAINING, *tokenizers.FILES)
+_PUBLISHED = re.compile(r".*\.(json|safetensors|bin|model|spm)(\.gz)?|(vocab|merges)\.txt|README\.md")
 
 
 class Manifest(BaseModel):
@@ -57,7 +57,7 @@ class Bundle:
     target_orthography: Orthography
     direction: Direction
     name: str = ""  # what the user calls it
-    imported_from: Path | None = None  # the user's folder in the hub's layout, of which `folder` is a conversion
+    imported_from: Path | None = None  # the user's folder of a published model, of which `folder` is a conversion
     orthographies: Mapping[str, Orthography] = field(default_factory=dict)  # if it was trained in several directions
 
     @classmethod
@@ -79,7 +79,7 @@ class Bundle:
             bundle = cls(folder, manifest, vocabulary, source, target, first, str(model), None, by_language)
         except (OSError, ValueError, KeyError, TypeError, AttributeError, RuntimeError, StopIteration) as error:
             raise damaged(folder, error) from error
-        if trained and not (folder / WEIGHTS).is_file():
+        if trained and bundle.has_float_weights and not (folder / WEIGHTS).is_file():
             raise DragomanError(f"{model} has no {WEIGHTS}; if its training was cut short, run it again with --resume")
         return bundle
 
@@ -123,7 +123,7 @@ class Bundle:
         parts = [self.folder / name for name in (*CONTENTS, "README.md")]
         paths = [path for part in parts for path in (part.rglob("*") if part.is_dir() else [part])]
         if self.imported_from:
-            paths += [path for path in self.imported_from.iterdir() if _ON_THE_HUB.fullmatch(path.name)]
+            paths += [path for path in self.imported_from.iterdir() if _PUBLISHED.fullmatch(path.name)]
         return [path for path in paths if path.name != REPORT and path.is_file()]
 
     def valid_pairs(self) -> list[tuple[str, str]]:
@@ -160,6 +160,23 @@ class Bundle:
     @property
     def settings(self) -> Settings:
         return self.manifest.settings
+
+    @property
+    def fast_weights(self) -> Path:
+        """The folder in which it has its 8-bit weights, once it has them."""
+        return self.folder / (FIREFOX if self.settings.architecture == "ssru" else CT2)
+
+    @property
+    def has_float_weights(self) -> bool:
+        """Whether it is a model that has WEIGHTS. One that is published for CTranslate2 alone is run as it is."""
+        return self.settings.tokenizer != "quickmt"
+
+
+def require_float_weights(bundle: Bundle, purpose: str) -> None:
+    if not bundle.has_float_weights:
+        raise DragomanError(
+            f"{bundle.name} has only weights for CTranslate2, which do not serve for {purpose}; name another model"
+        )
 
 
 def read_metrics(folder: Path) -> list[dict[str, Any]]:

@@ -67,7 +67,9 @@ class Settings(BaseModel):
     gated: bool = False
     norm: Literal["pre", "post"] = "pre"
     final_norm: bool = True
-    positions: Literal["rotary", "sinusoidal", "sinusoidal-halves", "sinusoidal-fairseq", "sinusoidal-marian"] = "rotary"
+    positions: Literal["rotary", "sinusoidal", "sinusoidal-halves", "sinusoidal-fairseq", "sinusoidal-marian"] = (
+        "rotary"
+    )
     bias: bool = False
     tie_embeddings: bool = True
     init: Literal["zero-output", "xavier"] = "zero-output"

@@ -144,7 +144,7 @@ def test_a_base_may_be_taught_another_script(tmp_path):
 
 def test_the_server_offers_every_direction_on_one_copy_of_the_weights(publish, hub, tmp_path):
     def served(*names, source=None, target=None):
-        chosen = choose_models(names, source, target, print)
+        chosen = choose_models(names, source, target)
         pairs = ServedLanguages(open_models(chosen, [], [], "cpu", 1, print)).pairs
         return {"-".join(codes): pair.pipeline.backend for codes, pair in pairs.items()}
 

@@ -71,7 +71,7 @@ def _python_surface():
 
 
 def _http_surface():
-    chosen = models.choose_models([str(HERE / "format-1" / "transformer")], None, None, print)
+    chosen = models.choose_models([str(HERE / "format-1" / "transformer")], None, None)
     served = models.open_models(chosen, [], [], "cpu", 1, print)
     with closing(Service(served, 1)) as service:
         described = app.build_app(service, Access(None, True)).openapi()

@@ -108,7 +108,7 @@ def test_a_new_memory_takes_corrections_then_and_later(unstarted, model, german,
 
 
 def backends_of(*folders):
-    return choose_models([*map(str, folders)], None, None, print)
+    return choose_models([*map(str, folders)], None, None)
 
 
 def test_a_table_of_corrections_keeps_to_one_pair_of_languages(model, german, tmp_path):

@@ -85,7 +85,7 @@ def test_a_run_with_workers_resumes_exactly_and_also_without_them(tmp_path, monk
 
 def test_a_worker_that_is_killed_gives_a_message():
     with start_workers(learner(), (12, 12), 2) as workers, pytest.raises(dragoman.DragomanError, match="--resume"):
-        workers._others[0].kill()
+        workers._others[0]._process.kill()
         workers.learn(EXAMPLES, np.arange(4), 0.01, False, [0])
 
 

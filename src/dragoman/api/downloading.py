@@ -13,12 +13,15 @@ Tell = Callable[[str], None]
 _WEIGHTS = ".safetensors", ".bin"
 
 
-class HubUnreachableError(DragomanError):
-    """No other model can be downloaded either."""
+class UnreachableError(DragomanError):
+    """No other model can be downloaded from that publisher either."""
 
 
 class Download:
-    """Into a folder of ours, where a killed download goes on. What the hub's own cache holds is taken from there."""
+    """Into a folder of ours, where each whole file waits for the next try. The hub's client resumes no part of one.
+
+    What the hub's own cache holds is taken from there.
+    """
 
     def __init__(self, repository: str, folder: Path, tell: Tell, offline: bool = False) -> None:
         self._repository, self._folder, self._tell, self._offline = repository, folder, tell, offline
@@ -39,6 +42,11 @@ class Download:
             return Path(self._get(file, tqdm_class=_progress_bar(shown=file.endswith(_WEIGHTS))))
         except errors.RemoteEntryNotFoundError:
             return None
+        except errors.GatedRepoError:
+            raise DragomanError(
+                f"{self._repository} is open only to those who accept its terms; do that at "
+                f"https://huggingface.co/{self._repository}, and set HF_TOKEN to a token of that account"
+            ) from None
         except errors.RepositoryNotFoundError:
             raise DragomanError(f"the hub has no public model {self._repository}; check the name") from None
         except Exception as error:  # Its HTTP client has errors of its own, and changes between versions.
@@ -62,7 +70,7 @@ class Download:
         response = getattr(error.__cause__ or error, "response", None)
         cure = "try again later, or give a folder with a copy of the repository's files"
         if response is None:
-            return HubUnreachableError(f"{failed}: the hub cannot be reached; {cure}")
+            return UnreachableError(f"{failed}: the hub cannot be reached; {cure}")
         return DragomanError(f"{failed}: the hub answered {response.status_code}; {cure}")
 
 

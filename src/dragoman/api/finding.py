@@ -2,13 +2,13 @@
 
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from dragoman.api import catalogue, importing
-from dragoman.api.catalogue import STARTER_FOLDER, STARTERS
-from dragoman.api.downloading import HubUnreachableError, Tell
+from dragoman.api.catalogue import STARTER_FOLDER, STARTERS, Legs
+from dragoman.api.downloading import Tell, UnreachableError
 from dragoman.backends import SCHEMES, Backend, open_by_scheme
 from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.bundle import MANIFEST, Bundle
@@ -20,6 +20,7 @@ Route = list[Backend]
 """One step, or two with a language between them. Their models are opened, but not yet loaded."""
 
 _ON_HUB = re.compile(r"hf:(\w[\w.-]*/\w[\w.-]*)", re.ASCII)
+_OF_FIREFOX = re.compile(r"firefox:[a-z_]{2,8}-[a-z_]{2,8}")
 _LANGUAGES = re.compile(r":([\w-]+):([\w-]+)$")
 
 
@@ -68,35 +69,50 @@ def only_bundle(route: Route, purpose: str) -> Bundle:
     return route[0].bundle
 
 
-def best_models(source: str, target: str, tell: Tell = to_stderr, most_steps: int = 2) -> list[Bundle]:
-    """One for each step. Of a model that cannot be had, `tell` hears why."""
+def best_models(
+    source: str,
+    target: str,
+    tell: Tell = to_stderr,
+    routes: Callable[[str, str], list[Legs]] = catalogue.routes,
+) -> list[Bundle]:
+    """One for each step of the first of the `routes` that can be had. Of one that cannot, `tell` hears why."""
     catalogue.require_codes(source, target)
     if closeness(source, target) == 3:
         raise DragomanError(f"--from and --to are both {display_name(source)}; give two languages")
-    failed: set[str] = set()
-    offline, last = False, None
-    for route in catalogue.routes(source, target):
+    failed: set[str] = set()  # models, and publishers that cannot be reached: `hf` or `firefox`
+    last, choices = None, routes(source, target)
+    for route in choices:
         offered = [leg.offer for leg in route]
-        if len(route) > most_steps or any(o.name in failed or (offline and not o.is_installed) for o in offered):
+        if any(o.name in failed or (o.name.partition(":")[0] in failed and not o.is_installed) for o in offered):
             continue
+        names = " and ".join(offer.name for offer in offered)
         if last:
-            tell(f"warning: {str(last).partition(';')[0]}; trying {' and '.join(offer.name for offer in offered)}")
+            tell(f"warning: {str(last).partition(';')[0]}; trying {names}")
         opened: list[Bundle] = []
         try:
             for offer, start, end in route:
                 bundle = _open_starter(offer.name) if offer.is_starter else open_model(offer.name, tell)
                 opened.append(bundle.for_pair(start, end))
         except DragomanError as error:
-            failed.add(offered[len(opened)].name)
-            offline, last = offline or isinstance(error, HubUnreachableError), error
+            name, last = offered[len(opened)].name, error
+            failed.add(name.partition(":")[0] if isinstance(error, UnreachableError) else name)
             continue
         if any(offer.is_starter for offer in offered):
             tell("warning: a starter model is small, and will mistranslate much beyond everyday sentences")
+        elif not last and (better := catalogue.better_route(route)) in choices:
+            wanted = " ".join(leg.offer.name for leg in better or () if not leg.offer.is_installed)
+            tell(f"Taking {names}, as that is installed. For better translations: dragoman models download {wanted}")
         return opened
     pair = f"{display_name(source)} to {display_name(target)}"
     if last:
         raise DragomanError(f"no model from {pair} can be had: {last}")
-    if other := next((offer for offer in catalogue.offers() if offer.fits(source, target)), None):
+    fitting = [offer for offer in catalogue.offers() if offer.fits(source, target)]
+    if other := next((offer for offer in fitting if offer.kind == "firefox"), None):
+        raise DragomanError(
+            f"only {other.name} translates {pair}, and this system lacks its engine, fxtranslate; "
+            "ask for it by that name, and it runs in NumPy"
+        )
+    if other := next((offer for offer in fitting if offer.is_non_commercial), None):
         raise DragomanError(
             f"only {other.name} translates {pair}, and its licence, {other.licence}, forbids commercial use; "
             "if that suits you, ask for it by that name"
@@ -113,8 +129,8 @@ def open_model(name: str, tell: Tell = to_stderr) -> Bundle:
     chosen = _LANGUAGES.search(name)
     bare, languages = (name[: chosen.start()], (chosen[1], chosen[2])) if chosen else (name, None)
     folder = Path(bare).expanduser()
-    if (folder / "config.json").is_file():
-        if (folder / "model.bin").is_file():
+    if importing.is_published_folder(folder):
+        if (folder / "model.bin").is_file() and not any(folder.glob("*.spm.model")):  # Those are quickmt's.
             raise DragomanError(f"{name} is a CTranslate2 model; give the model that it was exported from")
         return _named(importing.from_folder(folder), name, languages)
     if name.lower() in STARTERS:
@@ -123,11 +139,15 @@ def open_model(name: str, tell: Tell = to_stderr) -> Bundle:
         if not (found := _ON_HUB.fullmatch(bare)):
             raise DragomanError(f"{name} is not a name on the hub; write it like hf:google-t5/t5-small")
         return _named(importing.from_hub(found[1], languages, tell), name, languages)
+    if name.lower().startswith("firefox:"):
+        if not _OF_FIREFOX.fullmatch(bare.lower()):
+            raise DragomanError(f"{name} is not the name of one of Firefox's models; write it like firefox:de-en")
+        return _named(importing.from_mozilla(bare.lower(), tell), name, languages)
     if not folder.exists():
         on_hub = f"hf:{name}" if _ON_HUB.fullmatch(f"hf:{name}") else "hf:OWNER/NAME"
         raise DragomanError(
             f"{name} is not a model: there is no such folder; make one with `dragoman train`, "
-            f"or use {', '.join([*STARTERS, *(f'{scheme}:…' for scheme in SCHEMES)])} or {on_hub}"
+            f"or use {', '.join([*STARTERS, 'firefox:de-en', *(f'{scheme}:…' for scheme in SCHEMES)])} or {on_hub}"
         )
     return Bundle.open(name)
 

@@ -1,17 +1,20 @@
-"""Published models, from the hub or from a folder, converted once into the cache."""
+"""Published models, from the hub, from Mozilla or from a folder, converted once into the cache."""
 
 import hashlib
 import shutil
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from dragoman.api.downloading import Download, Tell, licence_on
 from dragoman.bundle import Bundle, Manifest, read_manifest
 from dragoman.errors import DragomanError
-from dragoman.files import cache_folder, cause_of, move
+from dragoman.files import cache_folder, cause_of, cleanup_on_signals, move
+from dragoman.firefox_files import find_files
 
 CONVERSION = 2  # Raise it when a fix in interop/ must reach the models that were converted before.
 
@@ -19,7 +22,7 @@ Languages = tuple[str, str] | None  # those that the user added to the model's n
 
 
 class Installed(NamedTuple):
-    name: str  # hf:OWNER/NAME, or the name of the folder that it was converted from
+    name: str  # hf:OWNER/NAME, firefox:FROM-TO, or the name of the folder that it was converted from
     folder: Path
     licence: str
     manifest: Manifest
@@ -42,17 +45,44 @@ def from_hub(repository: str, languages: Languages, tell: Tell) -> Bundle:
     return Bundle.open(earlier)
 
 
+def from_mozilla(name: str, tell: Tell) -> Bundle:
+    """`name` is like `firefox:de-en`."""
+
+    def convert(stage: Path) -> None:
+        from dragoman.api import registry
+
+        with tempfile.TemporaryDirectory(dir=stage) as files:
+            registry.download(name, Path(files), tell)
+            from dragoman.interop.published import import_firefox_model
+
+            import_firefox_model(name, Path(files), registry.LICENCE, stage)
+
+    return _converted(_folder(name, name), convert)
+
+
+def is_published_folder(folder: Path) -> bool:
+    return (folder / "config.json").is_file() or bool(find_files(folder))
+
+
 def from_folder(folder: Path) -> Bundle:
+    """One in the hub's layout, or with the files of one of Firefox's models."""
     folder = folder.resolve()
     files = {path.name: path for path in sorted(folder.iterdir()) if path.is_file()}
     version = repr([(str(path), path.stat().st_size, path.stat().st_mtime_ns) for path in files.values()])
-    bundle = _imported(
-        folder.name, files.get, lambda: licence_on(files.get("README.md")), _folder(folder.name, version)
-    )
-    return replace(bundle, imported_from=folder)
+    licence, converted = partial(licence_on, files.get("README.md")), _folder(folder.name, version)
+
+    def convert_firefox_model(stage: Path) -> None:
+        from dragoman.interop.published import import_firefox_model
+
+        import_firefox_model(folder.name, folder, licence(), stage)
+
+    if find_files(folder):
+        return replace(_converted(converted, convert_firefox_model), imported_from=folder)
+    return replace(_imported(folder.name, files.get, licence, converted), imported_from=folder)
 
 
-def is_installed(repository: str) -> bool:
+def is_installed(name: str) -> bool:
+    repository = name.removeprefix("hf:")
     return any(_folder(repository, repository, conversion).exists() for conversion in (CONVERSION, 1))
 
 
@@ -79,7 +109,7 @@ def remove(name: str) -> bool:
 
 def _folder(name: str, version: str, conversion: int = CONVERSION, languages: Languages = None) -> Path:
     key = hashlib.sha256(ascii((conversion, version, languages)).encode()).hexdigest()[:12]
-    return cache_folder() / "models" / f"{name.rpartition('/')[2][:100]}-{key}"
+    return cache_folder() / "models" / f"{name.rpartition('/')[2][:100].replace('firefox:', 'firefox-')}-{key}"
 
 
 def _beside(folder: Path, kind: str) -> Path:
@@ -92,32 +122,55 @@ def _downloads(folder: Path) -> Path:
 
 
 def _imported(name: str, fetch: Callable[[str], Path | None], licence: Callable[[], str], folder: Path) -> Bundle:
+    """A model in the hub's layout, whose files `fetch` gives."""
+
+    def convert(stage: Path) -> None:
+        fetch("config.json")  # A model that cannot be had fails here, before the slow imports.
+        from dragoman.interop.published import import_model
+        from dragoman.interop.repository import Repository
+
+        import_model(Repository(name, fetch), licence(), stage)
+
+    return _converted(folder, convert)
+
+
+def _converted(folder: Path, convert: Callable[[Path], None]) -> Bundle:
+    """The model in that folder of the cache. If there is none, `convert` first writes it into an empty one."""
     if not folder.exists():
         with _locked(folder) as stage:
             if not folder.exists():  # Another process may have got here first.
-                fetch("config.json")  # A model that cannot be had fails here, before the slow imports.
-                from dragoman.interop.published import import_model
-                from dragoman.interop.repository import Repository
-
                 stage.mkdir()
-                import_model(Repository(name, fetch), licence(), stage)
+                convert(stage)
                 move(stage, folder)
     return Bundle.open(folder)
 
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[Path]:
-    """Against other processes. Gives a free name beside the folder, and deletes what is left there."""
-    from filelock import FileLock
+    """Against other processes. Gives a free name beside the folder, and deletes what is left there.
 
-    stage = _beside(folder, "partial")
+    It first clears away what killed processes have left of any model.
+    """
+    from filelock import FileLock, Timeout
+
     try:
         folder.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(_beside(folder, "lock")):
-            shutil.rmtree(stage, ignore_errors=True)
+        for stage in folder.parent.glob(".*.partial"):
+            other = stage.with_name(stage.stem[1:])
+            with suppress(Timeout), FileLock(_beside(other, "lock"), timeout=0):
+                _drop_parts(other)
+        with FileLock(_beside(folder, "lock")), cleanup_on_signals():
+            _drop_parts(folder)
             try:
-                yield stage
+                yield _beside(folder, "partial")
             finally:
-                shutil.rmtree(stage, ignore_errors=True)
+                _drop_parts(folder)
     except OSError as error:
         raise DragomanError(f"cannot write {folder}: {cause_of(error)}; set DRAGOMAN_CACHE to a folder") from None
+
+
+def _drop_parts(folder: Path) -> None:
+    """Deletes an unfinished conversion of that model, and any file of it that was downloaded only in part."""
+    for part in _downloads(folder).rglob("*.incomplete"):
+        part.unlink()
+    shutil.rmtree(_beside(folder, "partial"), ignore_errors=True)

@@ -2,14 +2,16 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from time import monotonic
 from typing import Any
 
+from dragoman.api.catalogue import direct_routes
 from dragoman.api.finding import best_models, is_own, open_model, to_stderr
 from dragoman.api.loading import PathLike, as_list
-from dragoman.bundle import Bundle
+from dragoman.bundle import Bundle, require_float_weights
 from dragoman.config import gather_choices, parse_duration
 from dragoman.errors import DragomanError
 from dragoman.installation import require
@@ -68,13 +70,16 @@ def train(
     if lengths and {"steps", "epochs"} & set(settings or {}):
         raise DragomanError(f"--{next(iter(lengths))} and --set each set the length of the run; give only one")
 
-    def opened(model: PathLike | None) -> Bundle | None:
+    def opened(model: PathLike | None, to_train: bool) -> Bundle | None:
         if model is None:
             return None
         name, tell = os.fspath(model), (lambda _: None) if quiet else to_stderr
         if name == "auto" and not is_own(name):
-            return best_models(source_lang, targets[0], tell, most_steps=1)[0]
-        return open_model(name, tell).nearest_to(source_lang, targets[0])
+            return best_models(source_lang, targets[0], tell, partial(direct_routes, to_train=to_train))[0]
+        bundle = open_model(name, tell).nearest_to(source_lang, targets[0])
+        if to_train:
+            require_float_weights(bundle, "--base")
+        return bundle
 
     # The length given here replaces whichever a preset or a file has.
     length = {"steps": steps, "epochs": epochs} if lengths else {}
@@ -91,7 +96,7 @@ def train(
             encoding,
         ),
         RecipeOptions(choices, None if time is None else parse_duration(time), seed, _path(config)),
-        Reuse(opened(base), opened(teacher), _path(back_translate)),
+        Reuse(opened(base, to_train=True), opened(teacher, to_train=False), _path(back_translate)),
         OutputOptions(Path(out).expanduser(), resume, overwrite, checkpoint_every, shown, quiet, learning_curve),
         Hardware(device, threads),
         started,

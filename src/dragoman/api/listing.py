@@ -8,7 +8,7 @@ from dragoman.api.catalogue import Offer
 
 
 def list_models(source: str | None, target: str | None) -> list[dict[str, Any]]:
-    """The installed come first. Given both languages, `default` marks what a command without -m would try first."""
+    """Given both languages, `default` marks what a command without -m would try. It and the installed come first."""
     catalogue.require_codes(source, target)
     routes = catalogue.routes(source, target) if source and target else []
     chosen = [leg.offer for leg in routes[0]] if routes else []
@@ -20,7 +20,7 @@ def list_models(source: str | None, target: str | None) -> list[dict[str, Any]]:
         | {"installed": offer.is_starter or offer.name in installed, "default": offer in chosen}
         for offer in [*fitting, *(offer for offer in chosen if offer not in fitting)]
     ]
-    return sorted(rows, key=lambda row: not row["installed"])
+    return sorted(rows, key=lambda row: not (row["installed"] or row["default"]))
 
 
 def _installed_by_name() -> Iterator[Offer]:
@@ -30,5 +30,7 @@ def _installed_by_name() -> Iterator[Offer]:
         if name not in listed:
             sources = dict.fromkeys(code for group in manifest.directions for code in group.sources)
             targets = dict.fromkeys(code for group in manifest.directions for code in group.targets)
-            size = sum(path.stat().st_size for path in folder.glob("*.safetensors"))
-            yield Offer(name, list(sources), list(targets), round(size / 1e6), licence)
+            kind = {"firefox": "firefox", "quickmt": "ct2"}.get(manifest.settings.tokenizer, "transformers")
+            published = {"firefox": "firefox/model*", "ct2": "ct2/model.bin"}.get(kind, "*.safetensors")
+            size = sum(path.stat().st_size for path in folder.glob(published))
+            yield Offer(name, kind, list(sources), list(targets), round(size / 1e6), licence)

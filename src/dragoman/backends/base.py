@@ -23,7 +23,7 @@ class Candidate:
     content: Content
     """Made by `request.content.with_text(…)` or by `Labels(request.content).parse(…)`, so that it has the codes."""
     score: float = 0.0
-    """The mean log-probability of a token, where the model tells."""
+    """The mean log-probability of a token, where the model tells. NaN if only `Backend.score` can tell it."""
     issues: tuple[Issue, ...] = ()
     """Those that only the backend can know of. The translator adds what the checks find."""
     repair: str = ""

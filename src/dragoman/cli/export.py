@@ -11,15 +11,21 @@ from dragoman.files import check_output
 
 
 def command(
-    model: Annotated[str, Option("--model", "-m", metavar="MODEL", help="A folder, en-fr, en-de or hf:OWNER/NAME.")],
+    model: Annotated[
+        str, Option("--model", "-m", metavar="MODEL", help="A folder, firefox:de-en, en-fr, en-de or hf:OWNER/NAME.")
+    ],
     kind: Annotated[
-        Literal["ct2", "argos", "hf"], Option("--format", help="CTranslate2; Argos and LibreTranslate; transformers.")
+        Literal["ct2", "argos", "hf", "firefox", "web"],
+        Option(
+            "--format",
+            help="CTranslate2; Argos and LibreTranslate; transformers; Bergamot; a page that works offline.",
+        ),
     ],
     output: Annotated[Path, Option("--output", "-o", metavar="PATH", help="A new folder, or a FILE.argosmodel.")],
     source: options.From = None,
     target: options.To = None,
 ) -> None:
-    """Write a model out for other programs."""
+    """Write a model out for other programs, or as a web page."""
     from dragoman.api.finding import open_model
     from dragoman.interop.export import export
 

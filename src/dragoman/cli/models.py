@@ -10,6 +10,7 @@ from dragoman.cli import options
 from dragoman.errors import DragomanError
 
 MOST_CODES = 6  # on one side of a row of the table
+RANKING = "Models are ranked by their published COMET-22 on FLORES. Within one point, the smaller comes first."
 
 
 def command(
@@ -36,12 +37,15 @@ def command(
 
 
 def _download(names: list[str], source: str | None, target: str | None) -> None:
-    from dragoman.api.catalogue import full_name
+    from dragoman.api.catalogue import full_name, routes_by_merit
     from dragoman.api.finding import best_models, open_model
+    from dragoman.bundle import Bundle
 
     if not names and not (source and target):
         raise DragomanError("say what to download: a name from `dragoman models`, or --from and --to")
-    found = best_models(source, target) if source and target and not names else map(open_model, map(full_name, names))
+    found: Iterable[Bundle] = map(open_model, map(full_name, names))
+    if source and target and not names:
+        found = best_models(source, target, routes=routes_by_merit)
     for bundle in found:
         options.show_licences([bundle])
         print(f"{bundle.name} is installed.")
@@ -67,11 +71,13 @@ def _table(rows: list[dict[str, Any]]) -> str:
 
     def cells(row: dict[str, Any]) -> Iterable[str]:
         yield from (row["model"], codes(row["sources"]), codes(row["targets"]), f"{row['megabytes']:,}", row["licence"])
+        yield str(row["comet"] or "")
         yield f"{row['bleu']} ({row['test_set']})" if row["bleu"] else ""
         yield ", ".join(word for word in ("installed", "default") if row[word])
 
     if not rows:
         return "No model is installed or on offer for that; `dragoman train` makes one from your own pairs."
-    lines = [("model", "from", "to", "MB", "licence", "published BLEU", "status"), *(tuple(cells(row)) for row in rows)]
+    header = "model", "from", "to", "MB", "licence", "COMET", "or BLEU", "status"
+    lines = [header, *(tuple(cells(row)) for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+    return "\n".join([*("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines), "", RANKING])

@@ -30,8 +30,8 @@ Models = Annotated[
         "--model",
         "-m",
         metavar="MODEL",
-        help="A folder, en-fr, en-de, hf:OWNER/NAME or openai:NAME@URL; several make an ensemble."
-        " Else the best for the pair.",
+        help="A folder, firefox:de-en, en-fr, en-de, hf:OWNER/NAME or openai:NAME@URL;"
+        " several make an ensemble. Else the best for the pair.",
     ),
 ]
 Numbers = Annotated[
@@ -41,7 +41,9 @@ Numbers = Annotated[
 Beam = Annotated[int | None, typer.Option(metavar="N", help="Beam width; 1 is greedy. The model's own by default.")]
 Device = Annotated[str, typer.Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]
 Threads = Annotated[int | None, typer.Option(metavar="N", help="CPU threads. All cores by default.")]
-Engine = Annotated[str | None, typer.Option(metavar="torch|ct2", help="By default ct2, wherever it can run the model.")]
+Engine = Annotated[
+    str | None, typer.Option(metavar="NAME", help="torch, ct2, fxtranslate or numpy. By default, the model's own.")
+]
 
 
 def show_licences(bundles: Iterable["Bundle"]) -> None:

@@ -15,7 +15,7 @@ MOST_NAMED = 30  # directions
 def command(
     models: Annotated[
         list[str] | None,
-        Option("--model", "-m", metavar="MODEL", help="Each serves all its directions. Else those installed."),
+        Option("--model", "-m", metavar="MODEL", help="Each serves all its directions. Else the best installed."),
     ] = None,
     source: options.From = None,
     target: options.To = None,
@@ -50,7 +50,7 @@ def command(
     with running.listen(host, port) as listener:
         access = Access(api_key, running.is_loopback(listener))
         told: list[str] = []  # held back, so that a mistake further on is still the only line
-        chosen = choose_models(models or [], source, target, told.append)
+        chosen = choose_models(models or [], source, target)
         options.show_route(chosen)
         directions = [(backend.source, backend.target) for backend in chosen]
         corrections = open_corrections(memory or [], suggestions, access, directions, told.append)

@@ -9,7 +9,7 @@ from typer import Option
 import dragoman
 from dragoman.cli import options
 
-PRESETS = "gru-basic, gru-attention, transformer-basic or transformer-2017"
+PRESETS = "firefox, for browsers; or gru-basic, gru-attention, transformer-basic or transformer-2017"
 
 
 def command(
@@ -24,7 +24,7 @@ def command(
     epochs: Annotated[int | None, Option(metavar="N", help="Train for this many passes; repeatable.")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="For the first weights and the data order.")] = None,
     checkpoint_every: Annotated[int | None, Option(metavar="STEPS", help="By default, once a minute.")] = None,
-    preset: Annotated[str | None, Option(metavar="NAME", help=f"A classic model: {PRESETS}.")] = None,
+    preset: Annotated[str | None, Option(metavar="NAME", help=f"A shape: {PRESETS}.")] = None,
     config: Annotated[Path | None, Option(metavar="FILE.toml", help="Settings that override the choices.")] = None,
     assignments: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Override one.")] = None,
     samples: Annotated[list[str] | None, Option("--sample", metavar="TEXT", help="Show it at each validation.")] = None,

@@ -3,7 +3,7 @@
 It adds START and END, and the prompt that asks its model for one direction.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple, Protocol, Self
 
 from dragoman.errors import DragomanError
@@ -17,7 +17,7 @@ Attention = list[list[float]]  # a row for each target token, a column for each 
 
 class Hypothesis(NamedTuple):
     tokens: list[int]
-    score: float
+    score: float  # NaN from an engine that does not tell; its `score` then gives the tokens' own
 
 
 class Engine(Protocol):
@@ -48,6 +48,18 @@ def ranked(found: Sequence[tuple[list[int], float]], beam: int, length_penalty: 
     likeliest = sorted(found, key=lambda entry: -entry[1])[:beam]
     scored = [Hypothesis(tokens, total / (len(tokens) + 1) ** length_penalty) for tokens, total in likeliest]
     return sorted(scored, key=lambda hypothesis: -hypothesis.score)
+
+
+def batches_of(sources: Sequence[Tokens], tokens: int) -> Iterator[list[int]]:
+    """Indices, with sentences of like length together, the shortest first. A batch has at most so many tokens."""
+    batch: list[int] = []
+    for index in sorted(range(len(sources)), key=lambda index: len(sources[index])):
+        if batch and (len(batch) + 1) * (len(sources[index]) + 1) > tokens:
+            yield batch
+            batch = []
+        batch.append(index)
+    if batch:
+        yield batch
 
 
 def checked_threads(threads: int) -> int:

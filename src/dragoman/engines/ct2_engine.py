@@ -30,7 +30,10 @@ class Ct2Engine:
             workers = usable_cores() if threads is None else checked_threads(threads)
             shared = min(max(ALLOWANCE // workers, LARGE_BATCH_TOKENS[0]), LARGE_BATCH_TOKENS[-1])
             self._batch_tokens = shared if bundle.settings.is_published else BATCH_TOKENS
-            self._model = ctranslate2.Translator(str(bundle.folder / CT2), inter_threads=workers, intra_threads=1)
+            numbers = "default" if bundle.has_float_weights else "int8"  # Others are published in 16 bits.
+            self._model = ctranslate2.Translator(
+                str(bundle.folder / CT2), compute_type=numbers, inter_threads=workers, intra_threads=1
+            )
             # CTranslate2 would notice only once it translates.
             for path in (bundle.folder / CT2).glob("*_vocabulary.json"):
                 pieces = self._source_pieces if path.name.startswith("source") else self._target_pieces

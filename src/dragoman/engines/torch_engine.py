@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -11,8 +11,8 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file
 
 from dragoman import models
-from dragoman.bundle import WEIGHTS, Bundle, damaged
-from dragoman.engines.base import Attention, Hypothesis, Tokens, ranked
+from dragoman.bundle import WEIGHTS, Bundle, damaged, require_float_weights
+from dragoman.engines.base import Attention, Hypothesis, Tokens, batches_of, ranked
 from dragoman.engines.devices import choose_device
 from dragoman.errors import DragomanError
 from dragoman.installation import not_installed
@@ -41,6 +41,7 @@ class TokenChoice(NamedTuple):
 
 
 def load_network(bundle: Bundle) -> Network:
+    require_float_weights(bundle, "running it in torch")
     if not (bundle.folder / WEIGHTS).exists():  # Any other model without them was refused when it was opened.
         raise not_installed(f"running {bundle.name} in torch", f"its {WEIGHTS}")
     try:
@@ -78,7 +79,7 @@ class TorchEngine:
         if prefixes:  # Each is one more part of the prompt, so they share no batch.
             return [self._complete(*asked, beam) for asked in zip(sources, limits, prefixes, strict=True)]
         results: list[list[Hypothesis]] = [[] for _ in sources]
-        for batch in _batches(sources, BATCH_TOKENS // beam):
+        for batch in batches_of(sources, BATCH_TOKENS // beam):
             source, own_limits = self._padded(sources, batch), [limits[index] for index in batch]
             found = beam_search(self._model, source, own_limits, beam, self._prompt.never_written)
             for index, finished in zip(batch, found, strict=True):
@@ -98,7 +99,7 @@ class TorchEngine:
     def trace(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[list[TokenChoice]]:
         """Lead the model through each target, and note what it thought at every token."""
         results: list[list[TokenChoice]] = [[] for _ in sources]
-        for batch in _batches(sources, BATCH_TOKENS):
+        for batch in batches_of(sources, BATCH_TOKENS):
             state = self._model.start(self._padded(sources, batch))
             target = pad([[START, *targets[index]] for index in batch], self._device)
             for position in range(target.size(1) - 1):
@@ -124,18 +125,6 @@ class TorchEngine:
 
     def _padded(self, sources: Sequence[Tokens], batch: list[int]) -> torch.Tensor:
         return pad([[*self._prompt.source, *sources[index], END] for index in batch], self._device)
-
-
-def _batches(sources: Sequence[Tokens], tokens: int) -> Iterator[list[int]]:
-    """Indices, with sentences of like length together."""
-    batch: list[int] = []
-    for index in sorted(range(len(sources)), key=lambda index: len(sources[index])):
-        if batch and (len(batch) + 1) * (len(sources[index]) + 1) > tokens:
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch
 
 
 def _check_partners(first: Bundle, other: Bundle) -> None:

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import shutil
+import struct
 import tempfile
 import zipfile
 from collections.abc import Callable, Iterator
@@ -14,9 +15,10 @@ from dragoman.bundle import CT2, WEIGHTS, Bundle, damaged
 from dragoman.engines.ct2_engine import Ct2Engine
 from dragoman.errors import DragomanError
 from dragoman.files import cause_of, check_output, is_inside, write_bytes
+from dragoman.firefox_files import METADATA, FirefoxFiles
 from dragoman.installation import require
 from dragoman.interop.network import require_shapes
-from dragoman.languages import ARGOS_CODES, closeness, name_of
+from dragoman.languages import ANY, ARGOS_CODES, closeness, name_of
 from dragoman.weights import read_weights, write_weights
 
 Files = dict[str, bytes]
@@ -37,14 +39,14 @@ for result in ctranslate2.Translator(str(here)).translate_batch(sentences, {pref
 
 def export(bundle: Bundle, kind: str, path: Path) -> None:
     check_output(path, bundle.files())
-    if is_inside(path, bundle.folder / CT2):
+    if is_inside(path, bundle.fast_weights):
         raise DragomanError(f"{path} is inside the weights that are being read; give -o another place")
     FORMATS[kind](bundle, path)
 
 
 def _fast_weights(bundle: Bundle) -> Files:
     if obstacle := _obstacle(bundle):
-        raise DragomanError(f"{bundle.folder} cannot be exported: {obstacle}")
+        raise DragomanError(f"{bundle.name} cannot be exported: {obstacle}")
     Ct2Engine(bundle, threads=1)  # Only a model that loads is passed on.
     try:
         files = sorted(file for file in (bundle.folder / CT2).iterdir() if file.name != "vmap.txt")
@@ -55,6 +57,8 @@ def _fast_weights(bundle: Bundle) -> Files:
 
 def _obstacle(bundle: Bundle) -> str | None:
     settings = bundle.settings
+    if settings.architecture == "ssru":
+        return "CTranslate2 lacks the decoder of Firefox's models; use --format firefox or web"
     if settings.architecture == "recurrent":
         return "CTranslate2 runs only Transformers, and this model is recurrent; distil it with train --teacher"
     if settings.tokenizer == "words":
@@ -80,19 +84,72 @@ def _write_ct2(bundle: Bundle, folder: Path) -> None:
     usage = 'Install `ctranslate2` and `sentencepiece`, and run `python example.py "A sentence." "Another."`.'
     files = _fast_weights(bundle) | {"source.spm": source.to_bytes(), "target.spm": target.to_bytes()}
     files |= {"example.py": example.encode(), "README.md": _read_me(bundle, usage)}
-    with _new_folder(folder) as stage:
-        for name, data in files.items():
-            write_bytes(stage / name, data)
+    _write_folder(files, folder)
+
+
+def _write_firefox(bundle: Bundle, folder: Path) -> None:
+    usage = (
+        "It is in the format of Firefox's models, for Bergamot, fxtranslate and Dragoman. Run it with "
+        "`gemm-precision: int8shiftAlphaAll` and a beam of 1."
+    )
+    languages = {"sourceLanguage": bundle.direction.source, "targetLanguage": bundle.direction.target}
+    lengths = bundle.manifest.model_dump(include={"longest_source", "length_ratio"})
+    files = _firefox_files(bundle).named(_pair(bundle)) | {
+        METADATA: json.dumps(languages | {"dragoman": lengths}, indent=2).encode(),
+        "README.md": _licence_card(bundle) + _read_me(bundle, usage),
+    }
+    _write_folder(files, folder)
+
+
+def _write_web(bundle: Bundle, folder: Path) -> None:
+    from dragoman.interop.web import site
+
+    usage = (
+        "Copy this folder to any static web host. To try it, run `python -m http.server` in it, and open "
+        "http://localhost:8000. On any other address, it installs and works offline only over https."
+    )
+    model = _firefox_files(bundle)
+    _require_new(folder)  # before the download
+    _write_folder(site(bundle, model, _pair(bundle)) | {"README.md": _read_me(bundle, usage)}, folder)
+
+
+def _firefox_files(bundle: Bundle) -> FirefoxFiles:
+    if bundle.settings.architecture != "ssru":
+        raise DragomanError(
+            f"{bundle.name} is not of the shape that browsers run; train one that is with --preset firefox, "
+            f"from the same pairs or with --teacher {bundle.name}"
+        )
+    if ANY in bundle.direction[:2]:
+        raise DragomanError(f"{bundle.name} does not name its languages; give --from and --to")
+    if not bundle.fast_weights.is_dir():
+        raise DragomanError(
+            f"{bundle.name} has no 8-bit weights, which are made when training ends; finish it with --resume"
+        )
+    from dragoman.interop.firefox.container import read_items
+    from dragoman.interop.firefox.reading import shortlist_of
+
+    try:  # Only files that can be read are passed on.
+        files = FirefoxFiles.read(bundle.fast_weights)
+        read_items(files.model)
+        shortlist_of(files, bundle.vocabulary)
+    except (OSError, ValueError, RuntimeError, struct.error) as error:
+        raise damaged(bundle.folder, error) from error
+    return files
+
+
+def _pair(bundle: Bundle) -> str:
+    """The two languages in one word, as the names of Firefox's files have them."""
+    return re.sub("[^a-z0-9]", "_", "".join(bundle.direction[:2]).lower())
 
 
 def _write_hf(bundle: Bundle, folder: Path) -> None:
-    if not bundle.settings.is_published:
-        raise DragomanError(
-            f"{bundle.name} is of no family that transformers has: only a published model, or one fine-tuned from it, "
-            "is; use --format ct2"
-        )
     from dragoman.interop.families import FAMILIES
 
+    if bundle.settings.tokenizer not in FAMILIES:
+        raise DragomanError(
+            f"{bundle.name} is of no family that transformers has: only a model that is published for it, or one "
+            f"fine-tuned from that, is; use --format {bundle.fast_weights.name}"
+        )
     try:
         own = read_weights(bundle.folder / WEIGHTS)
         require_shapes(own, bundle.settings, bundle.vocabulary.sizes)
@@ -106,17 +163,26 @@ def _write_hf(bundle: Bundle, folder: Path) -> None:
         usage = "Load it with `AutoTokenizer` and `AutoModelForSeq2SeqLM` of `transformers`."
         if bundle.direction.source_prefix and not bundle.direction.target_tag:
             usage += f" Put `{bundle.direction.source_prefix} ` before each sentence."
-        licence = re.search(r"licence: ([\w.+-]+)(?:;|$)", bundle.manifest.credit)
-        card = f"---\nlicense: {licence[1]}\n---\n" if licence else ""
-        write_bytes(stage / "README.md", card.encode() + _read_me(bundle, usage))
+        write_bytes(stage / "README.md", _licence_card(bundle) + _read_me(bundle, usage))
+
+
+def _write_folder(files: Files, folder: Path) -> None:
+    with _new_folder(folder) as stage:
+        for name, data in files.items():
+            (stage / name).parent.mkdir(exist_ok=True)
+            write_bytes(stage / name, data)
+
+
+def _require_new(folder: Path) -> None:
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise DragomanError(f"{folder} exists; give -o a new folder")
 
 
 @contextmanager
 def _new_folder(folder: Path) -> Iterator[Path]:
     """Gives a stage, whose files take their place once they are all written."""
     try:
-        if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-            raise DragomanError(f"{folder} exists; give -o a new folder")
+        _require_new(folder)
         folder = folder.resolve()
         folder.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".export-") as stage:
@@ -156,6 +222,12 @@ def _write_argos(bundle: Bundle, path: Path) -> None:
     write_bytes(path, packed.getvalue())
 
 
+def _licence_card(bundle: Bundle) -> bytes:
+    """The opening of a README that states the licence of the model that it is built on, as the hub's cards do."""
+    licence = re.search(r"licence: ([\w.+-]+)(?:;|$)", bundle.manifest.credit)
+    return f"---\nlicense: {licence[1]}\n---\n".encode() if licence else b""
+
+
 def _read_me(bundle: Bundle, usage: str) -> bytes:
     manifest = bundle.manifest
     title = f"# {name_of(bundle.direction.source)} to {name_of(bundle.direction.target)}, exported from Dragoman"
@@ -164,4 +236,10 @@ def _read_me(bundle: Bundle, usage: str) -> bytes:
     return ("\n\n".join([title, usage, caveat, *credit]) + "\n").encode()
 
 
-FORMATS: dict[str, Callable[[Bundle, Path], None]] = {"ct2": _write_ct2, "argos": _write_argos, "hf": _write_hf}
+FORMATS: dict[str, Callable[[Bundle, Path], None]] = {
+    "ct2": _write_ct2,
+    "argos": _write_argos,
+    "hf": _write_hf,
+    "firefox": _write_firefox,
+    "web": _write_web,
+}

@@ -1,4 +1,4 @@
-"""What a conversion must know of the Transformer and T5 in `models/`, which it cannot build without torch.
+"""What a conversion must know of the Transformers in `models/`, which it cannot build without torch.
 
 Tests hold each of these against the networks themselves.
 """
@@ -25,10 +25,11 @@ def weight_shapes(settings: Settings, source_size: int, target_size: int) -> dic
     attention = dict.fromkeys(("query", "key", "value"), (heads_width, D)) | {"out": (D, heads_width)}
     feed_forward = dict.fromkeys(("up", "gate") if settings.gated else ("up",), (settings.feed_forward, D))
     encoder = {"self_attention": attention, "feed_forward": feed_forward | {"out": (D, settings.feed_forward)}}
-    stacks = {
-        "encoder": (settings.encoder_layers, encoder),
-        "decoder": (settings.decoder_layers, encoder | {"cross_attention": attention}),
-    }
+    decoder = encoder | {"cross_attention": attention}
+    if is_ssru := settings.architecture == "ssru":
+        decoder["self_recurrence"] = dict.fromkeys(("candidate", "forget"), (D, D))
+        del decoder["self_attention"]
+    stacks = {"encoder": (settings.encoder_layers, encoder), "decoder": (settings.decoder_layers, decoder)}
 
     modules: dict[str, tuple[int, ...]] = {"output": (target_size, D)}  # those that may have a bias
     for stack, (count, sublayers) in stacks.items():
@@ -40,22 +41,22 @@ def weight_shapes(settings: Settings, source_size: int, target_size: int) -> dic
             modules[f"{stack}_norm"] = (D,)
     shapes = {f"{name}.weight": shape for name, shape in modules.items()}
     shapes["source_embedding.weight"] = source_size, D
-    if settings.tie_embeddings:
+    if settings.tie_embeddings or is_ssru:
         del shapes["output.weight"]
-    elif not is_t5:
+    if not (settings.tie_embeddings or is_t5):
         shapes["target_embedding.weight"] = target_size, D
     if is_t5:
         shapes |= {f"{stack}_positions.table.weight": (settings.position_buckets, settings.heads) for stack in stacks}
     elif settings.bias:
-        shapes |= {f"{name}.bias": shape[:1] for name, shape in modules.items()}
+        shapes |= {f"{name}.bias": shape[:1] for name, shape in modules.items() if not name.endswith("candidate")}
     return shapes
 
 
 def sinusoids(settings: Settings) -> np.ndarray:
     """(positions, D): what is added to the token at each position."""
     D, positions = settings.width, np.arange(MAX_POSITIONS)
-    if settings.positions == "sinusoidal-fairseq":
-        angle = np.outer(positions + 2, np.logspace(0, -4, D // 2))
+    if settings.positions in ("sinusoidal-fairseq", "sinusoidal-marian"):
+        angle = np.outer(positions + 2 * (settings.positions == "sinusoidal-fairseq"), np.logspace(0, -4, D // 2))
     else:
         angle = np.outer(positions, 10000 ** (-np.arange(0, D, 2) / D))
     table = np.stack([np.sin(angle), np.cos(angle)], axis=2 if settings.positions == "sinusoidal" else 1)

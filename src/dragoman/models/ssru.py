@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from dragoman.config import Settings
-from dragoman.models.transformer import DecoderLayer, Past, Transformer
+from dragoman.models.transformer import DecoderLayer, Past, State, Transformer
 from dragoman.tokenizers import START
 
 EPSILON = 1e-6
@@ -33,10 +33,10 @@ class Ssru(nn.Module):
 
 class SsruLayer(DecoderLayer):
     def _add_target_reader(self, settings: Settings) -> None:
-        self.recurrence = Ssru(settings)
+        self.self_recurrence = Ssru(settings)
 
     def _read_target(self, x: Tensor, past: Past | None, causal: Tensor, turns: Tensor | None) -> tuple[Tensor, Past]:
-        output, cell = self.recurrence(x, past[0] if past else None)
+        output, cell = self.self_recurrence(x, past[0] if past else None)
         return output, (cell,)
 
 
@@ -46,7 +46,7 @@ class SsruTransformer(Transformer):
     def __init__(self, settings: Settings, source_size: int, target_size: int) -> None:
         super().__init__(settings, source_size, target_size)
         self.output.weight = self.target_embedding.weight  # also where the source has a table of its own
-        self.alignment_layer = settings.decoder_layers - 1  # Browsers place tags by this layer's first head.
+        self.alignment_layer = settings.decoder_layers - 1
         for module in self.modules():
             if isinstance(module, nn.LayerNorm):
                 module.eps = EPSILON
@@ -54,3 +54,8 @@ class SsruTransformer(Transformer):
     def _look_up(self, embedding: nn.Embedding, tokens: Tensor) -> Tensor:
         """The format has no START: a translation begins from a vector of zeros."""
         return super()._look_up(embedding, tokens) * (tokens != START)[..., None]
+
+    def _decode(self, state: State, tokens: Tensor) -> tuple[Tensor, State, list[Tensor]]:
+        """Only the last layer's first head is taught where to look, and browsers place tags by it."""
+        x, state, weights = super()._decode(state, tokens)
+        return x, state, [own[:, :1] for own in weights]

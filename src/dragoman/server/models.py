@@ -31,38 +31,38 @@ _NO_LANGUAGE = "qtz"  # a code for private use, which no file will name
 _COMPARED = 20  # entries
 
 
-def choose_models(names: Sequence[str], source: str | None, target: str | None, tell: Tell) -> list[Backend]:
+def choose_models(names: Sequence[str], source: str | None, target: str | None) -> list[Backend]:
     """A model for each direction to be served. `source` and `target` narrow them down, or ask the catalogue."""
     remote = {name: backend for name in names if not is_own(name) and (backend := open_by_scheme(name, source, target))}
     local = [name for name in names if name not in remote]
-    bundles = _choose_bundles(local, source, target, tell) if local or not remote else []
+    bundles = _choose_bundles(local, source, target) if local or not remote else []
     return [*remote.values(), *(backend_of([bundle]) for bundle in bundles)]
 
 
-def _choose_bundles(names: Sequence[str], source: str | None, target: str | None, tell: Tell) -> list[Bundle]:
+def _choose_bundles(names: Sequence[str], source: str | None, target: str | None) -> list[Bundle]:
     if source and target and not names:
         return best_models(source, target)
-    installed = [offer for offer in catalogue.offers() if offer.is_installed and not offer.is_non_commercial]
-    unnamed = dict.fromkeys([*catalogue.STARTERS, *(offer.name for offer in installed)])
-    bundles = [open_model(name) for name in names or unnamed]
+    installed = (offer.name for offer in catalogue.offers() if offer.may_be_chosen and offer.is_installed)
+    bundles = [open_model(name) for name in names or dict.fromkeys([*catalogue.STARTERS, *installed])]
     ways = [list(each_direction(bundle.manifest.directions, source, target)) for bundle in bundles]
     if not any(ways):
         offered = describe_directions([group for bundle in bundles for group in bundle.manifest.directions])
         raise DragomanError(f"no model to be served fits --from and --to; they offer {offered}")
 
-    # A model of many directions leaves each to a model of fewer. Two that were named for one alone are a mistake.
-    serving: dict[tuple[LanguageTag, LanguageTag], Bundle] = {}
-    chosen = []
+    # Of named models, one of many directions leaves each to one of fewer. Two for one alone are a mistake, told later.
+    rivals: dict[tuple[LanguageTag, LanguageTag], list[Bundle]] = {}
     for bundle, directions in sorted(zip(bundles, ways, strict=True), key=lambda entry: len(entry[1]) if names else 0):
         for direction in directions:
-            asked = bundle.asked(direction)
-            rival = serving.setdefault((parse(direction.source), parse(direction.target)), asked)
-            if rival is asked or (names and len(directions) == 1):
-                chosen.append(asked)
-            elif not names and rival.name in catalogue.STARTERS:
-                flags = f"--from {direction.source} --to {direction.target}"
-                tell(f"The starter serves {rival.name}; with {flags}, {bundle.name} does.")
-    return chosen
+            own = rivals.setdefault((parse(direction.source), parse(direction.target)), [])
+            if not (names and own and len(directions) > 1):
+                own.append(bundle.asked(direction))
+    return [bundle for own in rivals.values() for bundle in (own if names or len(own) == 1 else [_best(own)])]
+
+
+def _best(rivals: Sequence[Bundle]) -> Bundle:
+    """Of the catalogue's models for one direction."""
+    order = [legs[0].offer.name for legs in catalogue.direct_routes(*rivals[0].direction[:2])]
+    return min(rivals, key=lambda bundle: order.index(bundle.name) if bundle.name in order else len(order))
 
 
 def open_models(

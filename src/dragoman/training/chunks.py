@@ -31,7 +31,7 @@ def translate_in_chunks(
                 break
             if not (path := stem.with_name(f"chunk-{stem.name}-{number}.json")).exists():
                 began = time.perf_counter()  # On Windows, monotonic() is too coarse to be divided by.
-                done = translator.translate(texts[len(outputs) : len(outputs) + size], beam)
+                done = translator.translate(texts[len(outputs) : len(outputs) + size], min(beam, model.settings.beam))
                 sound = [None if translation.warnings else translation.text for translation in done]
                 write_bytes(path, json.dumps({"outputs": sound, "seconds": time.perf_counter() - began}).encode())
             chunk = json.loads(path.read_bytes())

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from dragoman.backends.seq2seq import Seq2SeqBackend
-from dragoman.bundle import CT2, WEIGHTS, Bundle, read_metrics, write_metrics
+from dragoman.bundle import WEIGHTS, Bundle, read_metrics, write_metrics
 from dragoman.engines import open_engine
 from dragoman.evaluation.sampling import MOST_SENTENCES, translate_sample
 from dragoman.evaluation.scores import LEAST_BLEU, score
@@ -55,14 +55,14 @@ def select_over_base(model: Bundle, prepared: Prepared, context: Context) -> Bun
     context.display.say(
         "That is no gain, so the model keeps the base's weights. More pairs or a longer --time may help."
     )
-    if (model.folder / CT2).exists():
-        remove(model.folder / CT2)
+    if model.fast_weights.exists():
+        remove(model.fast_weights)
     with atomic_path(model.folder / WEIGHTS) as partial:
         shutil.copyfile(base.folder / WEIGHTS, partial)
     lengths = base.manifest.model_dump(include={"longest_source", "length_ratio"})
     replace(base, folder=model.folder, manifest=model.manifest.model_copy(update=lengths)).save()
-    if (base.folder / CT2).exists():
-        move(shutil.copytree(base.folder / CT2, base.folder / "copy", dirs_exist_ok=True), model.folder / CT2)
+    if base.fast_weights.exists():
+        move(shutil.copytree(base.fast_weights, base.folder / "copy", dirs_exist_ok=True), model.fast_weights)
     records = read_metrics(model.folder)[:-1]
     write_metrics(model.folder, [*records, record_of_selection([0], records[0])])
     return Bundle.open(model.folder)

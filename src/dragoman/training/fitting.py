@@ -64,7 +64,7 @@ def fit(prepared: Prepared, checkpoint: Checkpoint | None, started: float, conte
         keep_freed_memory()
     with start_workers(learner, model.vocabulary.sizes, count, is_timed=bool(plan.seconds)) as workers:
         loop = TrainingLoop(prepared, workers, checkpoint.position if checkpoint else Position(), started, context)
-        loop.run(seconds_after_fitting(plan, size))
+        loop.run(seconds_after_fitting(prepared, size))
     return Fitted(model, learner, loop.valid, loop.at.records)
 
 

@@ -93,7 +93,7 @@ def move_in(staging: Path, out: Path) -> None:
 
 def drop_fast_engine(out: Path) -> None:
     """Its copy of the weights is about to be out of date."""
-    _remove(out, bundle.CT2)
+    _remove(out, bundle.CT2, bundle.FIREFOX)
 
 
 def drop_waiting(out: Path) -> None:

@@ -59,6 +59,8 @@ def _directions(languages: list[tuple[str, str]], settings: Settings, base: Bund
         return [Direction(*languages[0])]
     if settings.tokenizer == "words":
         raise DragomanError("a model of several directions needs one vocabulary for all; set tokenizer=bpe")
+    if settings.architecture == "ssru":
+        raise DragomanError("Firefox's format holds one direction; train a model for each, with no --both-ways")
     # A tag before each source names the language that is wanted (Johnson et al. 2017).
     return [Direction(source, target, f"<2{target}>") for source, target in languages]
 

@@ -2,19 +2,19 @@
 
 import time
 
-from dragoman.bundle import CT2, TRAINING, Bundle, read_metrics
+from dragoman.bundle import TRAINING, Bundle, read_metrics
 from dragoman.evaluation.calibrating import calibrate
 from dragoman.interop import ct2
 from dragoman.report import report_path, write_report
 from dragoman.report.validation import Validation, validate
 from dragoman.report.verdict import FEWEST_TO_SCORE, as_lines, describe_scores, judge
 from dragoman.tokenizers import Prompt
-from dragoman.training import folder
+from dragoman.training import firefox, folder
 from dragoman.training.data import EncodedPairs
 from dragoman.training.display import duration
 from dragoman.training.learning_curve import record_gain
 from dragoman.training.request import Hardware
-from dragoman.training.stages import Context, Plan
+from dragoman.training.stages import Context, Prepared
 
 CLOSING_SECONDS = 0.8  # to convert the weights, write the report's page and exit
 SECONDS_A_WEIGHT = 1e-7  # more, for a large model
@@ -24,10 +24,12 @@ REPORT_SHARE, REPORT_SECONDS = 0.02, 8  # of --time, and at most, for translatin
 CALIBRATING_SHARE = 0.3  # of that
 
 
-def seconds_after_fitting(plan: Plan, weights: int) -> float:
+def seconds_after_fitting(prepared: Prepared, weights: int) -> float:
     """What --time must leave for the stages that follow."""
+    plan, is_ssru = prepared.plan, prepared.model.settings.architecture == "ssru"
+    converting = weights * SECONDS_A_WEIGHT + (firefox.seconds_needed(prepared.open_pairs()) if is_ssru else 0)
     report_seconds = min(REPORT_SHARE * (plan.seconds or 0), REPORT_SECONDS)
-    return CLOSING_SECONDS + weights * SECONDS_A_WEIGHT + report_seconds + (plan.before or {}).get("seconds", 0)
+    return CLOSING_SECONDS + converting + report_seconds + (plan.before or {}).get("seconds", 0)
 
 
 def package(model: Bundle, from_scratch: bool) -> Bundle:
@@ -38,8 +40,12 @@ def package(model: Bundle, from_scratch: bool) -> Bundle:
 
 
 def add_fast_engine(model: Bundle, shortlisted: bool = False) -> None:
-    if ct2.can_convert(model.settings) and not (model.folder / CT2).exists():
-        has_pairs = all((model.folder / TRAINING / name).exists() for name in EncodedPairs.FILES)
+    if model.fast_weights.exists():
+        return
+    has_pairs = all((model.folder / TRAINING / name).exists() for name in EncodedPairs.FILES)
+    if model.settings.architecture == "ssru" and has_pairs:
+        firefox.write_firefox_files(model, EncodedPairs.open(model.folder / TRAINING))
+    elif ct2.can_convert(model.settings):
         lists = shortlists(model, EncodedPairs.open(model.folder / TRAINING)) if shortlisted and has_pairs else None
         ct2.write_model(model, shortlists=lists)
 

@@ -12,7 +12,7 @@ from safetensors.torch import load_file
 from torch import Tensor
 
 from dragoman import models
-from dragoman.bundle import CT2, TRAINING, WEIGHTS, Bundle
+from dragoman.bundle import TRAINING, WEIGHTS, Bundle
 from dragoman.config import Settings
 from dragoman.directions import Direction, describe_directions, each_direction
 from dragoman.engines.torch_engine import load_network, save_weights
@@ -85,8 +85,11 @@ def copy_base(base: Bundle, model: Bundle) -> Bundle:
             weights[name] = with_new_rows(weight, pieces, base.settings.is_published)
     save_weights(weights, copy.folder / WEIGHTS)
     del weights, weight
-    if vocabulary.sizes == base.vocabulary.sizes and (base.folder / CT2).is_dir():
-        shutil.copytree(base.folder / CT2, copy.folder / CT2, copy_function=shutil.copyfile)
+    # Firefox's files have their own vocabulary, and are given text, so they still serve when ours has grown.
+    if base.fast_weights.is_dir() and (
+        vocabulary.sizes == base.vocabulary.sizes or base.settings.architecture == "ssru"
+    ):
+        shutil.copytree(base.fast_weights, copy.fast_weights, copy_function=shutil.copyfile)
     elif ct2.can_convert(copy.settings):
         ct2.write_model(copy)
     return copy

@@ -7,20 +7,14 @@ optimiser's state and every worker's gradients lie in memory that all of them ma
 2. each sums its slice of all the workers' gradients;
 3. each updates its share of the weights.
 
-The process that runs the training is worker 0. The others are started as programs of their own and spoken to through
-pipes, so the user's script is not imported again, as it would be by `multiprocessing`, and no port is opened.
+The process that runs the training is worker 0. The others are those of `processes.py`.
 """
 
 import math
-import os
-import pickle
-import signal
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +24,10 @@ from torch import Tensor
 
 from dragoman import models
 from dragoman.allocator import keep_freed_memory
+from dragoman.config import Settings
 from dragoman.errors import DragomanError
-from dragoman.files import termination_signals
+from dragoman.processes import WorkerEndedError, WorkerProcess, serve
+from dragoman.training.corpus_statistics import CorpusStatistics
 from dragoman.training.data import Batch, EncodedPairs
 from dragoman.training.distributed import ProcessGroup
 from dragoman.training.learner import Learner, Quality, Sums
@@ -118,7 +114,7 @@ class Workers:
         self,
         learner: Learner,
         own: Worker | None = None,
-        others: Sequence["subprocess.Popen[bytes]"] = (),
+        others: Sequence[WorkerProcess] = (),
         is_timed: bool = False,
     ) -> None:
         self.learner, self._own, self._others, self._count = learner, own, others, 1 + len(others)
@@ -147,7 +143,7 @@ class Workers:
     def _order(self, method: str, arguments: Sequence[tuple[Any, ...]]) -> list[Any]:
         """Each worker runs the method with its own arguments. All have finished when this returns."""
         for process, own in zip(self._others, arguments[1:], strict=True):
-            _send(process, (method, own))
+            process.send(method, *own)
         return [getattr(self._own, method)(*arguments[0]), *map(_receive, self._others)]
 
 
@@ -160,16 +156,14 @@ def start_workers(learner: Learner, sizes: tuple[int, int], count: int, is_timed
     with ExitStack() as stack:
         # Not /dev/shm, of which a container has only 64 MB.
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="dragoman-", ignore_cleanup_errors=True))
-        others = [stack.enter_context(_process()) for _ in range(count - 1)]
+        others = [stack.enter_context(closing(WorkerProcess(__name__))) for _ in range(count - 1)]
         file = Path(folder) / "shared"
         file.write_bytes(bytes(4 * _shared_size(learner, count)))  # A full disk shows now, and not as a crash later.
         own = Worker(learner, Shard(0, count), file)
         stack.callback(own.leave)
         for index, process in enumerate(others, 1):
-            _send(
-                process,
-                (learner.settings, sizes, learner.statistics, learner.optimizer.steps, Shard(index, count), file),
-            )
+            shard = Shard(index, count)
+            process.send(learner.settings, sizes, learner.statistics, learner.optimizer.steps, shard, file)
         for process in others:
             _receive(process)
         with suppress(OSError):  # It lives on while it is mapped, and a kill leaves nothing. Windows must wait.
@@ -178,41 +172,13 @@ def start_workers(learner: Learner, sizes: tuple[int, int], count: int, is_timed
         yield Workers(learner, own, others, is_timed)
 
 
-@contextmanager
-def _process() -> Iterator["subprocess.Popen[bytes]"]:
-    paths = os.pathsep.join(str(Path(path).absolute()) for path in sys.path)
-    environment = os.environ | {"PYTHONPATH": paths, "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
-    command = [sys.executable, "-P", "-m", __name__]
-    # In a session of its own it gets no Ctrl-C, so it can finish the step that the run will save.
-    process = subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
-    )
+def _receive(process: WorkerProcess) -> Any:
     try:
-        yield process
-    finally:
-        process.kill()
-        with suppress(OSError):
-            process.communicate()
-
-
-def _send(process: "subprocess.Popen[bytes]", message: object) -> None:
-    assert process.stdin is not None
-    with suppress(OSError):  # Its missing answer will tell.
-        process.stdin.write(pickle.dumps(message))
-        process.stdin.flush()
-
-
-def _receive(process: "subprocess.Popen[bytes]") -> Any:
-    assert process.stdout is not None
-    try:
-        answer = pickle.load(process.stdout)
-    except (EOFError, pickle.UnpicklingError):
+        return process.receive()
+    except WorkerEndedError:
         raise DragomanError(
             "a worker of this run was ended, perhaps for want of memory; go on with --resume, and fewer --threads"
         ) from None
-    if isinstance(answer, Exception):
-        raise answer
-    return answer
 
 
 def _shared_size(learner: Learner, count: int) -> int:
@@ -229,26 +195,15 @@ def _places(memory: Tensor, tensors: Sequence[Tensor]) -> list[Tensor]:
     return [part[: tensor.numel()].view(tensor.shape) for part, tensor in zip(parts, tensors, strict=True)]
 
 
-def _serve() -> None:
-    """The life of a worker. It ends with the pipe, so it never outlives the run."""
-    for number in (signal.SIGINT, *termination_signals()):
-        signal.signal(number, signal.SIG_IGN)
+def _start(
+    settings: Settings, sizes: tuple[int, int], statistics: CorpusStatistics, steps: int, shard: Shard, file: Path
+) -> Worker:
+    """A worker in a process of its own, which joins a run that has taken so many steps."""
     keep_freed_memory()
-    orders, answers = sys.stdin.buffer, os.fdopen(os.dup(1), "wb", buffering=0)
-    os.dup2(2, 1)  # Whatever a library prints is no answer.
-    settings, sizes, statistics, steps, shard, file = pickle.load(orders)
     learner = Learner(models.build(settings, *sizes), settings, ProcessGroup(torch.device("cpu")), statistics)
     learner.optimizer.steps = steps
-    worker, answer = Worker(learner, shard, file), None
-    while True:
-        answers.write(pickle.dumps(answer))
-        method, arguments = pickle.load(orders)
-        try:
-            answer = getattr(worker, method)(*arguments)
-        except (RuntimeError, MemoryError) as error:
-            answer = error
+    return Worker(learner, shard, file)
 
 
 if __name__ == "__main__":
-    with suppress(EOFError, BrokenPipeError):
-        _serve()
+    serve(_start)

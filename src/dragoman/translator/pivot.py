@@ -9,7 +9,7 @@ from statistics import fmean
 import numpy as np
 
 from dragoman.backends import Backend, Candidate, Request
-from dragoman.backends.base import Explanation, Judgement, Pair
+from dragoman.backends.base import Explanation, Judgement, Pair, ScoredToken
 from dragoman.content import Code, Content, Edit, Problem, Term, moved
 from dragoman.content.passages import Passage
 from dragoman.languages import name_of
@@ -69,6 +69,13 @@ class PivotBackend(Backend):
         )
         products = (later @ earlier for earlier, later in zip(first, second, strict=True))
         return [next(products) if pair.target.trace else None for pair in pairs]
+
+    def score(self, pairs: Sequence[Pair]) -> list[list[ScoredToken] | None]:
+        """By the second model, and only of what that has written."""
+        written = [pair.target for pair in pairs if pair.target.trace]
+        asked = [Pair(target.trace[1].source, Candidate(target.content)) for target in written]
+        scored = iter(self._steps[1].backend.score(asked))
+        return [next(scored) if pair.target.trace else None for pair in pairs]
 
     def judge(self, sentences: Sequence[Sequence[Pair]]) -> list[Judgement]:
         """Both models must be right for the whole to be."""

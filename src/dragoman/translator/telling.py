@@ -1,7 +1,8 @@
 """From results to what the caller is told: translations, warnings, confidence and reasons, and which word is which."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from statistics import fmean
 
 import numpy as np
@@ -38,13 +39,17 @@ def translations(
     def batch(first: int, rank: int) -> list[list[TranslatedSentence]]:
         return assess(results[first : first + ASSESSED_TOGETHER], rank, backend)
 
-    def sentences(index: int, rank: int) -> list[TranslatedSentence]:
-        return batch(index - index % ASSESSED_TOGETHER, rank)[index % ASSESSED_TOGETHER]
+    @cache
+    def scores(first: int, rank: int) -> list[float]:
+        return _scores(results[first : first + ASSESSED_TOGETHER], rank, backend)
 
-    ranked = [
-        [_translation(result, rank, partial(sentences, at, rank)) for rank in range(len(result.outputs))]
-        for at, result in enumerate(results)
-    ]
+    def translation(index: int, rank: int) -> Translation:
+        made, place = Translation(str(results[index].outputs[rank].content)), index % ASSESSED_TOGETHER
+        made._assess = lambda: batch(index - place, rank)[place]
+        made._score = lambda: scores(index - place, rank)[place]
+        return made
+
+    ranked = [[translation(at, rank) for rank in range(len(result.outputs))] for at, result in enumerate(results)]
     for rank in range(max(map(len, ranked), default=0)):
         judged, aligned = (
             [at for at, query in enumerate(queries) if getattr(query, wish) and rank < len(ranked[at])]
@@ -110,11 +115,18 @@ def assess(results: Sequence[Result], rank: int, backend: Backend) -> list[list[
     return assessed
 
 
-def _translation(result: Result, rank: int, sentences: Callable[[], list[TranslatedSentence]]) -> Translation:
-    scores = [pair.target.score for segment in result.segments for pair in _models_pairs(segment, rank)]
-    translation = Translation(str(result.outputs[rank].content), fmean(scores or [0.0]))
-    translation._assess = sentences
-    return translation
+def _scores(results: Sequence[Result], rank: int, backend: Backend) -> list[float]:
+    """The mean score of each result's parts. The backend now scores those that it left unscored as it wrote them."""
+    parts = [[pair for segment in result.segments for pair in _models_pairs(segment, rank)] for result in results]
+    unscored = [pair for pairs in parts for pair in pairs if math.isnan(pair.target.score)]
+    forced = iter(backend.score(unscored) if unscored else ())
+
+    def score_of(pair: Pair) -> float:
+        if not math.isnan(pair.target.score):
+            return pair.target.score
+        return fmean([token.log_probability for token in next(forced) or ()] or [0.0])
+
+    return [fmean([*map(score_of, pairs)] or [0.0]) for pairs in parts]
 
 
 def _models_pairs(segment: Segment, rank: int) -> list[Pair]:

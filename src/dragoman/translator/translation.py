@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 from dragoman.backends.base import Explanation
@@ -25,8 +25,6 @@ class WordLink(NamedTuple):
 class Translation(str):
     """The translated text itself, which also says how it came about."""
 
-    score: float
-    """The mean log-probability of a token. It ranks one text's translations; to judge one, see `confidence`."""
     warnings: list[str]
     """What is in doubt, such as a sentence that had to be translated in pieces."""
     repairs: list[str]
@@ -35,18 +33,24 @@ class Translation(str):
     """With `n_best`, the next best translations."""
     explanation: list[Explanation]
     """With `explain`, an entry for each sentence."""
+    _score: Callable[[], float]
     _assess: Callable[[], list[TranslatedSentence]]
     _links: list[WordLink]
 
     def __new__(cls, text: str, score: float = 0.0, warnings: Iterable[str] = ()) -> Self:
         self = super().__new__(cls, text)
-        self.score, self.warnings, self.alternatives, self.explanation = score, list(warnings), [], []
-        self.repairs, self._assess, self._links = [], list, []
+        self.warnings, self.alternatives, self.explanation = list(warnings), [], []
+        self.repairs, self._score, self._assess, self._links = [], partial(float, score), list, []
         return self
 
     @property
     def text(self) -> str:
         return str(self)
+
+    @cached_property
+    def score(self) -> float:
+        """The mean log-probability of a token. It ranks one text's translations; to judge one, see `confidence`."""
+        return self._score()
 
     @cached_property
     def sentences(self) -> list[TranslatedSentence]:
@@ -60,7 +64,7 @@ class Translation(str):
 
     def __getstate__(self) -> dict[str, Any]:
         """The model does not travel with a copy."""
-        return vars(self) | {"sentences": self.sentences, "_assess": list}
+        return vars(self) | {"score": self.score, "sentences": self.sentences, "_score": float, "_assess": list}
 
 
 class Query(NamedTuple):

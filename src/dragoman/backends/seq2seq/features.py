@@ -20,6 +20,7 @@ from dragoman.text.words import CLINGING, WORD
 RUN = 5  # characters; chrF counts runs of one to six
 COVERED = 0.5  # of one output token's attention, for each token of a source word
 UNSEARCHED = -0.3  # added to the score of a sentence that was put together from pieces
+USUAL_SCORE = -0.4  # for such a sentence, if its engine tells none
 
 # How far each feature usually strays from its mean, which sets how far calibration may move its weight.
 SPREADS = {
@@ -114,7 +115,8 @@ def _observed(pair: Pair, trace: Trace, logs: list[float], attention: Attention 
 def _guessed(pair: Pair, search: Search) -> Observation:
     lengths = [len(word) for word in pair.target.content.text.split()] or [1]
     trace = pair.target.trace or Trace(search.input_for(pair.source), [], [])
-    return Observation(pair, trace, [pair.target.score + UNSEARCHED] * len(lengths), lengths, [])
+    score = USUAL_SCORE if math.isnan(pair.target.score) else pair.target.score
+    return Observation(pair, trace, [score + UNSEARCHED] * len(lengths), lengths, [])
 
 
 def _uncovered(attention: np.ndarray, spelling: Spelling) -> tuple[float, int, int]:

@@ -12,6 +12,7 @@ from dragoman.tokenizers import Vocabulary
 from dragoman.tokenizers.base import SPECIAL_PIECES
 from dragoman.weights import Weights
 
+LONGEST_SOURCE = 130  # tokens; T5 breaks off after writing about a hundred
 NEVER = -100.0  # as a bias, it leaves a token no probability
 
 # Hugging Face's name for an activation: ours
@@ -22,8 +23,9 @@ class Imported(NamedTuple):
     settings: Settings
     vocabulary: Vocabulary
     directions: list[DirectionSet]
-    weights: Weights
-    positions: int  # the most tokens that it can take
+    weights: Weights  # none, if it is run only as it is published
+    longest_source: int = LONGEST_SOURCE
+    length_ratio: float = 1.1
 
 
 class Exported(NamedTuple):
@@ -33,7 +35,12 @@ class Exported(NamedTuple):
 
 def published_settings(**shape: Any) -> Settings:
     # Training it further starts from these: it was trained by Adam or the like, and a large model wants small steps.
-    return Settings(beam=4, optimizer="adam", learning_rate=1e-4, **shape)
+    return Settings(**{"beam": 4, "optimizer": "adam", "learning_rate": 1e-4, **shape})
+
+
+def longest_source(positions: int) -> int:
+    """For a model that has so many positions, of which its translation may need twice as many as its source."""
+    return min(LONGEST_SOURCE, positions // 2)
 
 
 def renamed(weights: Weights, names: Iterable[tuple[str, str]]) -> Weights:

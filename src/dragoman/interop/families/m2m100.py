@@ -15,7 +15,14 @@ from dragoman.bundle import Bundle
 from dragoman.directions import DirectionSet, by_code
 from dragoman.errors import DragomanError
 from dragoman.interop.families import fairseq_layers
-from dragoman.interop.families.layout import Exported, Imported, first_stored, in_our_order, published_settings
+from dragoman.interop.families.layout import (
+    Exported,
+    Imported,
+    first_stored,
+    in_our_order,
+    longest_source,
+    published_settings,
+)
 from dragoman.interop.repository import Repository
 from dragoman.tokenizers import END, PAD, START, UNKNOWN, Vocabulary
 from dragoman.tokenizers.base import SPECIAL_PIECES
@@ -71,7 +78,8 @@ def read(repository: Repository, config: Mapping[str, Any]) -> Imported:
     directions = DirectionSet(
         sources=languages, targets=languages, source_prefix=form.format("{source}"), target_tag=form.format("{target}")
     )
-    return Imported(settings, Vocabulary(joint, joint), [directions], weights, config["max_position_embeddings"])
+    longest = longest_source(config["max_position_embeddings"])
+    return Imported(settings, Vocabulary(joint, joint), [directions], weights, longest)
 
 
 def write(bundle: Bundle, weights: Weights) -> Exported:

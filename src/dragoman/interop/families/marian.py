@@ -18,6 +18,7 @@ from dragoman.interop.families.layout import (
     Imported,
     first_stored,
     in_our_order,
+    longest_source,
     published_settings,
 )
 from dragoman.interop.repository import Repository
@@ -60,7 +61,8 @@ def read(repository: Repository, config: Mapping[str, Any]) -> Imported:
         **shape,
     )
     directions = [read_directions(repository.name, described, tags)]
-    return Imported(settings, vocabulary, directions, weights, config["max_position_embeddings"])
+    longest = longest_source(config["max_position_embeddings"])
+    return Imported(settings, vocabulary, directions, weights, longest)
 
 
 def write(bundle: Bundle, weights: Weights) -> Exported:

@@ -73,7 +73,7 @@ def read(repository: Repository, config: Mapping[str, Any]) -> Imported:
         tie_embeddings=tied,
         **{"decoder_layers": config["num_layers"]} | sizes,
     )
-    return Imported(settings, Vocabulary(joint, joint), _directions(config, tags), weights, 512)
+    return Imported(settings, Vocabulary(joint, joint), _directions(config, tags), weights)
 
 
 def write(bundle: Bundle, weights: Weights) -> Exported:
