@@ -23,6 +23,7 @@ from dragoman.bundle import FORMAT  # noqa: E402
 from dragoman.cli import build_app  # noqa: E402
 from dragoman.config import Settings, preset_names  # noqa: E402
 from dragoman.engines.torch_engine import TorchEngine  # noqa: E402
+from dragoman.interop.export import export  # noqa: E402
 from dragoman.server import app, models  # noqa: E402
 from dragoman.server.access import Access  # noqa: E402
 from dragoman.server.service import Service  # noqa: E402
@@ -34,6 +35,7 @@ KINDS = {
     "transformer": SMALL | {"encoder_layers": 2},
     "recurrent": SMALL | {"architecture": "recurrent", "tokenizer": "words"},
     "both-ways": SMALL,
+    "firefox": SMALL | {"architecture": "ssru", "width": 64, "feed_forward": 64},
 }
 
 
@@ -110,6 +112,10 @@ def make_models(folder, scratch):
         with patch.dict("os.environ", DRAGOMAN_CACHE=str(scratch)):
             shutil.copytree(open_model(str(save(scratch / name, d_model=8).folder)).folder, folder / name)
         expected[name] = {"translations": {}}
+    with patch.dict("os.environ", DRAGOMAN_CACHE=str(scratch)):
+        export(open_model(str(folder / "firefox")), "firefox", scratch / "exported")
+        shutil.copytree(open_model(str(scratch / "exported")).folder, folder / "firefox-read-back")
+    expected["firefox-read-back"] = {"translations": {}}
     for name, facts in expected.items():
         facts["probabilities"] = probabilities(folder / name)
 

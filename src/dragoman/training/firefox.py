@@ -25,7 +25,7 @@ MARGIN = 1.1  # standard deviations above the mean of the batches' largest input
 
 COMMONEST, BEST = 300, 50  # pieces that are always allowed; translations of each source piece
 MOST_LINKS = 6_000_000  # that the lexicon learns from; see `guidance.py`
-SECONDS_A_LINK = 7e-7
+SECONDS_A_LINK = 8e-7
 
 
 def seconds_needed(pairs: EncodedPairs) -> float:

@@ -159,6 +159,7 @@ def choose(
         automatic |= {"encoder_layers": 1, "decoder_layers": 1, "bidirectional": True, "clip": 1.0}
     if is_ssru:  # Browsers search greedily, and a model should be judged as it will be used.
         automatic |= {**SSRU_LAYOUT, "tokenizer": "unigram", "feed_forward": 3 * width, "beam": 1}
+        automatic["learning_rate"] = round(automatic["learning_rate"] / 2, 5)  # Post-norm layers stand less.
     if chosen.get("optimizer") == "adam":
         automatic["learning_rate"] = round(automatic["learning_rate"] / 3, 5)
     if fine_tuning:

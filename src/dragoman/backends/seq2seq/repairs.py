@@ -31,7 +31,7 @@ from dragoman.text.words import LETTERS, WORD, best_run
 IN_PIECES = Problem("in-pieces", "{0}; translated the sentence piece by piece", "warning")
 SHORTENED = Problem("shortened", "{0}; removed the excess", "warning")
 
-WIDE_BEAM = 12
+WIDE_BEAM, BEAM_AFTER_GREEDY = 12, 4
 STAND_IN_ROUNDS = 2
 LEAST_MERIT = 0.1  # of the words that quotation marks are put round, by `best_run`
 SHORT = 12  # tokens
@@ -83,7 +83,8 @@ def _show_stand_ins(search: Search, requests: Sequence[Request], beam: int) -> S
 
 
 def _search_wider(search: Search, requests: Sequence[Request], beam: int) -> Sequence[Iterable[Candidate]]:
-    found = search.candidates([_best(request).trace.input for request in requests], WIDE_BEAM)
+    wider = WIDE_BEAM if beam > 1 else BEAM_AFTER_GREEDY
+    found = search.candidates([_best(request).trace.input for request in requests], wider)
     return [map(_telling_of_terms, candidates) for candidates in found]
 
 
@@ -180,7 +181,7 @@ def _is_worth_widening(best: Candidate, search: Search, beam: int) -> bool:
     has_slots = bool(best.trace.input.slots)
     if LOOP in _problems(best) and not has_slots:
         return beam < WIDE_BEAM // 3  # Where a fair beam loops, a wider one does too, and cutting it out is cheap.
-    if search.bundle.settings.is_published and len(best.trace.source) > SHORT:
+    if beam > 1 and search.bundle.settings.is_published and len(best.trace.source) > SHORT:
         return False  # It seldom changes its mind, and the search would cost as much as ten sentences.
     return beam < WIDE_BEAM and (search.is_taught or not has_slots)  # An untaught model will not learn slots now.
 
