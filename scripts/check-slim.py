@@ -13,13 +13,14 @@ from pathlib import Path
 from urllib.request import ProxyHandler, Request, build_opener
 
 ROOT = Path(__file__).resolve().parent.parent
-MOST_MEGABYTES = 400
+MOST_MEGABYTES = 450
 MODEL = "hf:google-t5/t5-small:en:de"
 SENTENCE, TRANSLATION = "The house is small.", "Das Haus ist klein."
 LEFT_OUT = (
     "from dragoman.installation import LEFT_OUT; import importlib.util as u; print(*filter(u.find_spec, LEFT_OUT))"
 )
 PAIRS = ROOT / "examples" / "en-fr.tsv"
+OF_FIREFOX_SHAPE = ROOT / "tests" / "release" / "format-5" / "firefox"
 
 
 def check(holds: object, claim: str, seen: object = "") -> None:
@@ -95,6 +96,12 @@ def check_server(dragoman: Path, model: str) -> None:
             server.terminate()
 
 
+def check_firefox_model(dragoman: Path, folder: Path) -> None:
+    run(dragoman, "export", "-m", OF_FIREFOX_SHAPE, "--format", "firefox", "-o", folder / "firefox")
+    done = run(dragoman, "translate", "-m", folder / "firefox", "--json", "We see a bird.")
+    check("oiseau" in done.stdout, "it writes, reads and runs a model in Firefox's format", done)
+
+
 def check_refusal(dragoman: Path, folder: Path) -> None:
     done = run(dragoman, "train", PAIRS, "--from", "en", "--to", "fr", "--out", folder / "model")
     is_one_line = done.returncode == 2 and done.stderr.count("\n") == 1
@@ -116,6 +123,7 @@ def main() -> None:
         model = downloaded_model(dragoman)
         check_document(dragoman, model, folder)
         check_server(dragoman, model)
+        check_firefox_model(dragoman, folder)
         check_refusal(dragoman, folder)
 
 

@@ -78,7 +78,10 @@ def ranked(offers: list[Offer]) -> list[Offer]:
     while scored:
         best = max(offer.comet for offer in scored)
         order.append(
-            min((offer for offer in scored if best - offer.comet < TIE), key=lambda o: (o.megabytes, -o.comet))
+            min(
+                (offer for offer in scored if round(best - offer.comet, 1) <= TIE),
+                key=lambda o: (o.megabytes, -o.comet),
+            )
         )
         scored.remove(order[-1])
     for at, offer in enumerate(offers):

@@ -17,9 +17,10 @@ torch.set_num_threads(1)
 
 @pytest.fixture(scope="session", autouse=True)
 def empty_cache(tmp_path_factory):
-    """No test sees the models that its user has installed."""
+    """No test sees the models that its user has installed, or asks Mozilla for one."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DRAGOMAN_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("DRAGOMAN_FIREFOX_REGISTRY", "nowhere")
         yield
 
 

@@ -25,14 +25,15 @@ class FirefoxFiles(NamedTuple):
             raise ValueError("it has no vocab.*.spm, nor both srcvocab.*.spm and trgvocab.*.spm")
         return cls(model, source, target, _read(folder, "lex*.bin"))
 
-    def named(self, pair: str) -> dict[str, bytes]:
+    def named(self, pair: str = "") -> dict[str, bytes]:
         """By their names. `pair` is the two languages' codes in one word, such as `deen`."""
-        files = {f"model.{pair}.intgemm.alphas.bin": self.model}
+        pair = pair and f".{pair}"
+        files = {f"model{pair}.intgemm.alphas.bin": self.model}
         if self.source_vocabulary == self.target_vocabulary:
-            files[f"vocab.{pair}.spm"] = self.source_vocabulary
+            files[f"vocab{pair}.spm"] = self.source_vocabulary
         else:
-            files |= {f"srcvocab.{pair}.spm": self.source_vocabulary, f"trgvocab.{pair}.spm": self.target_vocabulary}
-        return files | ({f"lex.50.50.{pair}.s2t.bin": self.shortlist} if self.shortlist else {})
+            files |= {f"srcvocab{pair}.spm": self.source_vocabulary, f"trgvocab{pair}.spm": self.target_vocabulary}
+        return files | ({f"lex.50.50{pair}.s2t.bin": self.shortlist} if self.shortlist else {})
 
 
 def find_files(folder: Path, pattern: str = "model.*.bin") -> list[Path]:

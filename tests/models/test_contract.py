@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from dragoman import models
-from dragoman.config import Settings
+from dragoman.config import SSRU_LAYOUT, Settings
 from dragoman.engines.torch_engine import TorchEngine
 from dragoman.models.layers import pad
 from dragoman.tokenizers import END, START, Prompt
@@ -14,9 +14,11 @@ from dragoman.training.loss import smoothed_loss
 
 V = 12
 CLASSIC = {"positions": "sinusoidal", "norm": "post", "bias": True, "tie_embeddings": False}
+SSRU = SSRU_LAYOUT | {"tokenizer": "unigram", "width": 64, "feed_forward": 64}
 VARIETIES = {
     "transformer": [{}, CLASSIC, {"gated": True, "activation": "swish", "decoder_layers": 3}],
     "t5": [{}, {"gated": True, "activation": "gelu-tanh", "head_width": 6, "tie_embeddings": False}],
+    "ssru": [SSRU, SSRU | {"tie_embeddings": False}],
     "recurrent": [
         {"cell": "gru", "attention": "none", "reverse_source": True, "embedding_relu": True, "encoder_layers": 1},
         {"cell": "lstm", "attention": "additive", "bidirectional": True},
@@ -34,7 +36,8 @@ few = settings(max_examples=8)
 )
 def network(request):
     torch.manual_seed(0)
-    return models.build(Settings(width=16, heads=2, feed_forward=24, init="xavier", **request.param), V, V).eval()
+    small = {"width": 16, "heads": 2, "feed_forward": 24, "init": "xavier"}
+    return models.build(Settings(**small | request.param), V, V).eval()
 
 
 def as_source(rows):

@@ -75,7 +75,7 @@ def download(name: str, folder: Path, tell: Tell) -> None:
         cure = "try again later, or give a folder with a copy of its files"
         raise kind(f"cannot download {name} from Mozilla: {error}; {cure}") from None
     languages = {"sourceLanguage": entry.source, "targetLanguage": entry.target}
-    for file, data in (files.named("model") | {METADATA: json.dumps(languages).encode()}).items():
+    for file, data in (files.named() | {METADATA: json.dumps(languages).encode()}).items():
         write_bytes(folder / file, data)
 
 

@@ -93,9 +93,9 @@ def _write_firefox(bundle: Bundle, folder: Path) -> None:
         "`gemm-precision: int8shiftAlphaAll` and a beam of 1."
     )
     languages = {"sourceLanguage": bundle.direction.source, "targetLanguage": bundle.direction.target}
-    lengths = bundle.manifest.model_dump(include={"longest_source", "length_ratio"})
+    training = bundle.manifest.model_dump(include={"longest_source", "length_ratio"}) | {"teach": bundle.settings.teach}
     files = _firefox_files(bundle).named(_pair(bundle)) | {
-        METADATA: json.dumps(languages | {"dragoman": lengths}, indent=2).encode(),
+        METADATA: json.dumps(languages | {"dragoman": training}, indent=2).encode(),
         "README.md": _licence_card(bundle) + _read_me(bundle, usage),
     }
     _write_folder(files, folder)

@@ -42,7 +42,7 @@ def write_firefox_files(model: Bundle, pairs: EncodedPairs) -> None:
     stage = model.folder / f".{FIREFOX}.partial"
     try:
         stage.mkdir(exist_ok=True)
-        for name, data in files.named("model").items():
+        for name, data in files.named().items():
             write_bytes(stage / name, data)
         move(stage, model.fast_weights)
     finally:

@@ -1,6 +1,8 @@
-"""Marian's names for the weights of `models/ssru.py`, and for its settings."""
+"""Marian's names for the weights of `models/ssru.py`, and for its settings; and the metadata beside the model."""
 
 from collections.abc import Iterator
+
+from pydantic import BaseModel, Field
 
 from dragoman.config import Settings
 
@@ -28,6 +30,22 @@ SHAPE = {
     "transformer-dim-ffn": "feed_forward",
     "tied-embeddings-all": "tie_embeddings",
 }
+
+
+class Training(BaseModel):
+    """What a model's training has fitted it for. Our exports say, and the defaults are for Mozilla's models."""
+
+    longest_source: int = Field(default=127, ge=1)  # tokens; Firefox cuts a longer sentence into pieces
+    length_ratio: float = Field(default=1.0, gt=0)
+    teach: bool = False
+
+
+class Metadata(BaseModel):
+    """The parts of `metadata.json` that count here. Mozilla's has more."""
+
+    source: str | None = Field(None, alias="sourceLanguage")
+    target: str | None = Field(None, alias="targetLanguage")
+    dragoman: Training = Training()
 
 
 def table_names(settings: Settings) -> tuple[str, str]:

@@ -1,9 +1,7 @@
 """From the files of one of Firefox's models to a model folder, which keeps those files as they are for fxtranslate."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import regex
@@ -25,8 +23,6 @@ from dragoman.tokenizers import PAD, START, Tokenizer, Vocabulary
 from dragoman.tokenizers.published import PublishedPieces
 from dragoman.weights import Weights
 
-LONGEST_SOURCE = 127  # tokens; Firefox cuts a longer sentence into pieces
-
 
 def read(name: str, folder: Path, model_folder: Path) -> Imported:
     """Also puts the files into the model folder that is being made."""
@@ -35,7 +31,10 @@ def read(name: str, folder: Path, model_folder: Path) -> Imported:
     source, source_rows = _tokenizer(files.source_vocabulary)
     is_shared = files.source_vocabulary == files.target_vocabulary
     target, target_rows = (source, source_rows) if is_shared else _tokenizer(files.target_vocabulary)
-    settings = _settings(name, items, len(target.pieces))
+    metadata = layout.Metadata.model_validate_json(
+        (folder / METADATA).read_bytes() if (folder / METADATA).exists() else "{}"
+    )
+    settings = _settings(name, items, len(target.pieces), metadata.dragoman.teach)
     if settings.tie_embeddings and not is_shared:
         raise ValueError("it has two vocabularies, and its model has embeddings for one")
 
@@ -44,11 +43,10 @@ def read(name: str, folder: Path, model_folder: Path) -> Imported:
     if files.shortlist:  # fxtranslate would take one of another vocabulary, and write nonsense or stop.
         shortlist_of(files, Vocabulary(source, target))
     (model_folder / FIREFOX).mkdir()
-    for file, data in files.named("model").items():
+    for file, data in files.named().items():
         write_bytes(model_folder / FIREFOX / file, data)
-    described = json.loads((folder / METADATA).read_bytes()) if (folder / METADATA).is_file() else {}
-    lengths = {"longest_source": LONGEST_SOURCE} | described.get("dragoman", {})
-    return Imported(settings, Vocabulary(source, target), [_directions(folder, described)], weights, **lengths)
+    lengths = metadata.dragoman.longest_source, metadata.dragoman.length_ratio
+    return Imported(settings, Vocabulary(source, target), [_directions(folder, metadata)], weights, *lengths)
 
 
 def shortlist_of(files: FirefoxFiles, vocabulary: Vocabulary) -> Shortlist:
@@ -87,7 +85,7 @@ def _tokenizer(data: bytes) -> tuple[PublishedPieces, list[int]]:
     return PublishedPieces(data, pieces), rows
 
 
-def _settings(name: str, items: Mapping[str, Item], vocab_size: int) -> Settings:
+def _settings(name: str, items: Mapping[str, Item], vocab_size: int, teach: bool) -> Settings:
     text = items.get(layout.CONFIGURATION)
     try:
         config = YAML(typ="safe").load(text.rstrip(b"\0")) if isinstance(text, bytes) else None
@@ -103,7 +101,7 @@ def _settings(name: str, items: Mapping[str, Item], vocab_size: int) -> Settings
             )
     shape = {ours: config[theirs] for theirs, ours in layout.SHAPE.items()}
     return published_settings(
-        tokenizer="firefox", vocab_size=vocab_size, architecture="ssru", beam=1, **SSRU_LAYOUT, **shape
+        tokenizer="firefox", vocab_size=vocab_size, architecture="ssru", beam=1, teach=teach, **SSRU_LAYOUT, **shape
     )
 
 
@@ -128,12 +126,12 @@ def _tables(items: Mapping[str, Item], settings: Settings, source_rows: list[int
     return tables | {"output.bias": bias}
 
 
-def _directions(folder: Path, described: Mapping[str, Any]) -> DirectionSet:
+def _directions(folder: Path, metadata: layout.Metadata) -> DirectionSet:
     """By its metadata, or else by a name such as `model.deen.…`. Mozilla's all have English on one side."""
     named = regex.match(
         r"model\.(?|(en)([a-z_]{2,7})|([a-z_]{2,7})(en)|([a-z]{2})([a-z]{2}))\.", find_files(folder)[0].name
     )
-    stated = described.get("sourceLanguage"), described.get("targetLanguage")
+    stated = metadata.source, metadata.target
     if not (languages := stated if all(stated) else named and named.groups()):
         return DirectionSet(sources={ANY: ""}, targets={ANY: ""})
     return DirectionSet(sources=codes_for(str(languages[0])), targets=codes_for(str(languages[1])))

@@ -70,7 +70,7 @@ function translate(text) {
   const response = responses.get(0);
   const translation = response.getTranslatedText();
   [texts, options, response, responses].forEach((object) => object.delete());
-  return translation;
+  return translation.replaceAll("\ufffd", ""); // what stray byte pieces spell
 }
 
 onmessage = async ({ data }) => {
