@@ -77,12 +77,8 @@ def ranked(offers: list[Offer]) -> list[Offer]:
     scored, order = [offer for offer in offers if offer.comet], list[Offer]()
     while scored:
         best = max(offer.comet for offer in scored)
-        order.append(
-            min(
-                (offer for offer in scored if round(best - offer.comet, 1) <= TIE),
-                key=lambda o: (o.megabytes, -o.comet),
-            )
-        )
+        tied = [offer for offer in scored if round(best - offer.comet, 1) <= TIE]
+        order.append(min(tied, key=lambda offer: (offer.megabytes, -offer.comet)))
         scored.remove(order[-1])
     for at, offer in enumerate(offers):
         if not offer.comet:

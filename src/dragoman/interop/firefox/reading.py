@@ -31,9 +31,8 @@ def read(name: str, folder: Path, model_folder: Path) -> Imported:
     source, source_rows = _tokenizer(files.source_vocabulary)
     is_shared = files.source_vocabulary == files.target_vocabulary
     target, target_rows = (source, source_rows) if is_shared else _tokenizer(files.target_vocabulary)
-    metadata = layout.Metadata.model_validate_json(
-        (folder / METADATA).read_bytes() if (folder / METADATA).exists() else "{}"
-    )
+    stated = (folder / METADATA).read_bytes() if (folder / METADATA).exists() else "{}"
+    metadata = layout.Metadata.model_validate_json(stated)
     settings = _settings(name, items, len(target.pieces), metadata.dragoman.teach)
     if settings.tie_embeddings and not is_shared:
         raise ValueError("it has two vocabularies, and its model has embeddings for one")
