@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 import sacrebleu
 from common import RUNS, arguments, measure
-from firefox_engines import Run, by_bergamot, by_fxtranslate
+from firefox_engines import Run, by_bergamot, by_fxtranslate, by_marian
 from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
 import dragoman
@@ -99,6 +99,7 @@ if __name__ == "__main__":
     parser = arguments(__doc__, budget=False)
     parser.add_argument("--model", type=Path, default=RUNS / "firefox-tiny-files", help="Firefox's files, for en-de")
     parser.add_argument("--sentences", type=int, default=1000)
+    parser.add_argument("--marian", type=Path, metavar="PYTHON", help="that of an environment with pymarian")
     args = parser.parse_args()
     if not (model := args.model).exists():
         make_model(args.data / "multi30k/train", model)
@@ -110,4 +111,6 @@ if __name__ == "__main__":
     report("Dragoman, with confidence", partial(by_dragoman, model, judged=True), pairs, 1)
     report("Dragoman, --engine numpy", partial(by_dragoman, model, engine="numpy"), pairs, 1)
     report("Bergamot under Node", partial(by_bergamot, model), pairs, 1)
+    if args.marian:
+        report("Marian", partial(by_marian, args.marian, model), pairs, 1)
     report("t5-small in Dragoman", partial(by_dragoman, "hf:google-t5/t5-small"), pairs[::T5_SHARE], 1)

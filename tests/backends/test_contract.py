@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from content.strategies import nested_pieces
 from hypothesis import given, settings
+from interop.mozilla import STORED
 from scripted import ScriptedBackend, chat_server
 
 import dragoman
@@ -24,7 +25,7 @@ from dragoman.translator.translation import links_of
 TEXTS = ["The cat sees a house.", "We buy 12 apples.", "The cat sees a house."]
 
 
-@pytest.fixture(scope="module", params=["ct2", "torch", "chat", "careless chat", "pivot", "scripted"])
+@pytest.fixture(scope="module", params=["ct2", "torch", "firefox", "chat", "careless chat", "pivot", "scripted"])
 def backend(request, toy):
     def loaded(model, **options):
         return pipeline_of(dragoman.load(model, source="en", target="fr", **options)).backend
@@ -33,6 +34,8 @@ def backend(request, toy):
         lost = r"<.*?>|\{.*?\}" if "careless" in request.param else "^$"
         with chat_server(lambda text: re.sub(lost, "", text).replace("e", "é")) as server:
             yield loaded(server.model)
+    elif request.param == "firefox":
+        yield loaded(STORED, threads=1)
     elif request.param == "pivot":
         yield PivotBackend(Pipeline(loaded(toy, threads=1)), Pipeline(ScriptedBackend({}, "fr", "fr-CA")))
     else:

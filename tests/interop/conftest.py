@@ -3,6 +3,9 @@ from types import SimpleNamespace
 
 import pytest
 from interop import random_models
+from interop.mozilla import STORED, hosting
+
+from dragoman.firefox_files import FirefoxFiles
 
 
 @pytest.fixture(autouse=True)
@@ -27,12 +30,14 @@ def hub(tmp_path, monkeypatch):
     import transformers.utils.hub  # noqa: F401  Imported later, it would keep the stand-in for good.
     from huggingface_hub import errors
 
-    hub = SimpleNamespace(models={}, asked=[], reachable=True)
+    hub = SimpleNamespace(models={}, asked=[], reachable=True, gated=set())
 
     def download(repository, file, dry_run=False, **_):
         hub.asked.append(repository)
         if not hub.reachable:
             raise errors.LocalEntryNotFoundError("no network")
+        if repository in hub.gated:
+            raise errors.GatedRepoError.__new__(errors.GatedRepoError)
         if repository not in hub.models:
             raise errors.RepositoryNotFoundError.__new__(errors.RepositoryNotFoundError)
         if not (path := hub.models[repository] / file).exists():
@@ -42,3 +47,17 @@ def hub(tmp_path, monkeypatch):
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
     return hub
+
+
+@pytest.fixture
+def mozilla(monkeypatch):
+    """A registry that lists nothing yet."""
+    with hosting({"/models.json": b'{"baseUrl": "", "models": {}}'}) as server:
+        monkeypatch.setenv("DRAGOMAN_FIREFOX_REGISTRY", f"{server.address}/models.json")
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield server
+
+
+@pytest.fixture(scope="session")
+def files():
+    return FirefoxFiles.read(STORED / "firefox")

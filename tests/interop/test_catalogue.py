@@ -1,6 +1,7 @@
 """Choosing a model by its languages, and `dragoman models`, against a hub of small random models."""
 
 import json
+from itertools import combinations
 from unittest.mock import patch
 
 import pytest
@@ -44,12 +45,43 @@ def test_every_offer_is_complete():
         assert len(offer.sources) > 1 or all(map(is_known, offer.sources + offer.targets))
 
 
-def test_opus_comes_first_then_a_pivot_then_a_multilingual_model():
-    assert first_choice("en", "de") == first_choice("EN-gb", "deu") == ["opus-mt-en-de"]
-    assert first_choice("en", "no") == ["opus-mt-en-gmq"]
-    assert first_choice("ja", "de") == ["opus-mt-ja-en", "opus-mt-en-de"]
-    assert first_choice("hr", "de") == ["opus-mt-zls-en", "opus-mt-en-de"]
-    assert first_choice("ko", "sr-Latn") == ["opus-mt-ko-en", "opus-mt-tc-base-en-sh"]
+def test_no_model_is_ranked_below_one_that_is_clearly_worse_or_as_good_and_larger():
+    directions = {}
+    for offer in (offer for offer in catalogue.offers() if offer.comet):
+        directions.setdefault((*offer.sources, *offer.targets), []).append(offer)
+    for ranked in directions.values():
+        for earlier, later in combinations(ranked, 2):
+            assert earlier.comet > later.comet - 1.05
+            assert earlier.comet > later.comet or earlier.megabytes <= later.megabytes
+
+
+def test_the_starters_rows_are_those_of_their_cards():
+    for offer in (offer for offer in catalogue.offers() if offer.is_starter):
+        assert f"BLEU {offer.bleu}," in (catalogue.STARTER_FOLDER / offer.name / "README.md").read_text("utf-8")
+
+
+def test_without_fxtranslate_the_next_model_is_taken(monkeypatch):
+    monkeypatch.setattr(catalogue, "has_fxtranslate", lambda: False)
+    assert first_choice("en", "de") == ["quickmt-en-de"]
+    assert first_choice("en", "uk") == ["opus-mt-tc-big-en-zle"]
+
+
+def test_a_large_installed_model_waits_until_no_other_can_be_had(monkeypatch):
+    monkeypatch.setattr(catalogue, "is_installed", lambda name: "m2m100" in name)
+    assert first_choice("en", "sw") == ["opus-mt-en-sw"]
+
+
+def test_the_best_comes_first_then_a_pivot_then_a_multilingual_model(monkeypatch):
+    monkeypatch.setattr(catalogue, "has_fxtranslate", lambda: True)
+    assert first_choice("en", "de") == first_choice("EN-gb", "deu") == ["firefox:en-de"]
+    assert first_choice("en", "no") == ["firefox:en-nb"]
+    assert first_choice("tr", "en") == ["quickmt-tr-en"]
+    assert first_choice("de", "uk") == ["opus-mt-tc-big-de-zle"]
+    assert first_choice("ja", "de") == ["firefox:ja-en", "firefox:en-de"]
+    assert first_choice("hr", "zh") == ["firefox:hbs-en", "firefox:en-zh"]
+    assert first_choice("zh", "en") + first_choice("zh-TW", "en") == ["firefox:zh-en", "firefox:zh_hant-en"]
+    assert first_choice("ko", "zh-TW") == ["firefox:ko-en", "firefox:en-zh_hant"]
+    assert first_choice("ko", "sr-Latn") == ["firefox:ko-en", "opus-mt-tc-base-en-sh"]
     assert first_choice("sw", "ja") == ["m2m100_418M"]
     assert catalogue.routes("en", "de")[-1][0].offer.name == "en-de"
 
@@ -64,11 +96,12 @@ def test_a_download_is_announced_falls_back_and_then_needs_no_network(hub, publi
     publish(T5)
     first = cli("translate", *EN_FR, "--json", "I see 12 cats.")
     assert json.loads(first.out)["model"] == f"hf:{T5}"
-    assert f"no public model {OPUS}en-fr; trying hf:{T5}" in first.err
+    assert f"no public model quickmt/quickmt-en-fr; trying hf:{T5}" in first.err
     assert f"Downloading {T5}: 300 MB, licence: cc-by-4.0." in first.err
     hub.asked.clear()
-    assert cli("translate", *EN_FR, "--json", "I see 12 cats.").out == first.out
-    assert hub.asked == []
+    second = cli("translate", *EN_FR, "--json", "I see 12 cats.")
+    assert (second.out, hub.asked) == (first.out, [])
+    assert f"Taking hf:{T5}, as that is installed. For better translations: dragoman models download " in second.err
 
 
 def test_without_a_network_it_asks_once_and_takes_the_starter(hub):
@@ -115,8 +148,8 @@ def test_models_lists_downloads_and_removes(publish, cache):
         (["--from", "de", "--to", "deu"], "two languages"),
         (["--from", "en", "--to", "elvish"], "train one"),
         (["--from", "en-US", "--to", "en-GB"], "no model from English (United States) to English (United Kingdom)"),
-        (["--from", "hi", "--to", "zh-Hant"], "nllb-200-distilled-600M translates Hindi to Chinese (Traditional)"),
-        (["--from", "hi", "--to", "sr-Latn"], "no model from Hindi to Serbian (Latin)"),
+        (["--from", "zu", "--to", "zh-Hant"], "nllb-200-distilled-600M translates Zulu to Chinese (Traditional)"),
+        (["--from", "zu", "--to", "sr-Latn"], "no model from Zulu to Serbian (Latin)"),
         (["-m", "en-fr", "--to", "fr-Cyrl"], "does not write French (Cyrillic)"),
         (["-m", "en-fr", "--to", "de"], "it offers en to fr"),
     ],
@@ -158,5 +191,5 @@ def test_the_server_offers_every_direction_on_one_copy_of_the_weights(publish, h
     assert [model.name for model in served(f"hf:{T5}", "en-fr").values()] == ["en-fr", f"hf:{T5}"]
     assert list(served(source="en", target="es")) == ["en-es"]
     names = {pair: model.name for pair, model in served().items()}
-    assert names == {"en-fr": "en-fr", "en-de": "en-de", "en-es": f"hf:{OPUS}en-es"}
+    assert names == {"en-fr": f"hf:{T5}", "en-de": f"hf:{T5}", "en-es": f"hf:{OPUS}en-es"}
     assert len(served(str(random_models.save_m2m100(tmp_path).folder))) == 100 * 99

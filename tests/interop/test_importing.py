@@ -34,6 +34,25 @@ def test_two_processes_share_one_conversion_and_a_killed_one_is_cleared_away(sav
     assert [path for path in (cache / "models").iterdir() if path.is_dir()] == [converted]
 
 
+def test_the_parts_of_killed_downloads_are_cleared_away_and_whole_files_are_kept(save_t5):
+    killed = importing._folder("Owner/other", "Owner/other")
+    (blobs := importing._downloads(killed) / "blobs").mkdir(parents=True)
+    importing._beside(killed, "partial").mkdir()
+    for name in ("whole", "part.1a2b.incomplete"):
+        (blobs / name).touch()
+    open_model(str(save_t5().folder))
+    assert ([path.name for path in blobs.iterdir()], importing._beside(killed, "partial").exists()) == (
+        ["whole"],
+        False,
+    )
+
+
+def test_a_gated_model_is_not_called_missing(hub):
+    hub.gated.add("Owner/model")
+    with pytest.raises(dragoman.DragomanError, match=r"accept its terms.*huggingface.co/Owner/model.*HF_TOKEN"):
+        dragoman.load("hf:Owner/model")
+
+
 def test_what_the_last_release_converted_serves_on_without_the_network(hub):
     name = "Helsinki-NLP/opus-mt-en-fr"
     shutil.copytree(ROOT / "tests/release/format-1/opus-mt", importing._folder(name, name, conversion=1))

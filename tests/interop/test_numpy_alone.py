@@ -23,7 +23,7 @@ SHAPES = st.fixed_dictionaries(
     SWITCHES
     | {
         "architecture": st.sampled_from(["transformer", "t5"]),
-        "positions": st.sampled_from(["sinusoidal", "sinusoidal-halves", "sinusoidal-fairseq"]),
+        "positions": st.sampled_from(["sinusoidal", "sinusoidal-halves", "sinusoidal-fairseq", "sinusoidal-marian"]),
         "head_width": st.sampled_from([None, 6]),
         "decoder_layers": st.integers(1, 3),
     }
