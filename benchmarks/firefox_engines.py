@@ -49,7 +49,7 @@ def by_bergamot(folder: Path, sentences: list[str]) -> Run:
 
 
 def by_marian(python: Path, folder: Path, sentences: list[str]) -> Run:
-    """`python` has pymarian, which cannot read Firefox's 8-bit matrices. So it is given floats, and rounds them anew."""
+    """`python` has pymarian, which cannot read Firefox's 8-bit matrices. It is given floats, and rounds them anew."""
     arrays = {}
     for name, item in read_items(FirefoxFiles.read(folder).model).items():
         if isinstance(item, Quantised):

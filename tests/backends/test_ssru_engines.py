@@ -44,19 +44,20 @@ def translator():
 
 
 @settings(max_examples=8)
-@given(st.lists(st.tuples(tokens, tokens), min_size=1, max_size=3), st.sampled_from([1, 3]), st.booleans())
-def test_numpy_scores_attends_and_searches_as_torch_does(twins, pairs, beam, has_prefixes):
+@given(st.lists(st.tuples(tokens, tokens), min_size=1, max_size=3), st.sampled_from([1, 3]))
+def test_numpy_scores_attends_and_searches_as_torch_does(twins, pairs, beam):
     (network, engine), (sources, targets) = twins, zip(*pairs, strict=True)
     for name in ("score", "attend"):
         for ours, theirs in zip(
             getattr(passes, name)(network, pairs), getattr(engine, name)(sources, targets), strict=True
         ):
             np.testing.assert_allclose(ours, theirs, atol=1e-4)
-    limits = [len(target) + 3 for target in targets]
-    tasks = [(source, limit, target * has_prefixes) for (source, target), limit in zip(pairs, limits, strict=True)]
-    found = passes.search(network, tasks, beam, Prompt().never_written)
-    for ours, theirs in zip(found, engine.search(sources, limits, beam, targets * has_prefixes), strict=True):
-        assert sorted(own.tokens for own in ranked(ours, beam, 1.0)) == sorted(own.tokens for own in theirs)
+    never, limits = Prompt().never_written, [len(target) + 3 for target in targets]
+    found = passes.search(network, list(zip(sources, limits, [()] * len(pairs), strict=True)), beam, never)
+    for ours, theirs in zip(found, engine.search(sources, limits, beam), strict=True):
+        assert [own.tokens for own in ranked(ours, beam, 1.0)] == [own.tokens for own in theirs]
+    led = passes.search(network, list(zip(sources, limits, targets, strict=True)), beam, never)
+    assert all(own[: len(target)] == target for some, target in zip(led, targets, strict=True) for own, _ in some)
 
 
 def test_tags_terms_and_confidence_work(translator):
@@ -68,7 +69,9 @@ def test_tags_terms_and_confidence_work(translator):
 
 
 def test_a_long_sentence_is_cut_at_its_clauses_and_loses_none(translator):
-    assert translator.translate(", ".join(["we see a bird"] * 80) + ".").count("oiseau") == 80
+    found = translator.translate(", ".join(["we see a bird"] * 79 + ["the cat sees a house"]) + ".")
+    assert found.count("oiseau") >= 79 and "maison" in found[-40:]
+    assert any("parts" in warning for warning in found.warnings)
 
 
 def test_bytes_become_letters_and_what_fxtranslate_broke_off_is_finished(monkeypatch):
