@@ -109,7 +109,7 @@ def test_without_a_network_it_asks_once_and_takes_the_starter(hub):
     result = cli("translate", *EN_FR, "I have a cat.")
     assert ("chat" in result.out, "cannot be reached; trying en-fr" in result.err, len(hub.asked)) == (True, True, 1)
     result = cli("translate", "--from", "en", "--to", "es", "I have a cat.")
-    assert (result.status, result.err.count("\n"), "cannot be reached" in result.err) == (2, 1, True)
+    assert (result.status, "can be had" in result.err.splitlines()[-1], len(hub.asked)) == (2, True, 2)
 
 
 def test_two_steps_keep_the_terms_and_the_memory(publish):

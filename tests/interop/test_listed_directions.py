@@ -8,6 +8,7 @@ from dragoman import DragomanError
 from dragoman.api import catalogue
 from dragoman.directions import Direction, DirectionSet, by_code, choose_direction
 from dragoman.interop.families import marian
+from dragoman.interop.firefox.reading import codes_for
 from dragoman.languages import parse, script_of
 
 M2M, NLLB, OPUS = "hf:facebook/m2m100_418M", "hf:facebook/nllb-200-distilled-600M", "hf:Helsinki-NLP/opus-mt-"
@@ -20,6 +21,9 @@ OPUS_TAGS = {
     "en-zlw": "ces csb_Latn dsb hsb pol",
     "tc-base-en-sh": "bos_Cyrl bos_Latn cnr cnr_Latn hbs hbs_Cyrl hrv srp_Cyrl srp_Latn",
     "tc-big-en-ces_slk": "ces slk",
+    "tc-big-de-zle": "bel rus ukr",
+    "tc-big-en-ar": "afb ara",
+    "tc-big-en-zle": "bel rus ukr",
     "tc-big-en-lv": "lav ltg",
     "tc-big-en-pt": "pob por",
 }
@@ -36,6 +40,9 @@ def imported(name):
     if name in (M2M, NLLB):
         codes = by_code(M2M_TAGS["m2m100"] if name == M2M else NLLB_TAGS)
         return [DirectionSet(sources=codes, targets=codes, source_prefix="{source}", target_tag="{target}")]
+    if name.startswith(("firefox:", "hf:quickmt/")):
+        source, target = map(codes_for, name.removeprefix("firefox:").split("-")[-2:])
+        return [DirectionSet(sources=source, targets=target)]
     targets = ["de", "fr", "ro"] if "t5" in name else [name.removeprefix("en-")]
     return [DirectionSet.of(Direction("en", target)) for target in targets]
 
@@ -73,7 +80,7 @@ def test_every_route_can_be_taken_and_ends_in_the_script_that_was_asked_for():
     [("bs", "bos_Latn"), ("sr", "srp_Cyrl"), ("sr-Latn", "srp_Latn"), ("zh", "cmn_Hans"), ("zh-TW", "cmn_Hant")],
 )
 def test_a_route_settles_the_script_before_the_download(target, tag):
-    ((offer, source, listed),) = catalogue.routes("en", target)[0]
+    offer, source, listed = next(leg for (leg,) in catalogue.routes("en", target) if leg.offer.name.startswith(OPUS))
     assert resolved(offer.name, source, listed).source_prefix == f">>{tag}<<"
     assert listed in offer.targets
 

@@ -65,7 +65,8 @@ class Offer(NamedTuple):
         return len(self.sources) > 1 and len(self.targets) > 1
 
     def fits(self, source: str | None, target: str | None) -> bool:
-        return any(each_direction([_directions([self])], source, target))
+        may_fit = _lists(tuple(self.sources), source) and _lists(tuple(self.targets), target)
+        return may_fit and any(each_direction([_directions([self])], source, target))
 
 
 class Leg(NamedTuple):
@@ -171,6 +172,12 @@ def _legs(source: str, target: str) -> list[Leg]:
         if script_of(listed) in (script_of(target), ""):
             legs.append(Leg(next(offer for offer in rows if listed in offer.targets), source, listed))
     return sorted(legs, key=lambda leg: script_of(source) not in map(script_of, leg.offer.sources))
+
+
+@cache
+def _lists(codes: tuple[str, ...], wanted: str | None) -> bool:
+    """Whether one of the codes may mean the wanted language. Many rows share their codes, so this is quick."""
+    return any(each_direction([DirectionSet(sources=by_code(codes), targets={ANY: ""})], wanted))
 
 
 def _directions(rows: Sequence[Offer]) -> DirectionSet:

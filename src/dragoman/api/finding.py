@@ -99,8 +99,8 @@ def best_models(
             continue
         if any(offer.is_starter for offer in offered):
             tell("warning: a starter model is small, and will mistranslate much beyond everyday sentences")
-        elif not last and (better := catalogue.better_route(route)) in choices:
-            wanted = " ".join(leg.offer.name for leg in better or () if not leg.offer.is_installed)
+        elif not last and (better := catalogue.better_route(route)) and better in choices:
+            wanted = " ".join(leg.offer.name for leg in better if not leg.offer.is_installed)
             tell(f"Taking {names}, as that is installed. For better translations: dragoman models download {wanted}")
         return opened
     pair = f"{display_name(source)} to {display_name(target)}"

@@ -6,6 +6,9 @@ from typing import Any
 from dragoman.api import catalogue, importing
 from dragoman.api.catalogue import Offer
 
+# By a model's `tokenizer` setting: its kind, and the weights in its folder that have the size that it is published in.
+_PUBLISHED = {"firefox": ("firefox", "firefox/model.*"), "quickmt": ("ct2", "ct2/model.bin")}
+
 
 def list_models(source: str | None, target: str | None) -> list[dict[str, Any]]:
     """Given both languages, `default` marks what a command without -m would try. It and the installed come first."""
@@ -30,7 +33,6 @@ def _installed_by_name() -> Iterator[Offer]:
         if name not in listed:
             sources = dict.fromkeys(code for group in manifest.directions for code in group.sources)
             targets = dict.fromkeys(code for group in manifest.directions for code in group.targets)
-            kind = {"firefox": "firefox", "quickmt": "ct2"}.get(manifest.settings.tokenizer, "transformers")
-            published = {"firefox": "firefox/model*", "ct2": "ct2/model.bin"}.get(kind, "*.safetensors")
-            size = sum(path.stat().st_size for path in folder.glob(published))
+            kind, weights = _PUBLISHED.get(manifest.settings.tokenizer, ("transformers", "*.safetensors"))
+            size = sum(path.stat().st_size for path in folder.glob(weights))
             yield Offer(name, kind, list(sources), list(targets), round(size / 1e6), licence)

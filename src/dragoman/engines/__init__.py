@@ -15,7 +15,7 @@ NAMES = "torch", "ct2", "fxtranslate", "numpy"
 
 
 def open_engine(bundles: Sequence["Bundle"], name: str | None, device: str, threads: int | None) -> "Engine":
-    """For the bundles' direction. With no name, the first that can do the job: torch comes last."""
+    """For the bundles' direction. With no name, their shape's own engine wherever it can do the job, or else torch."""
     if name not in (None, *NAMES):
         raise DragomanError(f"there is no engine {name!r}; choose one of {', '.join(NAMES)}")
     need = "--explain, or --engine torch,"

@@ -5,6 +5,7 @@ import threading
 import weakref
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 from dragoman.errors import ModelError
@@ -21,14 +22,16 @@ class Pool:
         self.size, self._arguments = size, arguments
         self._seats = threading.Semaphore(size)
         self._idle: list[WorkerProcess] = []
-        self._owner, self._timer = os.getpid(), threading.Timer(0, int)
+        self._owner = os.getpid()
+        self._timer: threading.Timer | None = None
         weakref.finalize(self, _dismiss, self._idle, 0)
 
     def map(self, method: str, batches: Sequence[Any], *arguments: object) -> list[Any]:
         """The answer of a worker's method for each batch."""
         if self._owner != os.getpid():  # A forked process would read its parent's answers.
             self._owner, self._idle[:] = os.getpid(), []
-        self._timer.cancel()
+        if self._timer:
+            self._timer.cancel()
         with ThreadPoolExecutor(self.size) as threads:
             answers = list(threads.map(lambda batch: self._ask(method, batch, *arguments), batches))
         if len(self._idle) > 1:
@@ -58,8 +61,7 @@ class Pool:
 
 
 def _dismiss(idle: list[WorkerProcess], kept: int) -> None:
-    try:
+    """Ends all but so many of the workers. Another thread may take one at any time."""
+    with suppress(IndexError):
         while True:
             idle.pop(kept).close()
-    except IndexError:
-        return

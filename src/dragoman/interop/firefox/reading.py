@@ -52,12 +52,10 @@ def shortlist_of(files: FirefoxFiles, vocabulary: Vocabulary) -> Shortlist:
     """In the ids of a vocabulary with the same pieces. Files without a shortlist allow every piece."""
     sides = zip((files.source_vocabulary, files.target_vocabulary), (vocabulary.source, vocabulary.target), strict=True)
     source_ids, target_ids = (_ids_in(tokenizer, _pieces(data)) for data, tokenizer in sides)
-    none = np.zeros(0, np.int64)
-    stored = (
-        Shortlist.from_bytes(files.shortlist) if files.shortlist else Shortlist(np.arange(len(target_ids)), none, none)
-    )
+    if not files.shortlist:
+        return Shortlist(target_ids[target_ids >= 0], source_ids[:0], target_ids[:0])
     try:
-        return stored.renumbered(source_ids, target_ids)
+        return Shortlist.from_bytes(files.shortlist).renumbered(source_ids, target_ids)
     except IndexError:
         raise ValueError("its shortlist is that of another vocabulary") from None
 
