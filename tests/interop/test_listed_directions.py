@@ -47,6 +47,7 @@ def imported(name):
     return [DirectionSet.of(Direction("en", target)) for target in targets]
 
 
+@cache
 def resolved(name, source, target):
     return choose_direction(imported(name), source, target, name)
 
