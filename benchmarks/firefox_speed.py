@@ -73,7 +73,8 @@ def make_model(corpus: Path, exported: Path) -> None:
 
 def by_dragoman(model: Path | str, sentences: list[str], judged: bool = False, **options: str) -> Run:
     translator = dragoman.load(model, source="en", target="de", **options)
-    translator.translate(sentences[:16])  # Its workers now have the model.
+    translator.translate(sentences[:64], beam=2)  # Its workers now have the model, as the other engines have.
+    translator.translate(sentences[:16])
     began = time.perf_counter()
     found = translator.translate(sentences)
     assert not judged or all(0 <= translation.confidence <= 1 for translation in found)

@@ -53,11 +53,14 @@ def test_numpy_scores_attends_and_searches_as_torch_does(twins, pairs, beam):
         ):
             np.testing.assert_allclose(ours, theirs, atol=1e-4)
     never, limits = Prompt().never_written, [len(target) + 3 for target in targets]
-    found = passes.search(network, list(zip(sources, limits, [()] * len(pairs), strict=True)), beam, never)
+    found = passes.search(network, list(map(passes.Task, sources, limits)), beam, never)
     for ours, theirs in zip(found, engine.search(sources, limits, beam), strict=True):
         assert [own.tokens for own in ranked(ours, beam, 1.0)] == [own.tokens for own in theirs]
-    led = passes.search(network, list(zip(sources, limits, targets, strict=True)), beam, never)
+    led = passes.search(network, list(map(passes.Task, sources, limits, targets)), beam, never)
     assert all(own[: len(target)] == target for some, target in zip(led, targets, strict=True) for own, _ in some)
+    listed = [passes.Task(source, 4, (), np.array(target)) for source, target in pairs]
+    for some, target in zip(passes.search(network, listed, beam, never), targets, strict=True):
+        assert {token for own, _ in some for token in own} <= set(target)
 
 
 def test_tags_terms_and_confidence_work(translator):
@@ -74,7 +77,7 @@ def test_a_long_sentence_is_cut_at_its_clauses_and_loses_none(translator):
     assert any("parts" in warning for warning in found.warnings)
 
 
-def test_bytes_become_letters_and_what_fxtranslate_broke_off_is_finished(monkeypatch):
+def test_bytes_become_letters_and_what_fxtranslate_broke_off_is_written_again(monkeypatch):
     pytest.importorskip("fxtranslate")
     bundle = Bundle.open(STORED)
     engine, subwords = open_engine([bundle], None, "cpu", 1), bundle.vocabulary.source

@@ -17,12 +17,11 @@ import dragoman
 from dragoman.api.finding import open_model
 from dragoman.bundle import WEIGHTS, Bundle
 from dragoman.config import SSRU_LAYOUT, Settings
+from dragoman.engines.ssru.shortlist import Shortlist, checksum, shortlist_of
 from dragoman.engines.torch_engine import TorchEngine
 from dragoman.firefox_files import FirefoxFiles
 from dragoman.interop.firefox import layout, writing
 from dragoman.interop.firefox.container import read_items, write_items
-from dragoman.interop.firefox.reading import shortlist_of
-from dragoman.interop.firefox.shortlist import Shortlist, checksum
 from dragoman.interop.network import weight_shapes
 from dragoman.tokenizers import Vocabulary
 from dragoman.tokenizers.subwords import Subwords

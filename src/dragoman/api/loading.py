@@ -165,15 +165,15 @@ def load(
     device: str = "auto",
     threads: int | None = None,
 ) -> Translator:
-    """Open a model, or several as an ensemble: a folder, a starter such as "en-fr", "hf:OWNER/NAME", or
-    "openai:NAME@URL" for a chat server.
+    """Open a model, or several as an ensemble: a folder, a starter such as "en-fr", "firefox:de-en",
+    "hf:OWNER/NAME", or "openai:NAME@URL" for a chat server.
 
     `source` and `target` choose among its directions. With no model, they choose the catalogue's best. A download,
     and a model that cannot be had, are told of on standard error.
     `numbers` is "keep", or "local" for the target language's form, which is the default.
     `glossary` holds terms and `memory` whole sentences, each as a corpus, a mapping from source to target, or a list
     of those, where the first wins.
-    `engine` is "torch" or "ct2"; by default, the faster of those that can run the model.
+    `engine` is "torch", "ct2", "fxtranslate" or "numpy"; by default, the model's own, and torch only if it must be.
     """
     route = find_route([] if model is None else as_list(model), source, target)
     return load_route(route, numbers, glossary, memory, engine, device, threads, (source, target))

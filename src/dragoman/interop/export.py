@@ -125,8 +125,8 @@ def _firefox_files(bundle: Bundle) -> FirefoxFiles:
         raise DragomanError(
             f"{bundle.name} has no 8-bit weights, which are made when training ends; finish it with --resume"
         )
+    from dragoman.engines.ssru.shortlist import shortlist_of
     from dragoman.interop.firefox.container import read_items
-    from dragoman.interop.firefox.reading import shortlist_of
 
     try:  # Only files that can be read are passed on.
         files = FirefoxFiles.read(bundle.fast_weights)

@@ -10,11 +10,11 @@ from torch import Tensor, nn
 
 from dragoman.backends.seq2seq.slots import TAUGHT_SLOTS
 from dragoman.bundle import FIREFOX, TRAINING, Bundle
+from dragoman.engines.ssru.shortlist import Shortlist, shortlist_of
 from dragoman.engines.torch_engine import load_network
 from dragoman.files import move, write_bytes
 from dragoman.firefox_files import FirefoxFiles
-from dragoman.interop.firefox import reading, writing
-from dragoman.interop.firefox.shortlist import Shortlist
+from dragoman.interop.firefox import writing
 from dragoman.text.word_alignment import Lexicon
 from dragoman.training.data import EncodedPairs, plan_batches
 from dragoman.training.folder import BASE
@@ -37,7 +37,7 @@ def write_firefox_files(model: Bundle, pairs: EncodedPairs) -> None:
     """Into the model's `FIREFOX` folder, which appears whole or not at all."""
     shortlist = learn_shortlist(pairs, model.vocabulary.sizes, model.vocabulary.target.pieces)
     if (of_base := model.folder / TRAINING / BASE / FIREFOX).is_dir():  # It still knows the base's words.
-        shortlist = shortlist.joined(reading.shortlist_of(FirefoxFiles.read(of_base), model.vocabulary))
+        shortlist = shortlist.joined(shortlist_of(FirefoxFiles.read(of_base), model.vocabulary))
     files = writing.write(model, input_limits(model, pairs), shortlist)
     stage = model.folder / f".{FIREFOX}.partial"
     try:

@@ -2,13 +2,19 @@
 
 import math
 import re
+import struct
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, Self
 
-from dragoman.bundle import FIREFOX, WEIGHTS, Bundle, damaged
+import numpy as np
+
+from dragoman.bundle import WEIGHTS, Bundle, damaged
 from dragoman.cores import usable_cores
 from dragoman.engines.base import Attention, Hypothesis, Tokens, batches_of, checked_threads, ranked
+from dragoman.engines.ssru.passes import Task
 from dragoman.engines.ssru.pool import Pool
+from dragoman.engines.ssru.shortlist import Shortlist, shortlist_of
 from dragoman.errors import ModelError
 from dragoman.firefox_files import FirefoxFiles
 from dragoman.tokenizers import Prompt
@@ -22,9 +28,13 @@ _BYTES = re.compile(r"(?:<0x[0-9A-F]{2}>)+")
 
 
 class NumpyEngine:
-    def __init__(self, bundle: Bundle, threads: int | None, *files: bytes | None) -> None:
+    def __init__(self, bundle: Bundle, threads: int | None) -> None:
         self._bundle, self._weights = bundle, (bundle.folder / WEIGHTS).absolute()
-        self._pool = Pool(usable_cores() if threads is None else checked_threads(threads), *files)
+        try:  # A model whose training has not ended has none.
+            self._files = FirefoxFiles.read(bundle.fast_weights) if bundle.fast_weights.is_dir() else None
+        except (OSError, ValueError) as error:
+            raise damaged(bundle.folder, error) from error
+        self._pool = Pool(usable_cores() if threads is None else checked_threads(threads), *self._files or ())
         self._version = self._weights_version()
 
     def prompted(self, prompt: Prompt) -> Self:
@@ -34,7 +44,12 @@ class NumpyEngine:
     def search(
         self, sources: Sequence[Tokens], limits: Sequence[int], beam: int, prefixes: Sequence[Tokens] = ()
     ) -> list[list[Hypothesis]]:
-        tasks = list(zip(sources, limits, prefixes or [()] * len(sources), strict=True))
+        if prefixes:  # What a prefix leads to may be no likely translation of the source, so it has no shortlist.
+            tasks = list(map(Task, sources, limits, prefixes))
+        else:
+            tasks = [
+                Task(source, limit, (), self._allowed(source)) for source, limit in zip(sources, limits, strict=True)
+            ]
         found = self._run("search", tasks, beam, self._bundle.prompt.never_written, beam=beam)
         return [ranked(finished, beam, self._bundle.settings.length_penalty) for finished in found]
 
@@ -43,6 +58,21 @@ class NumpyEngine:
 
     def attend(self, sources: Sequence[Tokens], targets: Sequence[Tokens]) -> list[Attention | None]:
         return self._run("attend", list(zip(sources, targets, strict=True)))
+
+    def _allowed(self, source: Tokens) -> np.ndarray | None:
+        """The tokens that its translation may have, if the model has a shortlist."""
+        if self._shortlist is None:
+            return None
+        is_shared = self._bundle.vocabulary.source is self._bundle.vocabulary.target
+        return np.concatenate([self._shortlist.translations(source), np.array(source if is_shared else [], int)])
+
+    @cached_property
+    def _shortlist(self) -> Shortlist | None:
+        try:
+            files = self._files
+            return shortlist_of(files, self._bundle.vocabulary).in_order() if files and files.shortlist else None
+        except (ValueError, RuntimeError, struct.error) as error:
+            raise damaged(self._bundle.folder, error) from error
 
     def _run(self, name: str, tasks: Sequence[tuple[Any, ...]], *options: object, beam: int = 1) -> list[Any]:
         """That pass, on tasks that each open with a source. Every core gets a batch, if there is enough to do."""
@@ -68,16 +98,10 @@ class NumpyEngine:
 
 
 class FxtranslateEngine(NumpyEngine):
-    def __init__(self, bundle: Bundle, threads: int | None) -> None:
-        try:
-            super().__init__(bundle, threads, *FirefoxFiles.read(bundle.folder / FIREFOX))
-        except (OSError, ValueError) as error:
-            raise damaged(bundle.folder, error) from error
-
     def search(
         self, sources: Sequence[Tokens], limits: Sequence[int], beam: int, prefixes: Sequence[Tokens] = ()
     ) -> list[list[Hypothesis]]:
-        """fxtranslate tells no score. It breaks off in silence at a limit of its own, and NumPy then goes on."""
+        """fxtranslate tells no score. It breaks off in silence at a limit of its own; NumPy then searches anew."""
         if beam > 1 or prefixes:
             return super().search(sources, limits, beam, prefixes)
         vocabulary = self._bundle.vocabulary
@@ -88,10 +112,9 @@ class FxtranslateEngine(NumpyEngine):
         found = [[Hypothesis(tokens[:limit], math.nan)] for tokens, limit in zip(written, limits, strict=True)]
 
         cut = [at for at in order if not 0 < len(written[at]) < NEARLY * min(2 * len(sources[at]) + 6, 256)]
-        openings = [written[at][: limits[at]][:-1] for at in cut]  # The last token may be a part of a letter.
-        completed = super().search([sources[at] for at in cut], [limits[at] for at in cut], 1, openings)
-        for at, (hypothesis,) in zip(cut, completed, strict=True):
-            found[at] = [hypothesis._replace(score=math.nan)]
+        again = super().search([sources[at] for at in cut], [limits[at] for at in cut], 1)
+        for at, hypotheses in zip(cut, again, strict=True):
+            found[at] = hypotheses
         return found
 
 

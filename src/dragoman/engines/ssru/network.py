@@ -35,6 +35,7 @@ class Network:
         self._weights, self._settings = weights, settings
         self._source_table = weights["source_embedding.weight"]
         self._target_table = weights.get("target_embedding.weight", self._source_table)
+        self.target_size = len(self._target_table)
 
     def start(self, sources: Sequence[Tokens]) -> State:
         """Encodes the sources, and gives the decoder's first state."""
@@ -49,7 +50,7 @@ class Network:
         return State(memory, padding, np.zeros((len(memory), len(x), settings.width), np.float32), 0)
 
     def decode(self, state: State, tokens: np.ndarray) -> tuple[np.ndarray, np.ndarray, State]:
-        """Reads (B, T) more tokens. Gives (B, T, D) for `logits`, where the aligning head looked, and the new state."""
+        """Reads (B, T) tokens. Gives the output, (B, T, D), where the aligning head looked, and the new state."""
         x, cells = self._embed(self._target_table, tokens, state.length), state.cells.copy()
         for index, memory in enumerate(state.memory):
             layer = f"decoder.{index}"
@@ -63,11 +64,9 @@ class Network:
             x = self._feed_forward(layer, self._norm(f"{layer}.around_cross", x + attended))
         return x, looked[:, 0], state._replace(cells=cells, length=state.length + tokens.shape[1])
 
-    def logits(self, x: np.ndarray) -> np.ndarray:
-        """(N, D) -> (N, V)."""
-        logits = x @ self._target_table.T
-        logits += self._weights["output.bias"]
-        return np.asarray(logits)
+    def output_layer(self, tokens: np.ndarray | slice) -> tuple[np.ndarray, np.ndarray]:
+        """The matrix, (D, tokens), and the bias that turn the decoder's output into the logits of those tokens."""
+        return self._target_table[tokens].T, self._weights["output.bias"][tokens]
 
     def _embed(self, table: np.ndarray, tokens: np.ndarray, offset: int) -> np.ndarray:
         D = self._settings.width

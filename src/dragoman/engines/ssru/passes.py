@@ -15,6 +15,15 @@ SCORED_TOKENS = 128  # whose logits are held at once
 Finished = list[tuple[list[int], float]]  # translations, each with its log-probability
 
 
+class Task(NamedTuple):
+    """One sentence to search for."""
+
+    source: Tokens
+    limit: int
+    prefix: Tokens = ()
+    shortlist: np.ndarray | None = None  # the tokens that it may write, unless it may write any
+
+
 class _Partial(NamedTuple):
     """A translation so far."""
 
@@ -24,17 +33,25 @@ class _Partial(NamedTuple):
     parent: int  # the row of the last step that it continues
 
 
-def search(
-    network: Network, tasks: Sequence[tuple[Tokens, int, Tokens]], beam: int, never_written: Sequence[int]
-) -> list[Finished]:
-    """For each source, with its limit and its prefix. It chooses and stops by the rules of `search/beam.py`."""
-    sources, limits, prefixes = zip(*tasks, strict=True)
+def search(network: Network, tasks: Sequence[Task], beam: int, never_written: Sequence[int]) -> list[Finished]:
+    """It chooses and stops by the rules of `search/beam.py`."""
+    sources, limits, prefixes, shortlists = zip(*tasks, strict=True)
+    # The batch scores every token that any of its sentences may write, and each is then barred from the others'.
+    allowed = np.zeros((len(tasks), network.target_size), bool)
+    for own, shortlist in zip(allowed, shortlists, strict=True):
+        own[slice(None) if shortlist is None else shortlist] = True
+    allowed[:, never_written], allowed[:, END] = False, True
+    columns = np.flatnonzero(allowed.any(0))
+    matrix, bias = network.output_layer(columns)
+    biases = np.where(allowed[:, columns], bias, -np.inf)
+
     state, finished, leader_ended = network.start(sources), [Finished() for _ in tasks], set()
     live = [_Partial(sentence, [START], 0.0, sentence) for sentence in range(len(tasks))]
     for written in count():
         x, _, state = network.decode(state, np.array([partial.tokens[-1:] for partial in live]))
-        logits = network.logits(x[:, 0])
-        logits[:, [*never_written] if written else [*never_written, END]] = -np.inf
+        logits = x[:, 0] @ matrix + biases[[partial.sentence for partial in live]]
+        if not written:
+            logits[:, columns == END] = -np.inf
         totals, going = log_softmax(logits), []
         totals += np.array([[partial.total] for partial in live], np.float32)
         for sentence, group in groupby(range(len(live)), [partial.sentence for partial in live].__getitem__):
@@ -43,8 +60,9 @@ def search(
                 going.append(_Partial(sentence, [START, *prefix[: written + 1]], 0.0, rows[0]))
                 continue
             # Take twice the beam, so that a full beam goes on even if every translation chooses to end.
-            for rank, (row, token) in enumerate(_best(totals, rows, 2 * beam if beam > 1 else 1)):
-                tokens, total = [*live[row].tokens, token], float(totals[row, token])
+            for rank, (row, column) in enumerate(_best(totals, rows, 2 * beam if beam > 1 else 1)):
+                token = int(columns[column])
+                tokens, total = [*live[row].tokens, token], float(totals[row, column])
                 if token != END and written + 1 < limits[sentence]:
                     kept.append(_Partial(sentence, tokens, total, row))
                 elif rank < beam:
@@ -64,9 +82,9 @@ def score(network: Network, pairs: Sequence[tuple[Tokens, Tokens]]) -> list[list
     x, _ = _forced(network, pairs)
     hidden = np.concatenate([row[: len(target) + 1] for row, (_, target) in zip(x, pairs, strict=True)])
     tokens = [token for _, target in pairs for token in (*target, END)]
-    logs: list[float] = []
+    (matrix, bias), logs = network.output_layer(slice(None)), list[float]()
     for start in range(0, len(tokens), SCORED_TOKENS):
-        log_probs = log_softmax(network.logits(hidden[start : start + SCORED_TOKENS]))
+        log_probs = log_softmax(hidden[start : start + SCORED_TOKENS] @ matrix + bias)
         logs += log_probs[range(len(log_probs)), tokens[start : start + SCORED_TOKENS]].tolist()
     ends = np.cumsum([len(target) + 1 for _, target in pairs])
     return [logs[end - len(target) - 1 : end] for end, (_, target) in zip(ends, pairs, strict=True)]

@@ -6,20 +6,19 @@ from pathlib import Path
 import numpy as np
 import regex
 from ruamel.yaml import YAML, YAMLError
-from sentencepiece import SentencePieceProcessor
 
 from dragoman.bundle import FIREFOX
 from dragoman.config import SSRU_LAYOUT, Settings
 from dragoman.directions import DirectionSet, by_code
+from dragoman.engines.ssru.shortlist import pieces_of, shortlist_of
 from dragoman.errors import DragomanError
 from dragoman.files import write_bytes
 from dragoman.firefox_files import METADATA, FirefoxFiles, find_files
 from dragoman.interop.families.layout import NEVER, Imported, in_our_order, published_settings
 from dragoman.interop.firefox import layout
 from dragoman.interop.firefox.container import Item, Quantised, read_items
-from dragoman.interop.firefox.shortlist import Shortlist
 from dragoman.languages import ANY
-from dragoman.tokenizers import PAD, START, Tokenizer, Vocabulary
+from dragoman.tokenizers import PAD, START, Vocabulary
 from dragoman.tokenizers.published import PublishedPieces
 from dragoman.weights import Weights
 
@@ -48,36 +47,14 @@ def read(name: str, folder: Path, model_folder: Path) -> Imported:
     return Imported(settings, Vocabulary(source, target), [_directions(folder, metadata)], weights, *lengths)
 
 
-def shortlist_of(files: FirefoxFiles, vocabulary: Vocabulary) -> Shortlist:
-    """In the ids of a vocabulary with the same pieces. Files without a shortlist allow every piece."""
-    sides = zip((files.source_vocabulary, files.target_vocabulary), (vocabulary.source, vocabulary.target), strict=True)
-    source_ids, target_ids = (_ids_in(tokenizer, _pieces(data)) for data, tokenizer in sides)
-    if not files.shortlist:
-        return Shortlist(target_ids[target_ids >= 0], source_ids[:0], target_ids[:0])
-    try:
-        return Shortlist.from_bytes(files.shortlist).renumbered(source_ids, target_ids)
-    except IndexError:
-        raise ValueError("its shortlist is that of another vocabulary") from None
-
-
 def codes_for(language: str) -> dict[str, str]:
     """Ours for one of Mozilla's, such as `zh_hant`. Its `hbs` is one model for three languages."""
     return dict.fromkeys(("hr", "sr", "bs") if language == "hbs" else by_code([language]), "")
 
 
-def _pieces(data: bytes) -> list[str]:
-    model = SentencePieceProcessor(model_proto=data)
-    return list(model.id_to_piece(list(range(len(model)))))
-
-
-def _ids_in(tokenizer: Tokenizer, pieces: list[str]) -> np.ndarray:
-    ids = {piece: index for index, piece in enumerate(tokenizer.pieces)}
-    return np.array([ids.get(piece, -1) for piece in pieces])
-
-
 def _tokenizer(data: bytes) -> tuple[PublishedPieces, list[int]]:
     """And the row that each of our ids has in the model's file."""
-    ids = {piece: row for row, piece in enumerate(_pieces(data))}
+    ids = {piece: row for row, piece in enumerate(pieces_of(data))}
     pieces, rows = in_our_order(ids, [ids["</s>"], ids["<unk>"], ids["</s>"], ids["</s>"]])
     return PublishedPieces(data, pieces), rows
 

@@ -10,11 +10,11 @@ from sentencepiece.sentencepiece_model_pb2 import ModelProto  # type: ignore[att
 
 from dragoman.bundle import WEIGHTS, Bundle
 from dragoman.config import Settings
+from dragoman.engines.ssru.shortlist import Shortlist
 from dragoman.firefox_files import FirefoxFiles
 from dragoman.interop.families.layout import NEVER
 from dragoman.interop.firefox import layout
 from dragoman.interop.firefox.container import Item, Quantised, write_items
-from dragoman.interop.firefox.shortlist import Shortlist
 from dragoman.tokenizers import END, PAD, START, UNKNOWN, Tokenizer
 from dragoman.weights import read_weights
 

@@ -6,9 +6,14 @@ the translations' ids, in 32 bits.
 """
 
 import struct
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
+from sentencepiece import SentencePieceProcessor
+
+from dragoman.firefox_files import FirefoxFiles
+from dragoman.tokenizers import Tokenizer, Vocabulary
 
 MAGIC = 0xF11A48D5013417F5
 _HEADER = struct.Struct("<6Q")
@@ -44,9 +49,42 @@ class Shortlist(NamedTuple):
         kept = (sources >= 0) & (targets >= 0)
         return type(self)(always[always >= 0], sources[kept], targets[kept])
 
+    def in_order(self) -> Self:
+        """Sorted by the source piece, as `translations` needs it."""
+        order = self.sources.argsort(kind="stable")
+        return type(self)(self.always, self.sources[order], self.targets[order])
+
+    def translations(self, source: Sequence[int]) -> np.ndarray:
+        """The ids that it lists for any piece of the source, perhaps more than once."""
+        ranges = zip(self.sources.searchsorted(source), self.sources.searchsorted(source, "right"), strict=True)
+        return np.concatenate([self.always, *(self.targets[start:end] for start, end in ranges)])
+
     def joined(self, other: "Shortlist") -> Self:
         """Allows whatever either allows."""
         return type(self)(*map(np.concatenate, zip(self, other, strict=True)))
+
+
+def shortlist_of(files: FirefoxFiles, vocabulary: Vocabulary) -> Shortlist:
+    """In the ids of a vocabulary with the same pieces. Files without a shortlist allow every piece."""
+    sides = zip((files.source_vocabulary, files.target_vocabulary), (vocabulary.source, vocabulary.target), strict=True)
+    source_ids, target_ids = (_ids_in(tokenizer, pieces_of(data)) for data, tokenizer in sides)
+    if not files.shortlist:
+        return Shortlist(target_ids[target_ids >= 0], source_ids[:0], target_ids[:0])
+    try:
+        return Shortlist.from_bytes(files.shortlist).renumbered(source_ids, target_ids)
+    except IndexError:
+        raise ValueError("its shortlist is that of another vocabulary") from None
+
+
+def pieces_of(data: bytes) -> list[str]:
+    """Those of a SentencePiece model, by its own ids."""
+    model = SentencePieceProcessor(model_proto=data)
+    return list(model.id_to_piece(list(range(len(model)))))
+
+
+def _ids_in(tokenizer: Tokenizer, pieces: list[str]) -> np.ndarray:
+    ids = {piece: index for index, piece in enumerate(tokenizer.pieces)}
+    return np.array([ids.get(piece, -1) for piece in pieces])
 
 
 def checksum(body: bytes) -> int:
