@@ -105,10 +105,14 @@ if __name__ == "__main__":
     if not (model := args.model).exists():
         make_model(args.data / "multi30k/train", model)
     pairs = list(dragoman.read_corpus(args.data / "multi30k/test_2016_flickr", "en", "de"))[: args.sentences]
-    report("fxtranslate", partial(by_fxtranslate, model), pairs, 1)
-    report("Dragoman", partial(by_dragoman, model), pairs, 1)
-    report("fxtranslate, in two processes", partial(by_two_processes, model), pairs, 2)
-    report("Dragoman", partial(by_dragoman, model), pairs, 2)
+    first = dragoman.load(model, source="en", target="de").translate([source for source, _ in pairs])
+    sound = [pair for pair, found in zip(pairs, first, strict=True) if not (found.repairs or found.warnings)]
+    for some, which in ((sound, "that pass the checks at once"), (pairs, "in all")):
+        print(f"The {len(some)} sentences {which}:")
+        report("fxtranslate", partial(by_fxtranslate, model), some, 1)
+        report("Dragoman", partial(by_dragoman, model), some, 1)
+        report("fxtranslate, in two processes", partial(by_two_processes, model), some, 2)
+        report("Dragoman", partial(by_dragoman, model), some, 2)
     report("Dragoman, with confidence", partial(by_dragoman, model, judged=True), pairs, 1)
     report("Dragoman, --engine numpy", partial(by_dragoman, model, engine="numpy"), pairs, 1)
     report("Bergamot under Node", partial(by_bergamot, model), pairs, 1)
