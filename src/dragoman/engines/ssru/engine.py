@@ -76,7 +76,7 @@ class NumpyEngine:
 
     def _run(self, name: str, tasks: Sequence[tuple[Any, ...]], *options: object, beam: int = 1) -> list[Any]:
         """That pass, on tasks that each open with a source. Every core gets a batch, if there is enough to do."""
-        if self._weights_version() != self._version:  # The workers read them anew for each batch.
+        if tasks and self._weights_version() != self._version:  # The workers read them anew for each batch.
             raise ModelError(f"{self._bundle.name} was changed or removed while it was in use; start again")
         sources = [task[0] for task in tasks]
         share = beam * sum(len(source) + 1 for source in sources) // self._pool.size
