@@ -9,7 +9,7 @@ async function storeAll() {
   const [store, pages] = await Promise.all([caches.open(STORE), clients.matchAll({ includeUncontrolled: true })]);
   let received = 0;
   await Promise.all(Object.keys(SIZES).map(async (path) => {
-    const response = await fetch(path, { cache: "no-cache" });
+    const response = await fetch(path, { cache: "reload" });
     if (!response.ok) throw new Error(`the server said ${response.status} for ${path}`);
     const counted = response.body.pipeThrough(new TransformStream({
       transform(chunk, stream) {

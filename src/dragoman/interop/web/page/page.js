@@ -24,7 +24,10 @@ async function store() {
   workers.onmessage = ({ data }) => wasStored || say(`Downloading the translator: ${data.percent}% of ${data.megabytes} MB`);
   workers.oncontrollerchange = () => wasStored && takeUpdate();
   const registering = workers.register("offline.js").catch(() => null);
-  if (wasStored) return true;
+  if (wasStored) {
+    registering.then((registration) => registration?.update()).catch(() => {}); // It fails when offline.
+    return true;
+  }
   const registration = await registering;
   const worker = registration?.installing ?? registration?.waiting ?? registration?.active;
   while (worker && !["activated", "redundant"].includes(worker.state)) {
