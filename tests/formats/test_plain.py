@@ -28,7 +28,7 @@ def seen(text, suffix=".txt"):
 
 
 @pytest.mark.parametrize("text", [ENGLISH, GERMAN])
-@pytest.mark.parametrize("width", [40, 56, 72, 90])
+@pytest.mark.parametrize("width", [40, 56, 72, 82])
 @pytest.mark.parametrize(("opening", "margin"), [("", ""), ("> > ", "> > "), ("    ", ""), ("- ", "  ")])
 def test_a_paragraph_is_joined_and_wrapped_again(text, width, opening, margin):
     wrapped = textwrap.fill(text, width, initial_indent=opening, subsequent_indent=margin)

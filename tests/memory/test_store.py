@@ -38,7 +38,7 @@ def test_a_store_of_any_name_is_a_corpus_and_its_newest_correction_is_used_at_on
         assert learn(tmp_path, store.path, (SOURCE, target)).status == 0
         assert memory.exact(SOURCE).target == target
     assert "added 0" in learn(tmp_path, store.path, (SOURCE, "Un")).err
-    assert store.add([TranslationUnit(SOURCE, "Trois", "menu")]) == 1
+    assert store.add([TranslationUnit(SOURCE, "Trois", "menu")]).added == 1
     assert cli("convert", store.path, *FLAGS, "-o", tmp_path / "out.tmx").status == 0
     exported = Memory.read([tmp_path / "out.tmx"], LANGUAGES)
     assert (len(exported), exported.exact(SOURCE).target, exported.exact(SOURCE, "menu").target) == (4, "Un", "Trois")
@@ -126,7 +126,7 @@ def test_two_processes_that_are_killed_lose_nothing_that_they_had_saved(tmp_path
         saved += [writer.stdout.readline().strip() for _ in range(5)]
         writer.kill()
         saved += writer.communicate()[0].splitlines()
-    assert Store(path, LANGUAGES).add([TranslationUnit(*PAIRS[0])]) == 1
+    assert Store(path, LANGUAGES).add([TranslationUnit(*PAIRS[0])]).added == 1
     assert {*saved, SOURCE} <= {source for source, _ in read(path)}
 
 

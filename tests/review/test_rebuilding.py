@@ -251,3 +251,11 @@ def test_word_gets_a_comment_on_each_doubtful_paragraph_beside_those_that_it_had
     assert "commentReference" in doubtful and "comment" not in sure
     twice = docx.Document(io.BytesIO(run(".docx", once, translating(), notes=True)))
     assert len({comment.comment_id for comment in twice.comments}) == len(twice.comments) > 1
+
+
+def test_a_sentence_that_was_translated_across_a_line_break_is_used_once(tmp_path):
+    (page := tmp_path / "a.html").write_text("<p>Open the door,<br>then wait. Thank you.</p>")
+    rows = ["en\tfr", "Open the door, <1/>then wait.\tOuvrez, <1/>attendez.", "then wait. Thank you.\tFaux."]
+    (memory := tmp_path / "m.tsv").write_text("\n".join([*rows, "Thank you.\tMille mercis."]))
+    result = cli("translate", "-m", "en-fr", "--threads", 1, "-i", page, "--memory", memory)
+    assert result.out == "<p>Ouvrez,<br>attendez. Mille mercis.</p>"

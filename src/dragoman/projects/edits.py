@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 from dragoman.formats.document import PASSAGE
 from dragoman.projects.history import Base, Fingerprint, base_of, digest
+from dragoman.projects.matching import MISSING
 from dragoman.projects.outline import FileString, Outline
-from dragoman.projects.pairing import Item, pair_up
+from dragoman.projects.pairing import Item, gaps, pair_up
 from dragoman.projects.state import UNKNOWN_SOURCE, FileRecord, StringRecord
 from dragoman.projects.wording import quoted, reads_the_same, with_tags_of, wording
 
@@ -66,18 +67,34 @@ class _EditReader:
     def read_latest(self, base: Base) -> Edits:
         """The file was made from the recorded strings. One that a person has deleted or emptied has no translation."""
         recorded_at, edits, position = {new: old for old, new in base.pairs}, self._edits, 0
+        if not self._has_keys:
+            recorded_at = self._with_gaps_filled(recorded_at)
+        found = set(recorded_at.values())
+
+        def deleted(start: int, end: int) -> list[StringRecord]:
+            return [gone for old in range(start, end) if old not in found for gone in _deleted(self._recorded[old])]
+
         for place, string in enumerate(self._found):
             if (at := recorded_at.get(place)) is None:
                 edits.held += self._unrecorded(string)
                 continue
             if not self._has_keys:
-                edits.held += [gone for old in self._recorded[position:at] for gone in _deleted(old)]
+                edits.held += deleted(position, at)
             edits.held += self._recorded_as(self._recorded[at], string)
-            position = at + 1
+            position = max(position, at + 1)
         if not self._has_keys:
-            edits.held += [gone for old in self._recorded[position:] for gone in _deleted(old)]
+            edits.held += deleted(position, len(self._recorded))
         edits.merged = edits.held
         return edits
+
+    def _with_gaps_filled(self, recorded_at: dict[int, int]) -> dict[int, int]:
+        """A string that a kept file lacked may have been added on either side of a person's own notes."""
+        sourced = sorted((old, new) for new, old in recorded_at.items() if self._recorded[old].source)
+        filled = dict(recorded_at)
+        for before, after in gaps(sourced, len(self._recorded), len(self._found)):
+            lacking = (old for old in before if self._recorded[old].outdated == MISSING)
+            filled.update(zip((new for new in after if new not in recorded_at), lacking, strict=False))
+        return filled
 
     def read_old_copy(self, base: Base, fingerprints: Sequence[Fingerprint]) -> Edits:
         """As in a merge of branches, what has changed since the copy was made stays, as does what was changed in it."""

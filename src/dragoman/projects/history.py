@@ -57,6 +57,9 @@ def digest(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='surrogatepass')):08x}"
 
 
+_NOTHING = digest("")
+
+
 def base_of(found: Outline, record: FileRecord, has_keys: bool) -> tuple[Base, list[Fingerprint]]:
     """The version that has most in common with the file, and the file's own fingerprints.
 
@@ -122,13 +125,13 @@ def _pairs(version: Sequence[Fingerprint], found: Sequence[Fingerprint], has_key
 def _fit(base: Base, found: Sequence[Fingerprint], has_keys: bool) -> tuple[int, float]:
     """How many of the version's strings the file has as they were; and then how well its other strings fit.
 
-    Each of those counts for the version if the file has an edit of it, and else against it.
+    Each of those counts for the version if the file has an edit of it, and else against it, unless it was empty.
     """
     changed = [(base.strings[old], found[new]) for old, new in base.pairs]
     changed = [(old, new) for old, new in changed if old.translation != new.translation]
     same, shares = len(base.pairs) - len(changed), (likeness(old, new) for old, new in changed)
     credit = sum(1 + share if share >= EDITED else float(has_keys) for share in shares)
-    return same, credit - (len(base.strings) - same)
+    return same, credit - (sum(string.translation != _NOTHING for string in base.strings) - same)
 
 
 def _identity(string: StringRecord) -> tuple[object, ...]:

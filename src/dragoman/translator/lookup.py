@@ -20,6 +20,7 @@ from dragoman.text.words import LETTERS
 from dragoman.translator.segments import Part, Segment, by_line, find_segments, joined
 
 NEAR_ENOUGH = 0.5  # Further matches gain little, and most of unrelated text has one.
+MOST_LINES = 8  # of one sentence, between line breaks
 UNUSABLE_MATCH = Problem("unusable-match", "did not use the memory's {0!r}, which drops or repeats {1}", "warning")
 
 
@@ -29,7 +30,11 @@ def look_up(segments: Sequence[Segment], passage: Passage, memory: Memory, langu
     A line comes before its sentences, and a sentence before its parts; but any exact match before an adapted one.
     """
     done: list[Segment] = []
-    for place, inside in by_line([replace(s, context=passage.context) for s in segments], passage.content.text):
+    segments = [replace(segment, context=passage.context) for segment in segments]
+    for place, inside in by_line(list(_across_breaks(segments, passage.content, memory)), passage.content.text):
+        if any(segment.match for segment in inside):
+            done += (_looked_up(segment, memory, languages) for segment in inside)
+            continue
         is_one = [segment.range for segment in inside] == [place]
         line = None if is_one else _exact(joined(inside, passage.content, place), memory)
         if line and line.match:
@@ -64,6 +69,26 @@ def near_match(source: Content, unit: StoredUnit, kind: MatchKind) -> Match:
     """A unit of the memory as a match for that source."""
     share = similarity(tokenize(comparable(source)), tokenize(unit.source))
     return Match(unit.source, unit.target, min(int(100 * share + 1e-6), 99), kind)
+
+
+def _across_breaks(segments: Sequence[Segment], content: Content, memory: Memory) -> Iterator[Segment]:
+    """The segments, with those that a document's line breaks part as one, where a person has translated them as one."""
+    breaks = {at - 1 for at, code in content.codes if code.kind == "mark" and content.text[at - 1 : at] == "\n"}
+    start = 0
+    while start < len(segments):
+        end = start + 1
+        while end < min(len(segments), start + MOST_LINES) and segments[end - 1].range[1] in breaks:
+            end += 1
+        runs = (segments[start:stop] for stop in range(end, start + 1, -1))
+        wholes = ((run, _exact(joined(run, content, (run[0].range[0], run[-1].range[1])), memory)) for run in runs)
+        run, whole = next(((run, it) for run, it in wholes if it.match), (segments[start : start + 1], segments[start]))
+        yield whole
+        start += len(run)
+
+
+def _looked_up(segment: Segment, memory: Memory, languages: LanguagePair) -> Segment:
+    segment = segment if segment.match else _exact(segment, memory)
+    return segment if segment.match else _adapted(segment, memory, languages)
 
 
 def _exact(segment: Segment, memory: Memory) -> Segment:

@@ -131,8 +131,11 @@ def by_line(segments: Sequence[Segment], text: str) -> Iterator[tuple[Range, lis
         for line in LINE.finditer(text)
         if line[0].strip()
     ]
-    for number, inside in groupby(segments, lambda segment: bisect_right(lines, (segment.range[0], len(text))) - 1):
-        yield lines[number], list(inside)
+    reached = 0  # A sentence from the memory may run on into the next line.
+    for number, group in groupby(segments, lambda segment: bisect_right(lines, (segment.range[0], len(text))) - 1):
+        (start, end), inside = lines[number], list(group)
+        yield (start if reached <= start else inside[0].range[0], end), inside
+        reached = inside[-1].range[1]
 
 
 def joined(segments: Sequence[Segment], content: Content, place: Range) -> Segment:
