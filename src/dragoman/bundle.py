@@ -13,7 +13,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from dragoman import tokenizers
 from dragoman.config import Settings
-from dragoman.directions import Direction, DirectionSet, choose_direction, each_direction
+from dragoman.content.passages import Formality
+from dragoman.directions import FORMALITY_TAGS, Direction, DirectionSet, choose_direction, each_direction
 from dragoman.errors import DragomanError
 from dragoman.files import write_bytes
 from dragoman.languages import language_of, parse
@@ -107,7 +108,7 @@ class Bundle:
 
     def only(self, direction: Direction) -> Self:
         """As a model that offers no other direction."""
-        changes = {"directions": [DirectionSet.of(direction)], "length_ratio": self.length_ratio}
+        changes = {"directions": [DirectionSet.of(direction, self.usual_formality)], "length_ratio": self.length_ratio}
         manifest = self.manifest.model_copy(update=changes)
         return replace(self, manifest=manifest, direction=direction, orthographies={})
 
@@ -140,11 +141,24 @@ class Bundle:
 
     @cached_property
     def length_ratio(self) -> float:
+        return next((way.length_ratio for way in self._entries), None) or self.manifest.length_ratio
+
+    @cached_property
+    def usual_formality(self) -> Formality | None:
+        """The commoner register of its corpus, if it has learnt to write the one that a tag asks for."""
+        return next((way.usual_formality for way in self._entries), None)
+
+    @cached_property
+    def formality_tags(self) -> dict[Formality, int]:
+        """The token that asks for each register, after the prompt, if it has learnt those."""
+        pieces = self.vocabulary.source.pieces
+        return {name: pieces.index(tag) for name, tag in FORMALITY_TAGS.items()} if self.usual_formality else {}
+
+    @property
+    def _entries(self) -> list[DirectionSet]:
+        """Those of its manifest that hold its direction."""
         source, target = self.direction[:2]
-        ratios = (
-            way.length_ratio for way in self.manifest.directions if source in way.sources and target in way.targets
-        )
-        return next(ratios, None) or self.manifest.length_ratio
+        return [way for way in self.manifest.directions if source in way.sources and target in way.targets]
 
     @cached_property
     def prompt(self) -> Prompt:

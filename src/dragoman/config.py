@@ -51,6 +51,7 @@ class Settings(BaseModel):
     max_pairs: Count | None = None
     drop_unknown: bool = False
     teach: bool = False
+    formality_tags: bool = False
 
     # Every architecture
     architecture: Literal["transformer", "recurrent", "t5", "ssru"] = "transformer"

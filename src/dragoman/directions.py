@@ -5,10 +5,12 @@ from typing import NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from dragoman.content.passages import Formality
 from dragoman.errors import DragomanError
 from dragoman.languages import ANY, closest, display_name, name_of, parse, primary, script_of, stated_script
 
 MOST_LISTED = 60  # codes in one message
+FORMALITY_TAGS: dict[Formality, str] = {"formal": "<formal>", "informal": "<informal>"}  # after the source prefix
 
 # Tags that CLDR does not know, or that it takes for a neighbour with a tag of its own
 _TAGS = {"pob": "pt-BR", "ns": "nso", "pbt": "ps", "quy": "qu", "fuv": "ff", "twi": "tw"}
@@ -36,11 +38,15 @@ class DirectionSet(BaseModel):
     source_prefix: str = ""
     target_tag: str = ""
     length_ratio: float | None = None  # where it is not the manifest's
+    usual_formality: Formality | None = None  # the commoner register of its corpus, if it has learnt their tags
 
     @classmethod
-    def of(cls, direction: Direction) -> Self:
+    def of(cls, direction: Direction, usual_formality: Formality | None = None) -> Self:
         source, target, prefix, tag = direction
-        return cls(sources={source: ""}, targets={target: ""}, source_prefix=prefix, target_tag=tag)
+        sources, targets = {source: ""}, {target: ""}
+        return cls(
+            sources=sources, targets=targets, source_prefix=prefix, target_tag=tag, usual_formality=usual_formality
+        )
 
     def between(self, source: str, target: str) -> Direction:
         """A language that it does not list goes by its English name, with the script if a target names one."""

@@ -9,6 +9,8 @@ from dragoman.content.content import Content
 
 DOUBTFUL = 0.6  # A sentence with less confidence is marked, for a person to check.
 
+Formality = Literal["formal", "informal"]
+"""The register in which a translation addresses its reader: Sie or du, vous or tu."""
 Provenance = Literal["memory", "near match", "model", "glossary", "copied"]
 MatchKind = Literal["exact", "adapted", "repaired", "offered"]
 

@@ -1,5 +1,6 @@
 """The record of English, which is the fullest. Its lists are model-written, but for the two files of names."""
 
+from dragoman.languages import address
 from dragoman.languages.record import Language, NameCues
 
 _ALSO_WORDS = """
@@ -111,6 +112,7 @@ ENGLISH = Language(
         "|or|mid"
     ),
     named_days=r"(?<=\b(?:Ash|Black|Bloody|Cyber|Easter|Good|Holy|Palm|Super) )|\w+ (?:Times|Telegraph)\b",
+    address=address.ENGLISH,
     titles="Mrs?|Ms|Mx|Miss|Dr|Prof|Professor",
     greetings="Hi|Hello|Hey|Dear|Thanks|Thank you|Good (?:morning|afternoon|evening|night)",
     closings="regards|sincerely|thanks|thank you|cheers|best|wishes|love|yours|faithfully|truly",

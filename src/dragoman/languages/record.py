@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from dragoman.languages.address import Address
+
 UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}ー"  # scripts without word spaces
 
 
@@ -68,6 +70,7 @@ class Language:
     other_weekdays: tuple[str, ...] = ()  # pattern for each, from Monday on: names that CLDR lacks
 
     # People
+    address: Address = Address()
     titles: str = ""  # pattern
     title_forms: Mapping[str, str] = field(default_factory=dict)  # its forms of the English titles
     greetings: str = ""  # pattern: what stands before the name of the one who is addressed

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cache
 
+from dragoman.languages import address
 from dragoman.languages.codes import parse
 from dragoman.languages.english import ENGLISH
 from dragoman.languages.record import Language, LanguagePair
@@ -37,6 +38,7 @@ _FRENCH = Language(
     ordinal_endings=("er", "e"),
     like_dates=frozenset(),
     named_days=r"\w+ (?i:saint|gras|noir|des)\b",
+    address=address.FRENCH,
     titles="M|Mme|Mlle|Dr",
     title_forms={"Mr": "M.", "Mrs": "Mme", "Ms": "Mme"},
     greetings="Bonjour|Salut|Cher|Chère",
@@ -89,6 +91,7 @@ _GERMAN = Language(
     before_dates="im|seit|bis|ab|Anfang|Mitte|Ende",
     month_regions=("AT",),
     other_weekdays=("", "", "", "", "", "Sonnabend", ""),
+    address=address.GERMAN,
     titles="Herrn?|Frau|Dr|Prof",
     title_forms={"Mr": "Herr", "Mrs": "Frau", "Ms": "Frau"},
     greetings="Hallo|Lieber?",
@@ -124,6 +127,7 @@ _CHINESE = Language(
     currency=("¥", "元|人民币"),
     agrees_by_sound="(?<=[午上晨])",
     other_weekdays=tuple(f"(?:星期|[周週]|[礼禮]拜){day}" for day in [*"一二三四五六", "[日天]"]),
+    address=address.CHINESE,
     length=1.2,
     relatives=frozenset({"yue"}),
 )
@@ -142,7 +146,7 @@ _RECORDS = {
     "bg": Language(quotes=_LOW_HIGH),
     "bs": Language(relatives=_SERBO_CROATIAN),
     "ca": Language(quotes=_GUILLEMETS, inflects_names=False),
-    "cs": Language(quotes=_LOW_HIGH, ordinal_endings=_DOT),
+    "cs": Language(quotes=_LOW_HIGH, ordinal_endings=_DOT, address=address.CZECH),
     "da": Language(
         quotes=_ENGLISH_QUOTES, ordinal_endings=_DOT, inflects_names=False, relatives=_SCANDINAVIAN, compounds=True
     ),
@@ -157,6 +161,7 @@ _RECORDS = {
     ),
     "en": ENGLISH,
     "es": Language(
+        address=address.SPANISH,
         quotes=_ENGLISH_QUOTES,
         opening_marks={"?": "¿", "!": "¡"},
         abbreviations="Sra?|Srta|Dra?",
@@ -199,6 +204,7 @@ _RECORDS = {
     "gl": Language(ordinal_endings=(".º", ".º"), inflects_names=False, relatives=frozenset({"es", "pt"})),
     "he": Language(minus="מינוס|מתחת", currency=("₪", "שקל"), number_words={"יים": 2}, length=0.77),
     "hi": Language(
+        address=address.HINDI,
         scales={"मिलियन": 10**6, "बिलियन": 10**9, "ट्रिलियन": 10**12, "सौ": 100},
         minus="माइनस|नीचे",
         currency=("₹", "रुप"),
@@ -216,6 +222,7 @@ _RECORDS = {
     "id": Language(quotes=_ENGLISH_QUOTES, inflects_names=False, relatives=frozenset({"ms"})),
     "is": Language(quotes=_LOW_HIGH, ordinal_endings=_DOT, compounds=True),
     "it": Language(
+        address=address.ITALIAN,
         quotes=_GUILLEMETS,
         scales={"mila": 10**3},
         minus="meno|sotto",
@@ -235,6 +242,7 @@ _RECORDS = {
         ),
     ),
     "ja": Language(
+        address=address.JAPANESE,
         quotes=_CORNERS,
         punctuation=dict(zip(".,?!:;", "。、？！：；", strict=True)),
         scales=_HAN_SCALES | {"割": 10},
@@ -248,6 +256,7 @@ _RECORDS = {
         length=1.07,
     ),
     "ko": Language(
+        address=address.KOREAN,
         quotes=_ENGLISH_QUOTES,
         scales={"백": 100},
         minus="영하|마이너스",
@@ -267,6 +276,7 @@ _RECORDS = {
         ),
     ),
     "nl": Language(
+        address=address.DUTCH,
         minus="min|onder",
         ordinal_endings=("e", "e"),
         inflects_names=False,
@@ -277,6 +287,7 @@ _RECORDS = {
     ),
     "nn": Language(relatives=_SCANDINAVIAN, compounds=True),
     "pl": Language(
+        address=address.POLISH,
         quotes=_LOW_RIGHT,
         minus="minus|poniżej",
         minus_signs="minus",
@@ -313,6 +324,7 @@ _RECORDS = {
         negations=r"nu|n(?=-)|niciodată|nimic|nimeni|nici\w*|fără",
     ),
     "ru": Language(
+        address=address.RUSSIAN,
         quotes=_GUILLEMETS,
         minus="минус|ниже|мороз",
         minus_signs="минус",
@@ -335,6 +347,7 @@ _RECORDS = {
         length=1.07,
     ),
     "uk": Language(
+        address=address.UKRAINIAN,
         quotes=_GUILLEMETS, minus="мінус|нижче|мороз", minus_signs="мінус", currency=("₴", "грн|грив"), length=1.05
     ),
     "ur": Language(punctuation=_ARABIC_MARKS),

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from dragoman.config import Settings
+from dragoman.directions import FORMALITY_TAGS
 from dragoman.training.data import EncodedPairs
 from dragoman.training.guidance import Lexicons, learn_lexicons, links_for
 from dragoman.training.loss import shortlist_chances
@@ -18,6 +19,7 @@ class CorpusStatistics(NamedTuple):
     lexicons: Lexicons | None = None
     reverse_lexicons: Lexicons | None = None
     features: TokenFeatures | None = None
+    formality_tags: Sequence[int] = ()  # They go with a pronoun, but are no words to be substituted.
 
     @classmethod
     def of(
@@ -32,6 +34,8 @@ class CorpusStatistics(NamedTuple):
             learn_lexicons, pairs, len(pieces), links_for(steps), tags if settings.word_substitution else ()
         )
         there, back = learn(), learn(is_reversed=True) if settings.reverse_share or sharing else None
-        if back is None or not sharing:
-            return cls(chances, there, back)
-        return cls(chances, there, back, TokenFeatures.of(pieces, [(there[tag], back[tag]) for tag in there], sharing))
+        features = None
+        if back and sharing:
+            features = TokenFeatures.of(pieces, [(there[tag], back[tag]) for tag in there], sharing)
+        formality_tags = [pieces.index(tag) for tag in FORMALITY_TAGS.values() if tag in pieces]
+        return cls(chances, there, back, features, formality_tags)

@@ -1,7 +1,7 @@
 """Sentence pairs as token ids: written once, then mapped into memory."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -25,12 +25,19 @@ SHORTEST = 6  # Single words count as this long, or all of them would fall into 
 
 
 def encode(
-    pairs: Iterable[tuple[str, str]], vocabulary: Vocabulary, prompt: Prompt, settings: Settings, dropped: Counter[str]
+    pairs: Iterable[tuple[str, str]],
+    vocabulary: Vocabulary,
+    prompt: Prompt,
+    settings: Settings,
+    dropped: Counter[str],
+    tags_for: Callable[[str, str], Sequence[int]] = lambda *_: (),
 ) -> Iterator[Encoded]:
+    """The pairs that pass the filters, as tokens. `tags_for` gives those that stand between a prompt and its source."""
     pairs = iter(pairs)
     while chunk := list(islice(pairs, CHUNK)):
         sources, targets = zip(*chunk, strict=True)
-        for source, target in zip(vocabulary.source.encode(sources), vocabulary.target.encode(targets), strict=True):
+        encoded = zip(vocabulary.source.encode(sources), vocabulary.target.encode(targets), strict=True)
+        for pair, (source, target) in zip(chunk, encoded, strict=True):
             if not source or not target:
                 dropped["no words"] += 1
             elif max(len(source), len(target)) + 2 > settings.max_length:
@@ -38,7 +45,7 @@ def encode(
             elif settings.drop_unknown and (UNKNOWN in source or UNKNOWN in target):
                 dropped["a word outside the vocabulary"] += 1
             else:
-                yield [*prompt.source, *source], [*prompt.target, *target]
+                yield [*prompt.source, *tags_for(*pair), *source], [*prompt.target, *target]
 
 
 @dataclass(frozen=True)

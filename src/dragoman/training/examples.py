@@ -14,6 +14,7 @@ from dragoman.languages import language_of
 from dragoman.training.augmentation import DICTIONARY_PAIRS, Augmenter
 from dragoman.training.corpus import ParallelText, TrainingCorpus
 from dragoman.training.data import Encoded, EncodedPairs, encode
+from dragoman.training.formality import formality_tagger
 
 T = TypeVar("T")
 
@@ -28,13 +29,14 @@ def training_examples(
     model: Bundle, pairs: Callable[[], Iterable[Pair]], count: int, dropped: Counter[str]
 ) -> Iterator[Encoded]:
     """The `count` pairs, in the model's direction, and those that augmentation makes of them."""
-    yield from encode(pairs(), model.vocabulary, model.prompt, model.settings, dropped)
+    tags_for = formality_tagger(model)
+    yield from encode(pairs(), model.vocabulary, model.prompt, model.settings, dropped, tags_for)
     if model.settings.teach:
         sample = list(islice(pairs(), 0, None, count // DICTIONARY_PAIRS + 1))
         more = Augmenter(
             sample, model.source_orthography, model.target_orthography, language_of(model.direction.source)
         ).pairs_from(pairs(), count)
-        yield from encode(more, model.vocabulary, model.prompt, model.settings, Counter())
+        yield from encode(more, model.vocabulary, model.prompt, model.settings, Counter(), tags_for)
 
 
 def validation_examples(model: Bundle) -> EncodedPairs:

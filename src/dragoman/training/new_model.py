@@ -8,7 +8,7 @@ from dragoman.backends.seq2seq.slots import TAUGHT_SLOTS
 from dragoman.bundle import Bundle, Manifest
 from dragoman.config import Settings
 from dragoman.corpus import Pair
-from dragoman.directions import Direction, DirectionSet
+from dragoman.directions import FORMALITY_TAGS, Direction, DirectionSet
 from dragoman.errors import DragomanError
 from dragoman.text.orthography import Orthography, learn_orthography, merge_orthography
 from dragoman.tokenizers import Vocabulary
@@ -16,6 +16,7 @@ from dragoman.tokenizers.growth import grow
 from dragoman.training import tuning
 from dragoman.training.corpus import TrainingCorpus
 from dragoman.training.examples import even_sample
+from dragoman.training.formality import usual_formality
 from dragoman.training.recipe import vocabulary_size
 
 SAMPLE_BYTES = 20_000_000  # of text, for counting words
@@ -32,18 +33,20 @@ def new_model(
     samples = [list(part.training_pairs(math.ceil(part.pairs * sample_bytes / text_bytes))) for part in corpus.parts]
     sample = [pair for own in samples for pair in own]
     directions = _directions([part.languages for part in corpus.directions], settings, base)
+    usual = [usual_formality(part, settings, base) for part in corpus.directions]
     if base:
         vocabulary = _grown_vocabulary(base, sample, corpus)
     else:
         every = 1 if settings.tokenizer == "words" else min(text_bytes, SAMPLE_BYTES) // SUBWORD_BYTES + 1
         known = sample[::every] + [("", sentence) for sentence in even_sample(target_text, SUBWORD_BYTES // 200)]
         tags = sorted({direction.source_prefix for direction in directions} - {""})
+        tags += FORMALITY_TAGS.values() if any(usual) else ()
         vocabulary = Vocabulary.learn(known, corpus.parts[0].languages, settings, TAUGHT_SLOTS, threads, tags)
 
     orthography = [_orthography(own, part.languages, base) for own, part in zip(samples, corpus.parts, strict=True)]
     by_language = {part.languages[1]: own[1] for part, own in zip(corpus.parts, orthography, strict=True)}
     by_language = {directions[0].source: orthography[0][0], **by_language} if len(directions) > 1 else {}
-    offered = [DirectionSet.of(direction) for direction in directions]
+    offered = list(map(DirectionSet.of, directions, usual))
     manifest = Manifest(directions=offered, pairs=0, longest_source=0, length_ratio=1, settings=settings)
     return Bundle(folder, manifest, vocabulary, *orthography[0], directions[0], orthographies=by_language)
 

@@ -56,7 +56,7 @@ class Objective(nn.Module):
             return batch, None
         links = align(batch, lexicons)
         if rate := settings.word_substitution * min(1, (1 - progress) / (1 - VARIED_UNTIL)):
-            batch = variation.substitute(batch, links, lexicons, rate)
+            batch = variation.substitute(batch, links, lexicons, rate, self.statistics.formality_tags)
         return batch, links
 
     @torch.no_grad()

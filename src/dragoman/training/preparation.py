@@ -105,6 +105,8 @@ def _prepare(
     say(f"Corpus: {model.manifest.pairs:,} pairs to train on, and {sum(map(len, valid.values())):,} for validation.")
     if dropped:
         say(f"Dropped: {_describe(dropped)}.")
+    for way in (way for way in model.each_way() if way.usual_formality):
+        say(f"It learns --formality for {way.direction.target}. Without that, a document is {way.usual_formality}.")
     if model.manifest.credit:
         say(f"Built on {model.manifest.credit}.")
     if before:
@@ -166,7 +168,8 @@ def _with_examples(model: Bundle, corpus: TrainingCorpus, reuse: Reuse, dropped:
         for asked, part, count, total in zip(model.each_way(), corpus.directions, counts, tokens, strict=True):
             sources = targets = 0
             for source, target in training_examples(asked, partial(part.training_pairs, count), count, filtered):
-                sources += len(source) - len(asked.prompt.source)
+                opening = len(asked.prompt.source)
+                sources += len(source) - opening - (source[opening] in asked.formality_tags.values())
                 targets += len(target) - len(asked.prompt.target)
                 yield source, target
             total += sources, targets

@@ -119,6 +119,7 @@ def choose(
     automatic: dict[str, Any] = {
         "batch_tokens": batch,
         "teach": subwords,
+        "formality_tags": chosen.get("teach", subwords),
         "tie_embeddings": subwords,
         "heads": next(heads for heads in range(max(1, width // 32), 0, -1) if width % (2 * heads) == 0 or heads == 1),
         "feed_forward": 2 * width,

@@ -3,6 +3,8 @@
 Chances are drawn from torch, which each step seeds, so a resumed run varies its batches as an unbroken one would.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -42,20 +44,20 @@ def concatenate(batch: Batch) -> Batch:
     return EncodedPairs.in_memory(joined).batch(range(len(joined)), batch.source.device)
 
 
-def substitute(batch: Batch, links: np.ndarray, lexicons: Lexicons, rate: float) -> Batch:
+def substitute(batch: Batch, links: np.ndarray, lexicons: Lexicons, rate: float, kept: Sequence[int] = ()) -> Batch:
     """Tokens that translate each other give way to two others that do, a rare entry as often as a common one.
 
     Only the source can then tell what to write, so the model learns to translate words, and not to recite.
-    `links`, (B, T, S), is the batch's alignment, and still holds afterwards.
+    `links`, (B, T, S), is the batch's alignment, and still holds afterwards. The tokens in `kept` take no part.
     """
     source, target = batch.source.cpu().numpy().copy(), batch.target.cpu().numpy().copy()
     one_to_one = (links > SURE_LINK) & (links.sum(1, keepdims=True) < MOST_LINKED) & (target[:, 1:] > END)[:, :, None]
     for own, tag, lexicon in by_direction(source, lexicons):
         likely = lexicon.keys[lexicon.probabilities > LIKELY_TRANSLATION]
         entries = np.stack(np.divmod(likely, len(lexicon.background)))
-        entries = entries[:, (entries > END).all(0) & (entries[0] != (tag or END))]
+        entries = entries[:, (entries > END).all(0) & (entries[0] != (tag or END)) & ~np.isin(entries, kept).any(0)]
         if entries.size:
-            words = own[:, None] & (source > END) & (source != (tag or END))
+            words = own[:, None] & (source > END) & (source != (tag or END)) & ~np.isin(source, kept)
             linked = np.stack(np.nonzero(one_to_one & words[:, None, :]))
             rows, in_target, in_source = linked[:, torch.rand(linked.shape[1]).numpy() < rate]
             drawn = torch.randint(entries.shape[1], (len(rows),)).numpy()
