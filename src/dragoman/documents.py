@@ -6,13 +6,15 @@ import tempfile
 import warnings
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import BinaryIO, Protocol, cast
 
 from dragoman import formats
 from dragoman.allocator import collecting_seldom
 from dragoman.content.passages import Passage, TranslatePassages
+from dragoman.content.surroundings import MOST_ANSWERS, History, is_running_text, label_surroundings
 from dragoman.content.units import Unit
 from dragoman.errors import DragomanError
 from dragoman.files import File, atomic_write, check_output
@@ -23,6 +25,7 @@ from dragoman.text.names import may_be_a_closing
 from dragoman.text.words import has_curly_marks
 
 BATCH_TEXTS = 256
+BATCH_TEXTS_IN_CONTEXT = 16  # A model that reads context is slow.
 BATCH_CHARACTERS = 100_000
 
 Progress = Callable[[float], None]
@@ -38,54 +41,102 @@ class Translatable(Protocol):
     def reread(self) -> Sequence[Unit]: ...
 
 
+Group = list[tuple[Passage, list[Unit]]]
+"""The passages for one text, each with the units that it stands for."""
+
+
 @dataclass
 class UnitTranslator:
     """Gives targets to the units of one document, which may come in parts."""
 
     translate_passages: TranslatePassages
     source_lang: str
+    reads_context: bool = False  # whether the model does
+    has_independent_lines: bool = False  # as one side of a corpus has
     _curly: bool | None = None  # whether its apostrophes are curly, once its first units have shown that
     _before: str = ""  # the last text so far
+    _history: History = field(default_factory=History)
 
     def translate(
-        self, document: Translatable, progress: Progress = ignore, units: Sequence[Unit] | None = None
+        self,
+        document: Translatable,
+        progress: Progress = ignore,
+        units: Sequence[Unit] | None = None,
+        among: Sequence[Unit] | None = None,
     ) -> None:
-        """Drafts every unit that has no target, or just those among `units`."""
+        """Drafts every unit that has no target, or just those of `units`, in the context of those they are `among`."""
         with collecting_seldom():
-            self._draft(document.units if units is None else units, progress)
+            units = document.units if units is None else units
+            among = units if among is None else among
+            if self.reads_context and not self.has_independent_lines and is_running_text(among):
+                self._draft_in_order(self._passages(units), among, progress)
+            else:
+                self._draft_in_batches(self._passages(units), progress)
             while again := document.reread():
-                self._draft(again, ignore)
+                self._draft_in_batches(self._passages(again), ignore)
 
-    def _draft(self, units: Sequence[Unit], progress: Progress) -> None:
-        alike = self._group(units)
-        total, done = sum(len(passage.content.text) for group in alike for passage, _ in group), 0
-        for batch in _batches(alike):
+    def _passages(self, units: Sequence[Unit]) -> dict[Unit, Passage]:
+        """One for each of the units that has no target."""
+        units = [unit for unit in units if unit.target is None]
+        if self._curly is None and units:
+            self._curly = has_curly_marks("\n".join(unit.source.text for unit in units))
+        language, passages = language_of(self.source_lang), {}
+        for unit in units:
+            closing = self._before if may_be_a_closing(self._before, language) else ""
+            passages[unit], self._before = Passage(unit.source, unit.context, self._curly, closing), unit.source.text
+        return passages
+
+    def _draft_in_batches(self, passages: dict[Unit, Passage], progress: Progress) -> None:
+        groups = self._groups(passages)
+        total, done = sum(len(passage.content.text) for group in groups for passage, _ in group), 0
+        for batch in _batches(groups, BATCH_TEXTS_IN_CONTEXT if self.reads_context else BATCH_TEXTS):
             translations = self.translate_passages([passage for passage, _ in batch])
             for (passage, equal), translation in zip(batch, translations, strict=True):
                 done += len(passage.content.text)
                 for unit in equal:
-                    unit.target, unit.state, unit.author = translation.content, "draft", "machine"
-                    unit.matches, unit.sentences = translation.matches, translation.sentences
+                    _set_draft(unit, translation)
             progress(done / max(total, 1))
 
-    def _group(self, units: Sequence[Unit]) -> list[list[tuple[Passage, list[Unit]]]]:
-        """For each distinct text, a passage for each context that it has, with the units that the passage stands for.
+    def _groups(self, passages: dict[Unit, Passage]) -> list[Group]:
+        """For each distinct text, a passage for each context that it has.
 
-        A translator that gets those passages together can answer them as one, unless its memory tells them apart.
+        A translator that gets those passages together can answer them as one, unless its memory or their surroundings
+        tell them apart.
         """
-        units = [unit for unit in units if unit.target is None]
-        if self._curly is None and units:
-            self._curly = has_curly_marks("\n".join(unit.source.text for unit in units))
-        language = language_of(self.source_lang)
-        alike: dict[Hashable, dict[Hashable, tuple[Passage, list[Unit]]]] = {}
-        for unit in units:
-            closing = self._before if may_be_a_closing(self._before, language) else ""
-            passages, key = alike.setdefault(unit.source.identity, {}), (unit.context, *unit.notes, closing)
-            if key not in passages:
-                passages[key] = Passage(unit.source, unit.context, unit.notes, self._curly, closing), []
-            passages[key][1].append(unit)
-            self._before = unit.source.text
-        return [list(passages.values()) for passages in alike.values()]
+        by_text: dict[Hashable, list[Unit]] = {}
+        for unit in passages:
+            by_text.setdefault(unit.source.identity, []).append(unit)
+        groups = []
+        for equal in by_text.values():
+            group: dict[Hashable, tuple[Passage, list[Unit]]] = {}
+            told = label_surroundings(equal) if self.reads_context else [None] * len(equal)
+            for unit, around in zip(equal, told, strict=True):
+                passage = passages[unit] if around is None else replace(passages[unit], surroundings=around)
+                group.setdefault((passage.context, passage.before, around), (passage, []))[1].append(unit)
+            groups.append(list(group.values()))
+        return groups
+
+    def _draft_in_order(self, passages: dict[Unit, Passage], units: Sequence[Unit], progress: Progress) -> None:
+        """One after another, so that each gets the translations before it. An equal text may take an earlier answer."""
+        total, done = sum(len(unit.source.text) for unit in passages), 0
+        answers: dict[Hashable, dict[str, Passage]] = {}  # for each text, by its place
+        for unit, following in zip_longest(units, units[1:]):
+            target = unit.target
+            if passage := passages.get(unit):
+                known = answers.setdefault((unit.source.identity, unit.context, passage.before), {})
+                if (place := self._history.place_of(unit)) not in known and len(known) < MOST_ANSWERS:
+                    around = self._history.surroundings_of(unit, following)
+                    (known[place],) = self.translate_passages([replace(passage, surroundings=around)])
+                translation = known.get(place) or next(iter(known.values()))
+                _set_draft(unit, translation)
+                target, done = None if translation.has_failed else unit.target, done + len(unit.source.text)
+                progress(done / max(total, 1))
+            self._history.add(unit.source, target)
+
+
+def _set_draft(unit: Unit, translation: Passage) -> None:
+    unit.target, unit.state, unit.author = translation.content, "draft", "machine"
+    unit.matches, unit.sentences = translation.matches, translation.sentences
 
 
 def translate_file(
@@ -102,17 +153,21 @@ def translate_file(
     other_inputs: Iterable[File] = (),
     notes: bool = False,
     on_translated: Callable[[Sequence[Unit]], object] | None = None,
+    reads_context: bool = False,
 ) -> None:
     """Translate the document `source` into UTF-8. Without a `format`, its suffix names one.
 
     `notify` gets one-line warnings; without it they are Python warnings. `on_translated` is shown the finished units.
     The output may be neither the source nor any of `other_inputs`. For `notes`, `translate` must assess.
+    `reads_context` says whether its model does.
     """
     path, written = (file if isinstance(file, Path) else None for file in (source, output))
     options = formats.options_for(path, format, source_lang=source_lang, target_lang=target_lang, encoding=encoding)
     if notes:
         check_notes(options.format, written)
-    progress, translator = progress or ignore, UnitTranslator(translate, source_lang)
+    # A file that nothing calls text, such as test.en, may be one side of a corpus.
+    is_lines = options.format == PLAIN_TEXT and options.chosen_by == "default"
+    progress, translator = progress or ignore, UnitTranslator(translate, source_lang, reads_context, is_lines)
     with formats.open_source(source) if isinstance(source, Path) else nullcontext(source) as reader:
         check_output(output, [source, *other_inputs])
         if written and written.is_dir():
@@ -141,13 +196,13 @@ def share_of(progress: Progress, start: float, width: float) -> Progress:
     return lambda done: progress(min(start + done * width, 1.0))
 
 
-def _batches(alike: Iterable[list[tuple[Passage, list[Unit]]]]) -> Iterator[list[tuple[Passage, list[Unit]]]]:
+def _batches(groups: Iterable[Group], most_texts: int) -> Iterator[Group]:
     """Groups large enough to translate quickly, and small enough to show progress."""
     batch, texts, characters = [], 0, 0
-    for group in alike:
+    for group in groups:
         batch += group
         texts, characters = texts + 1, characters + len(group[0][0].content.text)
-        if texts == BATCH_TEXTS or characters >= BATCH_CHARACTERS:
+        if texts == most_texts or characters >= BATCH_CHARACTERS:
             yield batch
             batch, texts, characters = [], 0, 0
     if batch:

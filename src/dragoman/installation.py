@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from dragoman.errors import DragomanError
 
-LEFT_OUT = ("jinja2", "onnx", "plotly", "pyarrow", "sacremoses", "torch")  # as in slim/pyproject.toml
+LEFT_OUT = ("jinja2", "onnx", "plotly", "pyarrow", "sacremoses", "torch", "xllamacpp")  # as in slim/pyproject.toml
 
 
 def require(purpose: str, *libraries: str) -> None:

@@ -10,7 +10,7 @@ from dragoman.errors import DragomanError
 
 Tell = Callable[[str], None]
 
-_WEIGHTS = ".safetensors", ".bin"
+_WEIGHTS = ".safetensors", ".bin", ".gguf"
 
 
 class UnreachableError(DragomanError):
@@ -50,6 +50,17 @@ class Download:
         except errors.RepositoryNotFoundError:
             raise DragomanError(f"the hub has no public model {self._repository}; check the name") from None
         except Exception as error:  # Its HTTP client has errors of its own, and changes between versions.
+            raise self._explained(error) from None
+
+    def names(self) -> list[str]:
+        """Those of all the model's files."""
+        from huggingface_hub import errors, list_repo_files
+
+        try:
+            return list_repo_files(self._repository)
+        except errors.RepositoryNotFoundError:
+            raise DragomanError(f"the hub has no public model {self._repository}; check the name") from None
+        except Exception as error:
             raise self._explained(error) from None
 
     def licence(self) -> str:

@@ -5,17 +5,19 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Literal, get_args
 
-from dragoman.api import catalogue, importing
+from dragoman.api import catalogue, importing, language_models
 from dragoman.api.catalogue import STARTER_FOLDER, STARTERS, Legs
 from dragoman.api.downloading import Tell, UnreachableError
-from dragoman.backends import SCHEMES, Backend, open_by_scheme
+from dragoman.backends import SCHEMES, Backend
 from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.bundle import MANIFEST, Bundle
 from dragoman.directions import DirectionSet
 from dragoman.errors import DragomanError
 from dragoman.languages import ANY, closeness, display_name
 
+Quality = Literal["fast", "best"]
 Route = list[Backend]
 """One step, or two with a language between them. Their models are opened, but not yet loaded."""
 
@@ -28,13 +30,31 @@ def to_stderr(line: str) -> None:
     print(line, file=sys.stderr, flush=True)
 
 
-def find_route(names: Sequence[str], source: str | None, target: str | None, tell: Tell = to_stderr) -> Route:
-    """The named models in that direction or, with no name, the best that the catalogue has for it."""
+def find_route(
+    names: Sequence[str], source: str | None, target: str | None, tell: Tell = to_stderr, quality: Quality = "fast"
+) -> Route:
+    """The named models in that direction or, with no name, the catalogue's best of that quality."""
+    names = with_quality(names, quality, source, target, tell)
     if names:
         return [named_backend(names, source, target, tell)]
     if not (source and target):
         raise DragomanError("no model was given; give both --from and --to, or name one with -m")
     return [backend_of([bundle]) for bundle in best_models(source, target, tell)]
+
+
+def with_quality(
+    names: Sequence[str], quality: Quality, source: str | None, target: str | None, tell: Tell
+) -> Sequence[str]:
+    """The names that were given or, for the best quality, that of the catalogue's best language model for the pair."""
+    if quality not in get_args(Quality):
+        raise DragomanError(f"--quality {quality} is not known; choose fast or best")
+    if quality == "fast":
+        return names
+    if names:
+        raise DragomanError("-m and --quality best each choose the model; give only one")
+    if not (source and target):
+        raise DragomanError("--quality best needs both --from and --to")
+    return [language_models.best_for(source, target, tell)]
 
 
 def named_backend(
@@ -45,11 +65,11 @@ def named_backend(
     With `nearest`, a model that lacks the direction gives the one that is nearest to it, for the caller to refuse.
     """
     for name in names:
-        if not is_own(name) and (backend := open_by_scheme(name, source, target)):
+        if is_language_model(name):
             if len(names) > 1:
-                raise DragomanError(f"{name.partition(':')[0]}:… cannot be a part of an ensemble; give one model")
+                raise DragomanError(f"{name.partition('@')[0]} cannot be a part of an ensemble; give one model")
             catalogue.require_codes(source, target)
-            return backend
+            return language_models.open_language_model(name, source, target, tell)
     if nearest and source and target:
         return backend_of([open_model(name, tell).nearest_to(source, target) for name in names])
     for name in names:
@@ -65,7 +85,7 @@ def backend_of(bundles: Sequence[Bundle]) -> Seq2SeqBackend:
 def only_bundle(route: Route, purpose: str) -> Bundle:
     """The first model of a route, for work that needs a model's own vocabulary and weights."""
     if not isinstance(route[0], Seq2SeqBackend):
-        raise DragomanError(f"{purpose} needs a model on this machine, which {route[0].name} is not")
+        raise DragomanError(f"{purpose} needs a model's own weights, which {route[0].name} does not give")
     return route[0].bundle
 
 
@@ -124,8 +144,8 @@ def open_model(name: str, tell: Tell = to_stderr) -> Bundle:
     """A model folder of the user's own comes before anything else of the same name."""
     if is_own(name):
         return Bundle.open(name)
-    if ":" in name and (scheme := name.partition(":")[0]) in SCHEMES:
-        raise DragomanError(f"this needs a model on this machine, and {scheme}:… only translates")
+    if is_language_model(name):
+        raise DragomanError(f"this needs a model's own weights, and {name.partition('@')[0]} only translates")
     chosen = _LANGUAGES.search(name)
     bare, languages = (name[: chosen.start()], (chosen[1], chosen[2])) if chosen else (name, None)
     folder = Path(bare).expanduser()
@@ -154,6 +174,12 @@ def open_model(name: str, tell: Tell = to_stderr) -> Bundle:
 
 def is_own(name: str) -> bool:
     return (Path(name).expanduser() / MANIFEST).is_file()
+
+
+def is_language_model(name: str) -> bool:
+    """Whether the name is that of a GGUF model, or opens with one of `SCHEMES`."""
+    scheme, colon, _ = name.partition(":")
+    return not is_own(name) and ((bool(colon) and scheme in SCHEMES) or language_models.is_gguf(name))
 
 
 def is_imported(bundle: Bundle) -> bool:

@@ -6,17 +6,26 @@ from functools import partial
 from itertools import combinations
 from pathlib import Path
 from time import monotonic
-from typing import Any
+from typing import Any, cast
 
 from dragoman.api.catalogue import direct_routes
-from dragoman.api.finding import best_models, is_own, open_model, to_stderr
+from dragoman.api.finding import best_models, is_language_model, is_own, open_model, to_stderr
+from dragoman.api.language_models import open_language_model
 from dragoman.api.loading import PathLike, as_list
 from dragoman.bundle import Bundle, require_float_weights
 from dragoman.config import gather_choices, parse_duration
 from dragoman.errors import DragomanError
 from dragoman.installation import require
 from dragoman.languages import parse
-from dragoman.training.request import CorpusOptions, Hardware, OutputOptions, RecipeOptions, Reuse, TrainingRequest
+from dragoman.training.request import (
+    CorpusOptions,
+    Hardware,
+    OutputOptions,
+    RecipeOptions,
+    Reuse,
+    Teacher,
+    TrainingRequest,
+)
 from dragoman.translator import checked_text
 
 
@@ -70,16 +79,23 @@ def train(
     if lengths and {"steps", "epochs"} & set(settings or {}):
         raise DragomanError(f"--{next(iter(lengths))} and --set each set the length of the run; give only one")
 
+    tell = (lambda _: None) if quiet else to_stderr
+
     def opened(model: PathLike | None, to_train: bool) -> Bundle | None:
         if model is None:
             return None
-        name, tell = os.fspath(model), (lambda _: None) if quiet else to_stderr
+        name = os.fspath(model)
         if name == "auto" and not is_own(name):
             return best_models(source_lang, targets[0], tell, partial(direct_routes, to_train=to_train))[0]
         bundle = open_model(name, tell).nearest_to(source_lang, targets[0])
         if to_train:
             require_float_weights(bundle, "--base")
         return bundle
+
+    def opened_teacher() -> Teacher | None:
+        if teacher is not None and is_language_model(name := os.fspath(teacher)):
+            return cast(Teacher, open_language_model(name, source_lang, targets[0], tell))
+        return opened(teacher, to_train=False)
 
     # The length given here replaces whichever a preset or a file has.
     length = {"steps": steps, "epochs": epochs} if lengths else {}
@@ -96,7 +112,7 @@ def train(
             encoding,
         ),
         RecipeOptions(choices, None if time is None else parse_duration(time), seed, _path(config)),
-        Reuse(opened(base, to_train=True), opened(teacher, to_train=False), _path(back_translate)),
+        Reuse(opened(base, to_train=True), opened_teacher(), _path(back_translate)),
         OutputOptions(Path(out).expanduser(), resume, overwrite, checkpoint_every, shown, quiet, learning_curve),
         Hardware(device, threads),
         started,

@@ -2,15 +2,17 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Literal, overload
 
 from dragoman.allocator import collecting_seldom
-from dragoman.api.finding import Route, find_route
+from dragoman.api.finding import Quality, Route, find_route
 from dragoman.backends import Hardware
 from dragoman.backends.seq2seq import Seq2SeqBackend
+from dragoman.content.passages import Formality, Passage
 from dragoman.errors import DragomanError
 from dragoman.files import File
 from dragoman.languages import variety
@@ -52,21 +54,46 @@ class Translator:
 
     @overload
     def translate(  # type: ignore[overload-overlap]
-        self, texts: str, *, beam: int | None = None, n_best: int = 1, explain: bool = False
+        self,
+        texts: str,
+        *,
+        beam: int | None = None,
+        n_best: int = 1,
+        explain: bool = False,
+        formality: Formality | None = None,
+        context: str | None = None,
     ) -> Translation: ...
 
     @overload
     def translate(
-        self, texts: Iterable[str], *, beam: int | None = None, n_best: int = 1, explain: bool = False
+        self,
+        texts: Iterable[str],
+        *,
+        beam: int | None = None,
+        n_best: int = 1,
+        explain: bool = False,
+        formality: Formality | None = None,
+        context: str | None = None,
     ) -> list[Translation]: ...
 
     def translate(
-        self, texts: str | Iterable[str], *, beam: int | None = None, n_best: int = 1, explain: bool = False
+        self,
+        texts: str | Iterable[str],
+        *,
+        beam: int | None = None,
+        n_best: int = 1,
+        explain: bool = False,
+        formality: Formality | None = None,
+        context: str | None = None,
     ) -> Translation | list[Translation]:
-        """A translation for each text, or one for one. A text may hold many sentences and lines."""
+        """A translation for each text, or one for one. A text may hold many sentences and lines.
+
+        `formality` and `context` take the place of those that were given to `load`.
+        """
         queries = [Query(text) for text in ([texts] if isinstance(texts, str) else texts)]
         with collecting_seldom():
-            results = (self._torch if explain else self._fast).answer(queries, n_best, beam, explain)
+            pipeline = _told(self._torch if explain else self._fast, formality, context)
+            results = pipeline.answer(queries, n_best, beam, explain)
         return results[0] if isinstance(texts, str) else results
 
     def translate_file(
@@ -81,6 +108,8 @@ class Translator:
         warn: Callable[[str], None] | None = None,
         review: PathLike | None = None,
         notes: bool = False,
+        formality: Formality | None = None,
+        context: str | None = None,
     ) -> None:
         """Translate a document into one of the same format. `progress` hears the share done, `warn` of each issue.
 
@@ -89,32 +118,46 @@ class Translator:
         name says so.
         `review` names an .xlsx or .xliff file for the sentences side by side. Corrections that are in it already
         are kept and used. With `notes`, a PO, XLIFF or DOCX file tells its confidence in comments.
+        If a file's translation is stopped, the same call goes on from where it was.
         """
         from dragoman import documents
+        from dragoman.translator.journal import open_journal
 
         read, written = (Path(file) if isinstance(file, str | os.PathLike) else file for file in (source, output))
         sheet, translator = (None, self) if review is None else with_review(self, Path(review), read, written, warn)
         name = read.name if isinstance(read, Path) else ""
-        documents.translate_file(
-            partial(translator._fast.translate_passages, beam=beam, warn=warn, assess=notes or sheet is not None),
-            read,
-            written,
-            source_lang=self.source_lang,
-            target_lang=self.target_lang,
-            format=format,
-            encoding=encoding,
-            progress=progress,
-            notify=warn or (lambda _: None),
-            other_inputs=self._files,
-            notes=notes,
-            on_translated=partial(sheet.add_units, document=name) if sheet else None,
-        )
-        if sheet:
-            sheet.save()
+        pipeline = _told(translator._fast, formality, context)
+        with ExitStack() as stack:
+            translate: Callable[..., list[Passage]] = partial(pipeline.translate_passages, beam=beam, warn=warn)
+            if isinstance(read, Path):
+                translate = stack.enter_context(open_journal(read, self.target_lang)).translator(pipeline, beam, warn)
+            documents.translate_file(
+                partial(translate, assess=notes or sheet is not None),
+                read,
+                written,
+                source_lang=self.source_lang,
+                target_lang=self.target_lang,
+                format=format,
+                encoding=encoding,
+                progress=progress,
+                notify=warn or (lambda _: None),
+                other_inputs=self._files,
+                notes=notes,
+                on_translated=partial(sheet.add_units, document=name) if sheet else None,
+                reads_context=pipeline.backend.reads_context,
+            )
+            if sheet:
+                sheet.save()
 
     @cached_property
     def _torch(self) -> Pipeline:
         return self._make_torch()
+
+
+def _told(pipeline: Pipeline, formality: Formality | None, context: str | None) -> Pipeline:
+    """The pipeline with that register and context, where they are given."""
+    background = pipeline.background if context is None else context
+    return replace(pipeline, formality=formality or pipeline.formality, background=background)
 
 
 def pipeline_of(translator: Translator) -> Pipeline:
@@ -158,6 +201,9 @@ def load(
     *,
     source: str | None = None,
     target: str | None = None,
+    quality: Quality = "fast",
+    formality: Formality | None = None,
+    context: str = "",
     numbers: Literal["keep", "local"] | None = None,
     glossary: Tables | None = None,
     memory: Tables | None = None,
@@ -165,18 +211,20 @@ def load(
     device: str = "auto",
     threads: int | None = None,
 ) -> Translator:
-    """Open a model, or several as an ensemble: a folder, a starter such as "en-fr", "firefox:de-en",
-    "hf:OWNER/NAME", or "openai:NAME@URL" for a chat server.
+    """Open a model, or several as an ensemble: a folder, a starter such as "en-fr", "firefox:de-en", "hf:OWNER/NAME",
+    or a language model: "FILE.gguf", "hf:OWNER/NAME-GGUF", "ollama:NAME" or "openai:NAME@URL".
 
     `source` and `target` choose among its directions. With no model, they choose the catalogue's best. A download,
     and a model that cannot be had, are told of on standard error.
+    With `quality="best"` the catalogue's choice is a language model, which is large, and slow on a CPU.
+    `formality` is "formal" or "informal". `context` tells a language model what the texts are, and whom they are for.
     `numbers` is "keep", or "local" for the target language's form, which is the default.
     `glossary` holds terms and `memory` whole sentences, each as a corpus, a mapping from source to target, or a list
     of those, where the first wins.
     `engine` is "torch", "ct2", "fxtranslate" or "numpy"; by default, the model's own, and torch only if it must be.
     """
-    route = find_route([] if model is None else as_list(model), source, target)
-    return load_route(route, numbers, glossary, memory, engine, device, threads, (source, target))
+    route = find_route([] if model is None else as_list(model), source, target, quality=quality)
+    return load_route(route, numbers, glossary, memory, engine, device, threads, (source, target), formality, context)
 
 
 def load_route(
@@ -188,6 +236,8 @@ def load_route(
     device: str = "auto",
     threads: int | None = None,
     asked: tuple[str | None, str | None] = (None, None),
+    formality: Formality | None = None,
+    context: str = "",
 ) -> Translator:
     """`asked` are the user's codes. Tables are read for those: a model into fr serves fr-CA, but a memory may not."""
     pair, files = (
@@ -202,7 +252,7 @@ def load_route(
             from dragoman.translator.pivot import PivotBackend
 
             backends = [PivotBackend(*(Pipeline(backend, numbers=numbers) for backend in backends))]
-        return Pipeline(backends[0], terms, remembered, numbers)
+        return Pipeline(backends[0], terms, remembered, numbers, formality, context)
 
     fast = make(engine)
     return Translator(fast, lambda: fast if engine == "torch" else make("torch"), files)

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from dragoman.content.passages import Match, Passage
+from dragoman.content.passages import Formality, Match, Passage
 from dragoman.errors import DragomanError, ModelError
 from dragoman.formats.options import ignore
 from dragoman.languages import UNDETERMINED, pair_of
@@ -20,11 +19,12 @@ from dragoman.projects.run import ProjectRun, ProjectTask
 from dragoman.projects.summary import ProjectSummary
 
 if TYPE_CHECKING:
-    from dragoman.api.finding import Route
+    from dragoman.api.finding import Quality, Route
     from dragoman.api.loading import PathLike
     from dragoman.api.loading import Tables as Corpora
     from dragoman.memory import Pairs
     from dragoman.translator import Pipeline
+    from dragoman.translator.journal import Journal
 
 
 def translate_project(
@@ -43,6 +43,9 @@ def translate_project(
     encoding: str | None = None,
     progress: Callable[[float], None] | None = None,
     warn: Callable[[str], None] | None = None,
+    quality: "Quality" = "fast",
+    formality: Formality | None = None,
+    context: str = "",
     numbers: Literal["keep", "local"] | None = None,
     glossary: "Corpora | None" = None,
     memory: "Corpora | None" = None,
@@ -58,10 +61,10 @@ def translate_project(
     a sheet for each language, whose corrections go into the files at the next run.
     The other arguments are those of `load` and of `Translator.translate_file`.
     """
-    options = {"numbers": numbers, "glossary": glossary, "memory": memory}
+    options = {"numbers": numbers, "glossary": glossary, "memory": memory, "formality": formality, "context": context}
     options |= {"engine": engine, "device": device, "threads": threads}  # type: ignore[dict-item]
     names = [] if model is None else [str(name) for name in (model if isinstance(model, list | tuple) else [model])]
-    models = LazyModels(names, source, options, beam, check, warn)
+    models = LazyModels(names, source, options, beam, check, warn, quality)
     task = ProjectTask(check, redo, accept, None if review is None else Path(review), encoding)
     return run_project(ProjectLayout(Path(input), Path(output), format), target, models, task, progress)
 
@@ -81,8 +84,10 @@ class LazyModels:
     beam: int | None
     check: bool
     warn: Callable[[str], None] | None
+    quality: "Quality" = "fast"
     announce: Callable[["Route"], None] = lambda _: None
     files: list[Path] = field(default_factory=list)
+    open_journal: Callable[[str], "Journal"] = field(init=False)  # for a target language; `run_project` sets it
     _routes: dict[str | None, "Route"] = field(default_factory=dict)
 
     def source_lang(self, target_lang: str) -> str:
@@ -118,7 +123,10 @@ class LazyModels:
         if tables.checksum:
             pipeline = replace(pipeline, glossary=tables.glossary, memory=tables.memory)
         pipeline = replace(pipeline, memory=pipeline.memory + Memory(last_memory))
-        return partial(pipeline.translate_passages, beam=self.beam, warn=self.warn)
+        return self.open_journal(target_lang).translator(pipeline, self.beam, self.warn)
+
+    def reads_context(self, source_lang: str, target_lang: str) -> bool:
+        return self.route(source_lang, target_lang)[0].reads_context
 
     def _pipeline(self, source_lang: str, target_lang: str) -> "Pipeline":
         from dragoman.api.loading import files_read_by, load_route, pipeline_of
@@ -136,7 +144,9 @@ class LazyModels:
 
         if target_lang not in self._routes:
             with _ending_the_run():
-                self._routes[target_lang] = find_route(self.names, self.source or source_lang, target_lang)
+                self._routes[target_lang] = find_route(
+                    self.names, self.source or source_lang, target_lang, quality=self.quality
+                )
         return self._routes[target_lang]
 
 
@@ -162,9 +172,17 @@ def run_project(
     for language in languages:
         if language not in earlier and not models.check:  # A model that cannot be had is better known at the start.
             models.route(None, language)
-    return ProjectRun(
-        layout, list(dict.fromkeys(languages)), models, task, progress or ignore, models.warn or ignore
-    ).run()
+    with ExitStack() as journals:
+
+        def open_journal(language: str) -> "Journal":
+            from dragoman.translator import journal  # A run with nothing to translate need not import the translator.
+
+            return journals.enter_context(journal.open_journal(Path(layout.source), language))
+
+        models.open_journal = open_journal
+        return ProjectRun(
+            layout, list(dict.fromkeys(languages)), models, task, progress or ignore, models.warn or ignore
+        ).run()
 
 
 @contextmanager

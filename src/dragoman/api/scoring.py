@@ -4,13 +4,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
-from dragoman.api.finding import named_backend
+from dragoman.api.finding import Quality, named_backend
 from dragoman.api.loading import PathLike, Tables, Translator, as_list, files_read_by, load, load_route, only_model
 from dragoman.backends.seq2seq.calibration import Calibration
+from dragoman.content.passages import Formality
 from dragoman.corpus import Pair, read_pairs
 from dragoman.errors import DragomanError
 from dragoman.evaluation import calibrating, ratings
@@ -30,6 +31,9 @@ def evaluate(
     *,
     source: str | None = None,
     target: str | None = None,
+    quality: Quality = "fast",
+    formality: Formality | None = None,
+    context: str | None = None,
     compare: Model | None = None,
     beam: int | None = None,
     memory: Tables | None = None,
@@ -42,12 +46,17 @@ def evaluate(
 ) -> Scores:
     """BLEU and chrF on a corpus. With `compare`, also whether that other model really differs.
 
-    `model`, `source`, `target` and `memory` are as in `load`. `calibrate` fits the model's confidence to the corpus,
-    and stores that in its folder. `review` gets a workbook of `review_size` sentences for speakers to rate.
+    `model`, `source`, `target`, `quality`, `formality`, `context` and `memory` are as in `load`. `calibrate` fits the
+    model's confidence to the corpus, and stores that in its folder.
+    `review` gets a workbook of `review_size` sentences for speakers to rate.
     """
     if memory is not None and (isinstance(model, Translator) or isinstance(compare, Translator)):
         raise DragomanError("a loaded translator keeps the memory that it was loaded with; give `memory` to `load`")
-    first = model if isinstance(model, Translator) else load(model, source=source, target=target, memory=memory)
+    first = (
+        model
+        if isinstance(model, Translator)
+        else load(model, source=source, target=target, quality=quality, memory=memory)
+    )
     languages = first.source_lang, first.target_lang
     if not all(code is None or closest([known], code) for known, code in zip(languages, (source, target), strict=True)):
         raise DragomanError(f"{first.model} was loaded to translate {' to '.join(languages)}; load it again")
@@ -59,7 +68,7 @@ def evaluate(
     pairs = read_pairs(as_list(corpus), *languages, part=part, columns=columns, encoding=encoding, files=inputs)
     sheet = None if review is None else Path(review)
     check_options(first, calibrate, memory is not None, sheet, review_size, inputs)
-    outputs = translate_pairs(first, other, pairs, corpus, beam)
+    outputs = translate_pairs(first, other, pairs, corpus, beam=beam, formality=formality, context=context)
     if calibrate:
         outputs.calibrate()
     if sheet:
@@ -139,8 +148,9 @@ class Outputs:
 
 
 def translate_pairs(
-    first: Translator, other: Translator | None, pairs: Iterable[Pair], corpus: PathLike, beam: int | None
+    first: Translator, other: Translator | None, pairs: Iterable[Pair], corpus: PathLike, **options: Any
 ) -> Outputs:
+    """`options` are those of `Translator.translate`."""
     languages = first.source_lang, first.target_lang
     if other and not all(map(closeness, languages, (other.source_lang, other.target_lang))):
         raise DragomanError(
@@ -154,4 +164,4 @@ def translate_pairs(
     models = [file.parent.parent for file in files_read_by(*translators) if file.name == LEARNT]
     unseen = ~trained_on(whole, models)
     sources = [source for source, _ in whole]
-    return Outputs(translators, whole, [translator.translate(sources, beam=beam) for translator in translators], unseen)
+    return Outputs(translators, whole, [translator.translate(sources, **options) for translator in translators], unseen)

@@ -2,18 +2,20 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from dragoman.content import Content, Issue, Range
-from dragoman.content.passages import Provenance
+from dragoman.content import Content, Issue, Problem, Range
+from dragoman.content.passages import Formality, Provenance, Surroundings
 from dragoman.errors import DragomanError
 from dragoman.languages import pair_of
 from dragoman.text.sentences import Splitter
 
 if TYPE_CHECKING:
     import numpy as np
+
+UNSURE = Problem("unsure", "the model was unsure of {0}", "remark", 1.0)
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,12 @@ class Request:
     """Like sentences from the memory, with their translations."""
     rejected: tuple[Candidate, ...] = ()
     """The best answer to each earlier request for this text, with its issues. The last is the newest."""
+    formality: Formality | None = None
+    """The register that is wanted. The translator checks each candidate for it."""
+    surroundings: Surroundings = field(default_factory=Surroundings)
+    """Where the text stands, for a backend that `reads_context`."""
+    background: str = ""
+    """What the user says of all their texts, by `--context`."""
 
 
 class Pair(NamedTuple):
@@ -105,6 +113,10 @@ class Backend(ABC):
 
     reads_paragraphs = False
     """Whether it is best given whole lines. Otherwise it is given the parts that `cut` finds."""
+    reads_context = False
+    """Whether it uses a request's surroundings and background. It then gets a document's passages one after another."""
+    usual_formality: Formality | None = None
+    """The register that it is asked for throughout a document, where the user asks for none."""
     keeps_tags = True
     """Whether its candidates have the request's formatting. Where one has none, the translator places it."""
     credits: Sequence[str] = ()

@@ -6,7 +6,20 @@ lacks knowledge of either language, it says nothing.
 
 from collections.abc import Callable, Iterable
 
-from dragoman.checks import codes, dates, length, names, numbers, punctuation, repetition, terms, units, untranslated
+from dragoman.checks import (
+    chatter,
+    codes,
+    dates,
+    language,
+    length,
+    names,
+    numbers,
+    punctuation,
+    repetition,
+    terms,
+    units,
+    untranslated,
+)
 from dragoman.content import Content, Issue
 from dragoman.languages import LanguagePair
 
@@ -24,8 +37,12 @@ CHECKS: list[Check] = [
     repetition.check,
     punctuation.check,
 ]
+OF_LANGUAGE_MODELS: list[Check] = [chatter.check, language.check]
+"""For faults that no other model has. A language model's backend runs these itself."""
 
 
-def find_issues(source: Content, translation: Content, languages: LanguagePair) -> tuple[Issue, ...]:
-    """The issues of all the checks. Each one's range is in the source."""
-    return tuple(issue for check in CHECKS for issue in check(source, translation, languages))
+def find_issues(
+    source: Content, translation: Content, languages: LanguagePair, checks: Iterable[Check] = CHECKS
+) -> tuple[Issue, ...]:
+    """The issues that the checks find. Each one's range is in the source."""
+    return tuple(issue for check in checks for issue in check(source, translation, languages))

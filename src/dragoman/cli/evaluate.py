@@ -26,6 +26,9 @@ def command(
     models: options.Models = None,
     source: options.From = None,
     target: options.To = None,
+    quality: options.Quality = "fast",
+    formality: options.Formality = None,
+    context: options.Context = "",
     compare: Annotated[str | None, Option(metavar="MODEL", help="Say whether this model really differs.")] = None,
     memory: Annotated[
         list[str] | None, Option(metavar="CORPUS", help="Earlier translations to reuse. Of several, the first wins.")
@@ -59,14 +62,15 @@ def command(
         check_output(sys.stdout, [Path(corpus)])
         return _show_ratings(read_ratings(corpus, encoding=encoding), as_json)
     load = partial(options.load, numbers=numbers, memory=memory, engine=engine, device=device, threads=threads)
-    translator = load(find_route(models or [], source, target))
+    load = partial(load, formality=formality, context=context)
+    translator = load(find_route(models or [], source, target, quality=quality))
     languages = translator.source_lang, translator.target_lang
     other = load([named_backend([compare], *languages, nearest=True)]) if compare else None
     inputs = files_read_by(translator, other)
     pairs = read_pairs([corpus], *languages, part=part, columns=columns, encoding=encoding, files=inputs)
     check_output(sys.stdout, inputs)
     check_options(translator, calibrate, bool(memory), review, review_size, inputs)
-    outputs = translate_pairs(translator, other, pairs, corpus, beam)
+    outputs = translate_pairs(translator, other, pairs, corpus, beam=beam)
     scores = outputs.scores()
     if scores.overlap:
         warn(

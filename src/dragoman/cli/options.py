@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from dragoman.cli.progress import warn
+
 if TYPE_CHECKING:
     from dragoman.api.finding import Route
     from dragoman.api.loading import Translator
@@ -30,9 +32,19 @@ Models = Annotated[
         "--model",
         "-m",
         metavar="MODEL",
-        help="A folder, firefox:de-en, en-fr, en-de, hf:OWNER/NAME or openai:NAME@URL;"
+        help="A folder, firefox:de-en, en-fr, en-de, hf:OWNER/NAME, FILE.gguf, ollama:NAME or openai:NAME@URL;"
         " several make an ensemble. Else the best for the pair.",
     ),
+]
+Quality = Annotated[
+    Literal["fast", "best"], typer.Option(help="Without -m: best takes a language model, which is slow on a CPU.")
+]
+Formality = Annotated[
+    Literal["formal", "informal"] | None,
+    typer.Option(case_sensitive=False, help="How the reader is addressed: Sie or du, vous or tu."),
+]
+Context = Annotated[
+    str, typer.Option(metavar="TEXT", show_default=False, help="Tells a language model what the text is, and for whom.")
 ]
 Numbers = Annotated[
     Literal["keep", "local"] | None,
@@ -59,9 +71,22 @@ def show_route(route: "Route") -> None:
         print(f"Using {credit}.", file=sys.stderr, flush=True)
 
 
+def announce(route: "Route", formality: str | None, context: str) -> None:
+    """Says whose models a route has, and warns of a flag that they cannot follow."""
+    show_route(route)
+    if (backend := route[-1]).reads_context:
+        return
+    if context:
+        warn(f"only a language model reads --context, and {backend.name} is none; --quality best takes one")
+    if formality and not backend.languages.target.address.examples:
+        from dragoman.languages import name_of
+
+        warn(f"--formality has no effect, since no forms of address are known for {name_of(backend.target)}")
+
+
 def load(route: "Route", **options: Any) -> "Translator":
     """As `dragoman.load` does, and says whose models they are."""
     from dragoman.api.loading import load_route
 
-    show_route(route)
+    announce(route, options.get("formality"), options.get("context", ""))
     return load_route(route, **options)

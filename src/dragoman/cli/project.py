@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -22,10 +23,12 @@ def translate_project(
     languages: tuple[str | None, str | None],
     task: ProjectTask,
     beam: int | None,
+    quality: options.Quality,
     **loading: Any,
 ) -> None:
     (source_lang, target_langs), check = languages, task.check
-    models = LazyModels(names, source_lang, loading, beam, check, warn, announce=options.show_route)
+    announce = partial(options.announce, formality=loading["formality"], context=loading["context"])
+    models = LazyModels(names, source_lang, loading, beam, check, warn, quality, announce)
     with progress_bar(Path(layout.source).name, sys.stderr.isatty()) as progress:
         summary = run_project(layout, target_langs, models, task, progress)
     for reason in dict.fromkeys(summary.failed.values()):

@@ -19,6 +19,7 @@ def command(
     ] = None,
     source: options.From = None,
     target: options.To = None,
+    quality: options.Quality = "fast",
     host: Annotated[str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 5000,
     api_key: Annotated[
@@ -39,6 +40,7 @@ def command(
     threads: options.Threads = None,
 ) -> None:
     """Serve a web page and a LibreTranslate-compatible API."""
+    from dragoman.api.finding import to_stderr, with_quality
     from dragoman.server import running
     from dragoman.server.access import Access
     from dragoman.server.corrections import open_corrections
@@ -50,7 +52,7 @@ def command(
     with running.listen(host, port) as listener:
         access = Access(api_key, running.is_loopback(listener))
         told: list[str] = []  # held back, so that a mistake further on is still the only line
-        chosen = choose_models(models or [], source, target)
+        chosen = choose_models(with_quality(models or [], quality, source, target, to_stderr), source, target)
         options.show_route(chosen)
         directions = [(backend.source, backend.target) for backend in chosen]
         corrections = open_corrections(memory or [], suggestions, access, directions, told.append)

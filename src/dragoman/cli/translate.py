@@ -36,6 +36,9 @@ def command(
         str | None,
         Option("--format", metavar="NAME", help="Such as txt, md, html, docx, po or json. Else the input's suffix."),
     ] = None,
+    quality: options.Quality = "fast",
+    formality: options.Formality = None,
+    context: options.Context = "",
     beam: options.Beam = None,
     n_best: Annotated[int, Option(metavar="N", help="Give up to N translations, separated by tabs.")] = 1,
     numbers: options.Numbers = None,
@@ -73,6 +76,7 @@ def command(
     if source and not models and not source.exists():  # before any download
         raise DragomanError(f"cannot read {source}: there is no such file; name a file to translate")
     per_line = bool(as_json or explain or check_with or round_trip or n_best != 1)
+    wishes = {"numbers": numbers, "glossary": glossary, "memory": memory, "formality": formality, "context": context}
     if source and output and (source.is_dir() or "{lang}" in str(output)):
         from dragoman.cli.project import translate_project
         from dragoman.projects.layout import ProjectLayout
@@ -82,11 +86,16 @@ def command(
             raise DragomanError(f"{PER_LINE_FLAGS} need plain text, and no folder or {{lang}}; leave them out")
         if notes:
             raise DragomanError("--notes is for one file in one language, with no {lang} in -o")
-        tables = {"numbers": numbers, "glossary": glossary, "memory": memory}
-        loading = {**tables, "engine": engine, "device": device, "threads": threads}
+        loading = {**wishes, "engine": engine, "device": device, "threads": threads}
         layout, languages = ProjectLayout(source, output, format_name), (source_lang, target_lang)
         translate_project(
-            layout, models or [], languages, ProjectTask(check, redo, accept, review, encoding), beam, **loading
+            layout,
+            models or [],
+            languages,
+            ProjectTask(check, redo, accept, review, encoding),
+            beam,
+            quality,
+            **loading,
         )
         return
     if source and source.is_dir():
@@ -106,15 +115,15 @@ def command(
 
     task = Task(texts, source, output, format_name, encoding, review, notes)
     task.check(per_line, as_json, n_best)
-    route, machine = find_route(models or [], source_lang, target_lang), {"device": device, "threads": threads}
-    tables = {"numbers": numbers, "glossary": glossary, "memory": memory}
-    translator = options.load(route, engine=engine, asked=(source_lang, target_lang), **tables, **machine)
+    route = find_route(models or [], source_lang, target_lang, quality=quality)
+    machine = {"device": device, "threads": threads}
+    translator = options.load(route, engine=engine, asked=(source_lang, target_lang), **wishes, **machine)
     reverse = None
     if check_with:
         back = named_backend([check_with], translator.target_lang, translator.source_lang, nearest=True)
         reverse = options.load([back], **machine)
     elif round_trip:
-        back_route = find_route(models or [], translator.target_lang, translator.source_lang)
+        back_route = find_route(models or [], translator.target_lang, translator.source_lang, quality=quality)
         reverse = options.load(back_route, **machine)
     if task.is_document and not per_line:
         translating.translate_document(translator, task, beam)

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
-from dragoman.api.loading import Translator, files_read_by, with_review
+from dragoman.api.loading import Translator, files_read_by, pipeline_of, with_review
 from dragoman.cli.progress import progress_bar, warn
 from dragoman.cli.task import Task
 from dragoman.content.passages import sentence_as_json
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from dragoman.review import Review
 
 BATCH_LINES = 2000
+BATCH_LINES_IN_CONTEXT = 64  # A model that reads context is slow, and its first lines should not wait for hours.
 
 
 def translate_document(translator: Translator, task: Task, beam: int | None) -> None:
@@ -75,7 +76,8 @@ class LineJob:
             if reader is None:
                 emit(task.texts or [])
             else:
-                _feed_lines(reader, task, emit)
+                is_slow = pipeline_of(self.translator).backend.reads_context
+                _feed_lines(reader, task, emit, BATCH_LINES_IN_CONTEXT if is_slow else BATCH_LINES)
         if self.review:
             self.review.save()
 
@@ -145,7 +147,7 @@ def _open_lines(source: Path | None) -> AbstractContextManager[BinaryIO]:
     return open_source(source, buffering=0) if source else nullcontext(cast(Any, sys.stdin.buffer).raw)
 
 
-def _feed_lines(reader: BinaryIO, task: Task, emit: Callable[[Sequence[str]], None]) -> None:
+def _feed_lines(reader: BinaryIO, task: Task, emit: Callable[[Sequence[str]], None], batch_lines: int) -> None:
     """In large batches when lines are plentiful, but never holding one back while waiting for the next."""
     waiting: list[str] = []
 
@@ -164,6 +166,6 @@ def _feed_lines(reader: BinaryIO, task: Task, emit: Callable[[Sequence[str]], No
         cast(BinaryIO, FlushingReader()), options.name, task.encoding, options.chosen_by == "default"
     ):
         waiting.append(line.rstrip("\r\n"))
-        if len(waiting) == BATCH_LINES:
+        if len(waiting) == batch_lines:
             flush()
     flush()

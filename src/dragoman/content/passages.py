@@ -47,6 +47,16 @@ class TranslatedSentence:
     _features: Mapping[str, float] = field(default_factory=dict, repr=False, compare=False)  # to calibrate by
 
 
+class Surroundings(NamedTuple):
+    """Where a text stands in its document. Only a model that reads context is told."""
+
+    kind: Literal["text", "subtitle", "label"] = "text"  # A label is any string of an app.
+    before: tuple[tuple[str, str], ...] = ()  # earlier texts, each with its translation or else with ""
+    after: str = ""  # the next text
+    key: str = ""  # a label's name
+    notes: tuple[str, ...] = ()  # what the file tells a translator, such as a programmer's comment
+
+
 @dataclass(frozen=True)
 class Passage:
     """A paragraph, heading, cell or message, or the translation of one. Its codes are well nested."""
@@ -54,16 +64,21 @@ class Passage:
     content: Content
     context: str = ""
     """What tells equal texts apart, such as a msgctxt or a key."""
-    notes: Sequence[str] = ()
-    """What its file tells a translator about it, such as a programmer's comment."""
     curly: bool | None = None
     """Whether its document has curly apostrophes. With None, its own text decides."""
     before: str = ""
     """The text of the passage before it, which shows whether it is a signature."""
+    surroundings: Surroundings = field(default_factory=Surroundings)
+    formality: Formality | None = None
+    """The register that it is to get, whatever the translator's is."""
     matches: Sequence[Match | None] = ()
     """Of a translation that was made with a memory: an entry for each sentence."""
     sentences: Sequence[TranslatedSentence] = ()
     """Of a translation, if they were asked for."""
+    warnings: Sequence[str] = ()
+    """Of a translation: each after the first words of its source."""
+    has_failed: bool = False
+    """Of a translation: whether it is surely none, as an echo is, and so no example for the next."""
 
 
 TranslatePassages = Callable[[Sequence[Passage]], list[Passage]]

@@ -70,7 +70,7 @@ class Language:
     other_weekdays: tuple[str, ...] = ()  # pattern for each, from Monday on: names that CLDR lacks
 
     # People
-    address: Address = Address()
+    address: Address = field(default_factory=Address)
     titles: str = ""  # pattern
     title_forms: Mapping[str, str] = field(default_factory=dict)  # its forms of the English titles
     greetings: str = ""  # pattern: what stands before the name of the one who is addressed

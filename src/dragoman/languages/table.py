@@ -348,7 +348,11 @@ _RECORDS = {
     ),
     "uk": Language(
         address=address.UKRAINIAN,
-        quotes=_GUILLEMETS, minus="мінус|нижче|мороз", minus_signs="мінус", currency=("₴", "грн|грив"), length=1.05
+        quotes=_GUILLEMETS,
+        minus="мінус|нижче|мороз",
+        minus_signs="мінус",
+        currency=("₴", "грн|грив"),
+        length=1.05,
     ),
     "ur": Language(punctuation=_ARABIC_MARKS),
     "vi": Language(quotes=_ENGLISH_QUOTES, scales={"ngàn": 10**3, "tỉ": 10**9}, minus="âm|dưới", length=0.99),

@@ -56,7 +56,9 @@ class Drafter:
 
     def translate(self, document: formats.Document, units: Sequence[Unit], progress: Progress) -> None:
         self.drafted += len(units)
-        UnitTranslator(self._translate, self.source_lang).translate(document, progress, units)
+        in_context = bool(units) and not self.check and self.models.reads_context(self.source_lang, self.target_lang)
+        translator = UnitTranslator(self._translate, self.source_lang, in_context)
+        translator.translate(document, progress, units, among=document.units if in_context else None)
 
     def provenance(self, units: Sequence[Unit], document: str) -> dict[str, Any]:
         """The fields of a string's record that say how it was just translated. Its sentences go to the review."""

@@ -132,4 +132,5 @@ class FrontendSettings(TypedDict):
     suggestions: bool
     filesTranslation: bool
     supportedFilesFormat: list[str]
+    formalityTargets: list[str]
     language: FirstPair

@@ -1,12 +1,9 @@
 """Which of the served languages a text is in."""
 
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
-from py3langid.langid import MODEL_FILE, LanguageIdentifier
-
-from dragoman.languages import parse
+from dragoman.text.identification import identifier, label_of
 from dragoman.text.words import LETTERS
 
 SAMPLE = 1000  # characters; more would cost time and settle nothing
@@ -28,10 +25,8 @@ class Ranking(NamedTuple):
 class Detector:
     def __init__(self, codes: Sequence[str]) -> None:
         self._codes = codes
-        self._identifier = _identifier()
-        labels = {parse(label).language: label for label in self._identifier.labels}
-        labels.setdefault("nb", "no")  # The library calls Bokmål by the name of Norwegian as a whole.
-        self._labels = {code: labels.get(parse(code).language) for code in codes}
+        self._identifier = identifier()
+        self._labels = {code: label_of(code) for code in codes}
 
     def rank(self, text: str) -> Ranking:
         """Without evidence the served languages keep their order, and none is trusted."""
@@ -46,9 +41,3 @@ class Detector:
         guesses = [Guess(code, 100 * chances.get(self._labels[code], 0.0) / total) for code in self._codes]
         guesses.sort(key=lambda guess: -guess.confidence)
         return Ranking([Guess(code, round(share, 1)) for code, share in guesses], likeliest if is_unserved else None)
-
-
-@cache
-def _identifier() -> LanguageIdentifier:
-    """It takes a second to load, and holds no state."""
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

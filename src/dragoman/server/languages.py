@@ -70,6 +70,11 @@ class ServedLanguages:
     def targets(self, source: str) -> list[str]:
         return self._targets[source]
 
+    def with_formality(self) -> list[str]:
+        """The targets that have forms of address, or a language model to be told of a register."""
+        backends = {pair.target: pair.pipeline.backend for pair in self.pairs.values()}
+        return [code for code, it in backends.items() if it.reads_context or it.languages.target.address.examples]
+
     def meanings(self, asked: str) -> list[str]:
         """The served languages that a client may mean by a code, the closest first: `fr-CA` may mean `fr`."""
         wanted = asked if asked.lower() in map(str.lower, self.codes) else ARGOS_CODES.get(asked.lower(), asked)

@@ -63,7 +63,7 @@ class Marked(Generic[T]):
         options = replace(self.options, source_lang=pair.source, target_lang=pair.target, notify=warn)
         with self._opened(options) as (document, units):
             progress(0)
-            UnitTranslator(translate, pair.source).translate(document, progress, units)
+            UnitTranslator(translate, pair.source, queued.backend.reads_context).translate(document, progress, units)
             if review:
                 review.add_units(document.units, options.name, self.checksum)
             return document.write()

@@ -7,9 +7,9 @@ from typing import TypeVar
 
 from dragoman.api import catalogue
 from dragoman.api.downloading import Tell
-from dragoman.api.finding import backend_of, best_models, is_own, open_model
+from dragoman.api.finding import backend_of, best_models, is_language_model, named_backend, open_model
 from dragoman.api.loading import read_glossary
-from dragoman.backends import Backend, open_by_scheme
+from dragoman.backends import Backend, Hardware
 from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.bundle import Bundle
 from dragoman.directions import describe_directions, each_direction
@@ -33,10 +33,10 @@ _COMPARED = 20  # entries
 
 def choose_models(names: Sequence[str], source: str | None, target: str | None) -> list[Backend]:
     """A model for each direction to be served. `source` and `target` narrow them down, or ask the catalogue."""
-    remote = {name: backend for name in names if not is_own(name) and (backend := open_by_scheme(name, source, target))}
-    local = [name for name in names if name not in remote]
-    bundles = _choose_bundles(local, source, target) if local or not remote else []
-    return [*remote.values(), *(backend_of([bundle]) for bundle in bundles)]
+    language_models = [named_backend([name], source, target) for name in filter(is_language_model, names)]
+    others = [name for name in names if not is_language_model(name)]
+    bundles = _choose_bundles(others, source, target) if others or not language_models else []
+    return [*language_models, *(backend_of([bundle]) for bundle in bundles)]
 
 
 def _choose_bundles(names: Sequence[str], source: str | None, target: str | None) -> list[Bundle]:
@@ -100,6 +100,8 @@ def open_models(
             if (bundle := backend.bundle).folder not in engines:
                 engines[bundle.folder] = open_engine([bundle], None, device, threads)
             backend = Seq2SeqBackend([bundle], engines[bundle.folder].prompted(bundle.prompt))
+        else:
+            backend = backend.loaded(Hardware(None, device, threads))
         translators.append(Pipeline(backend, Glossary(glossary), memory, numbers))
     return translators
 

@@ -20,6 +20,7 @@ _SHOULD_BE = {
     "context": "text",
     **dict.fromkeys(("alignments", "confidence", "review"), "true or false"),
     "glossary": "a JSON object of terms and their translations",
+    "formality": "formal, informal or default",
     "file": "an uploaded file",
     "source": "a language code",
     "target": "a language code",
@@ -76,7 +77,10 @@ class PairParameters(Parameters):
         return self.source.lower() == "auto"
 
 
-class GlossaryParameters(PairParameters):
+class TranslationParameters(PairParameters):
+    formality: Literal["default", "formal", "informal"] = Field(
+        "default", description="How the reader is addressed: Sie or du, vous or tu."
+    )
     glossary: dict[str, str] = Field(
         default_factory=dict,
         description="Terms and their translations; an empty one keeps the term. In a form, as JSON text.",
@@ -86,6 +90,11 @@ class GlossaryParameters(PairParameters):
     def terms(self) -> Glossary | None:
         entries = [(term.strip(), translation.strip()) for term, translation in self.glossary.items()]
         return Glossary(entries) if entries else None
+
+    @field_validator("formality", "format", mode="before", check_fields=False)
+    @classmethod
+    def _in_lower_case(cls, name: Any) -> Any:
+        return name.lower() if isinstance(name, str) else name
 
     @field_validator("glossary", mode="before")
     @classmethod
@@ -104,16 +113,11 @@ class GlossaryParameters(PairParameters):
         return glossary
 
 
-class TextParameters(GlossaryParameters, Texts):
+class TextParameters(TranslationParameters, Texts):
     format: Literal["text", "html"] = "text"
     alternatives: int = Field(0, description=f"How many other translations to offer, up to {limits.ALTERNATIVES}.")
     alignments: bool = Field(False, description="Whether to say where each word comes from.")
     confidence: bool = Field(False, description="Whether to judge each sentence, and give its match in the memory.")
-
-    @field_validator("format", mode="before")
-    @classmethod
-    def _in_lower_case(cls, name: Any) -> Any:
-        return name.lower() if isinstance(name, str) else name
 
     @field_validator("alternatives")
     @classmethod
@@ -154,7 +158,7 @@ class UploadParameters(Upload, PairParameters):
     pass
 
 
-class FileParameters(UploadParameters, GlossaryParameters):
+class FileParameters(UploadParameters, TranslationParameters):
     review: bool = Field(False, description="Whether to give a review sheet too, with the most doubtful first.")
     format: str | None = Field(None, max_length=20, description="Such as `html`, in place of the file's suffix.")
 

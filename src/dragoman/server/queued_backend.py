@@ -61,6 +61,7 @@ class QueuedBackend(Backend):
     def __init__(self, backend: Backend, ticket: Ticket) -> None:
         super().__init__(backend.name, backend.source, backend.target)
         self.reads_paragraphs, self.keeps_tags = backend.reads_paragraphs, backend.keeps_tags
+        self.reads_context, self.usual_formality = backend.reads_context, backend.usual_formality
         self._backend, self._ticket = backend, ticket
 
     def cut(self, content: Content) -> tuple[list[Range], list[Issue]]:

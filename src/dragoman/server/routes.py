@@ -137,6 +137,7 @@ def add_open_routes(app: FastAPI, service: Service, access: Access) -> None:
             "suggestions": service.corrections is not None,
             "filesTranslation": True,
             "supportedFilesFormat": list(FORMATS),
+            "formalityTargets": served.with_formality(),
             "language": {"source": named[source], "target": named[target]},
         }
 

@@ -1,6 +1,7 @@
 """From a request's checked parameters to its answer."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from typing import BinaryIO, cast
 
 from starlette.exceptions import HTTPException
@@ -33,6 +34,7 @@ from dragoman.server.parameters import (
     Suggestion,
     TextParameters,
     Texts,
+    TranslationParameters,
     Upload,
     UploadParameters,
 )
@@ -184,16 +186,20 @@ class Service:
     def _choose(self, asked: PairParameters, sample: Callable[[], str]) -> tuple[ServedPair, Detection | None]:
         """A word or two could be any language. Unless the detector is sure, prefer one that can be translated."""
         if not asked.detects:
-            return self._served(asked.source, asked.target), None
+            return self._served(asked.source, asked), None
         targets, (guesses, unserved) = self.languages.meanings(asked.target), self.detector.rank(sample())
         usable = [guess for guess in guesses if any((guess.language, end) in self.languages.pairs for end in targets)]
         tied = usable and usable[0].confidence == guesses[0].confidence  # as two varieties of one language are
         best = usable[0] if usable and (tied or guesses[0].confidence < SURE) else guesses[0]
-        return self._served(best.language, asked.target), detection_of(best, unserved)
+        return self._served(best.language, asked), detection_of(best, unserved)
 
-    def _served(self, source: str, target: str) -> ServedPair:
-        pair = self.languages.pair(source, target)
-        return self.corrections.applied_to(pair) if self.corrections else pair
+    def _served(self, source: str, asked: PairParameters) -> ServedPair:
+        """With the saved corrections, and in the register that is asked for."""
+        pair = self.languages.pair(source, asked.target)
+        pair = self.corrections.applied_to(pair) if self.corrections else pair
+        if isinstance(asked, TranslationParameters) and asked.formality != "default":
+            return replace(pair, pipeline=replace(pair.pipeline, formality=asked.formality))
+        return pair
 
     def _count(self, pair: ServedPair, characters: int) -> None:
         self.metrics.characters.labels(pair.source, pair.target).inc(characters)

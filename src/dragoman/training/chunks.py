@@ -5,10 +5,12 @@ import time
 from itertools import count
 from pathlib import Path
 
+from dragoman.backends import Hardware
 from dragoman.backends.seq2seq import Seq2SeqBackend
 from dragoman.bundle import Bundle
 from dragoman.engines import open_engine
 from dragoman.files import write_bytes
+from dragoman.training.request import Teacher
 from dragoman.training.stages import Context
 from dragoman.translator import Pipeline
 
@@ -17,14 +19,17 @@ SECONDS_A_LARGE_CHUNK = 20  # A published model is slow to fill its batches with
 
 
 def translate_in_chunks(
-    model: Bundle, texts: list[str], beam: int, seconds: float, stem: Path, context: Context
+    model: Teacher, texts: list[str], beam: int, seconds: float, stem: Path, context: Context
 ) -> list[tuple[str, str]]:
     """Each text with its translation, unless that is in doubt. The chunks are stored beside `stem`, by its name."""
-    engine = open_engine([model], None, str(context.group.device), context.hardware.threads)
-    translator = Pipeline(Seq2SeqBackend([model], engine, is_thorough=False))
+    if isinstance(model, Bundle):
+        engine = open_engine([model], None, str(context.group.device), context.hardware.threads)
+        translator, is_large = Pipeline(Seq2SeqBackend([model], engine, is_thorough=False)), model.settings.is_published
+    else:  # llama.cpp may lack the GPU that torch has, and so chooses its own device.
+        translator, is_large = Pipeline(model.loaded(Hardware(threads=context.hardware.threads))), True
     outputs: list[str | None] = []
     spent = 0.0
-    size, chunk_seconds = (8, SECONDS_A_LARGE_CHUNK) if model.settings.is_published else (64, CHUNK_SECONDS)
+    size, chunk_seconds = (8, SECONDS_A_LARGE_CHUNK) if is_large else (64, CHUNK_SECONDS)
     with context.display.bar():
         for number in count():
             if len(outputs) == len(texts) or spent >= seconds:

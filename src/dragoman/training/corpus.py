@@ -12,6 +12,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from dragoman.backends import Backend
 from dragoman.backends.seq2seq.style import straighten
 from dragoman.bundle import WEIGHTS, Bundle
 from dragoman.corpus import Pair, clean, read_pairs, source_key
@@ -214,10 +215,15 @@ def checksums(reuse: Reuse) -> dict[str, int]:
     """By flag, so that a resumed run can tell whether it was given the same."""
     files = {
         "--base": reuse.base and reuse.base.folder / WEIGHTS,
-        "--teacher": reuse.teacher and reuse.teacher.folder / WEIGHTS,
+        "--teacher": reuse.teacher.folder / WEIGHTS if isinstance(reuse.teacher, Bundle) else None,
         "--back-translate": reuse.back_translate,
     }
-    return {flag: _checksum(path) for flag, path in files.items() if path}
+    found = {flag: _checksum(path) for flag, path in files.items() if path}
+    if isinstance(reuse.teacher, Backend):  # Behind a server, a language model is known only by its name.
+        found["--teacher"] = sum(map(_checksum, reuse.teacher.files())) or zlib.crc32(
+            ascii(reuse.teacher.name).encode()
+        )
+    return found
 
 
 def _checksum(path: Path) -> int:

@@ -35,7 +35,7 @@ def claim(request: TrainingRequest) -> Iterator[Path]:
     """Hold the folder against other runs. Gives a folder inside it for what need not outlast this command."""
     out, training = request.output.folder, request.output.folder / TRAINING
     for flag, model in (("--base", request.reuse.base), ("--teacher", request.reuse.teacher)):
-        if model and (is_inside(model.folder, out) or is_inside(out, model.folder)):
+        if isinstance(model, bundle.Bundle) and (is_inside(model.folder, out) or is_inside(out, model.folder)):
             raise DragomanError(f"--out {out} would change the {flag} model; choose another --out")
     created = [folder for folder in (training, out) if not folder.exists()]
     was_begun = (training / LOCK).exists()

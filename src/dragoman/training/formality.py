@@ -11,6 +11,7 @@ from dragoman.content.passages import Formality
 from dragoman.languages import pair_of
 from dragoman.training.corpus import ParallelText
 
+TAKE_TAGS = "transformer", "recurrent"  # The engines of Firefox's shape take text, and no tags.
 COUNTED = 20_000  # pairs
 LEAST_PAIRS, LEAST_SHARE = 30, 0.05  # that the rarer register must have, and of all the pairs that show one
 
@@ -27,7 +28,7 @@ def usual_formality(part: ParallelText, settings: Settings, base: Bundle | None)
     """
     languages = pair_of(*part.languages)
     inherited = base.nearest_to(*part.languages).usual_formality if base else None
-    may_have_tags = inherited if base else settings.tokenizer != "words"
+    may_have_tags = inherited if base else settings.tokenizer != "words" and settings.architecture in TAKE_TAGS
     if not (settings.formality_tags and may_have_tags and languages.target.address.examples):
         return None
     counts = Counter(name for pair in part.training_pairs(COUNTED) for name in registers(pair[0], pair[1], languages))

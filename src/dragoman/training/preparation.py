@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from dragoman.backends import Backend
 from dragoman.bundle import TRAINING, VALID, WEIGHTS, Bundle
 from dragoman.config import Settings
 from dragoman.errors import DragomanError
@@ -184,7 +185,8 @@ def _with_examples(model: Bundle, corpus: TrainingCorpus, reuse: Reuse, dropped:
     if reuse.base:  # A little training teaches new words sooner than it teaches the longest sentences.
         longest = max(reuse.base.manifest.longest_source, int(np.quantile(lengths, 0.85)))
     ratios = [round(float(targets / sources), 3) for sources, targets in tokens]
-    credits = (other.manifest.credit for other in (reuse.base, reuse.teacher) if other)
+    credits = [other.manifest.credit for other in (reuse.base, reuse.teacher) if isinstance(other, Bundle)]
+    credits += reuse.teacher.credits if isinstance(reuse.teacher, Backend) else ()
     facts = {
         "directions": [
             group.model_copy(update={"length_ratio": ratio if len(ratios) > 1 else None})

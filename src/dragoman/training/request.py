@@ -5,7 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from dragoman.backends.chat import ChatBackend
 from dragoman.bundle import Bundle
+
+Teacher = Bundle | ChatBackend
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Reuse:
     """What a run learns from beside its corpus."""
 
     base: Bundle | None = None
-    teacher: Bundle | None = None
+    teacher: Teacher | None = None
     back_translate: Path | None = None
 
 

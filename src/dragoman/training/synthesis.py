@@ -22,7 +22,7 @@ from dragoman.training.data import Encoded, EncodedPairs
 from dragoman.training.examples import share_of_pairs, training_examples
 from dragoman.training.folder import DISTILLED, INITIAL, WAITING
 from dragoman.training.plain_text import is_much_in_source_language, new_sentences
-from dragoman.training.request import Reuse, TrainingRequest
+from dragoman.training.request import Reuse, Teacher, TrainingRequest
 from dragoman.training.stages import Context, Prepared
 
 # Shares of --time: to fit the back-translator; at most, for it to translate; at most, for a teacher to.
@@ -86,7 +86,9 @@ def with_distilled_text(
     return replace(corpus, parts=parts)
 
 
-def check_teacher(teacher: Bundle, corpus: TrainingCorpus) -> None:
+def check_teacher(teacher: Teacher, corpus: TrainingCorpus) -> None:
+    if not isinstance(teacher, Bundle):  # A language model takes any direction.
+        return
     offered = teacher.manifest.directions
     for source, target in (part.languages for part in corpus.parts):
         if not any(each_direction(offered, source, target)):
@@ -100,7 +102,7 @@ def repeats(pairs: int, made_up: int) -> int:
     return max(1, round(math.sqrt(made_up / pairs)))
 
 
-def _distil(teacher: Bundle, pairs: list[Pair], seconds: float, stem: Path, context: Context) -> list[Pair]:
+def _distil(teacher: Teacher, pairs: list[Pair], seconds: float, stem: Path, context: Context) -> list[Pair]:
     """The teacher's translations in place of the corpus's own, as far as the time lets it get."""
     sources = list(dict.fromkeys(source for source, _ in pairs))
     translated = dict(translate_in_chunks(teacher, sources, TEACHER_BEAM, seconds, stem, context))

@@ -9,7 +9,7 @@ from dataclasses import replace
 import regex
 
 from dragoman.backends import Backend, Candidate, Request
-from dragoman.checks import find_issues
+from dragoman.checks import find_issues, formality
 from dragoman.checks.codes import LOST_CODE, MOVED_CODE
 from dragoman.checks.length import EMPTY
 from dragoman.checks.terms import LOST_TERM, PASTED_TERM
@@ -52,7 +52,8 @@ def _checked(offer: Iterable[Candidate], request: Request, languages: LanguagePa
     sound = 0
     for candidate in offer:
         if candidate.content not in checked:
-            issues = dict.fromkeys([*find_issues(request.content, candidate.content, languages), *candidate.issues])
+            pair = request.content, candidate.content, languages
+            issues = dict.fromkeys([*find_issues(*pair), *formality.check(*pair, request.formality), *candidate.issues])
             checked[candidate.content] = replace(candidate, issues=tuple(issues)) if issues else candidate
             sound += not checked[candidate.content].cost
         if sound == request.wanted:

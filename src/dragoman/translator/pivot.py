@@ -28,7 +28,7 @@ class PivotBackend(Backend):
         super().__init__(
             f"{first.backend.name}, then {second.backend.name}", first.backend.source, second.backend.target
         )
-        self._steps = first, second
+        self._steps, self.usual_formality = (first, second), second.backend.usual_formality
         self.notes = [f"no model is direct; translated by way of {name_of(second.backend.source)}"]
 
     def files(self) -> list[Path]:
@@ -46,9 +46,11 @@ class PivotBackend(Backend):
             _with_terms_again(result.outputs[0].content, terms)
             for result, (_, terms) in zip(halfway, hidden, strict=True)
         ]
-        results = self._steps[1].run(
-            [Passage(content, curly=False) for content in middles], no_glossaries, wanted, beam
-        )
+        passages = [
+            Passage(content, curly=False, formality=request.formality)
+            for content, request in zip(middles, asked, strict=True)
+        ]
+        results = self._steps[1].run(passages, no_glossaries, wanted, beam)
         found = map(_candidates, asked, halfway, results)
         return [[] if request.rejected else list(next(found)) for request in requests]
 

@@ -12,8 +12,10 @@ from typing import Self
 import regex
 
 from dragoman.backends import Candidate
+from dragoman.checks import formality
 from dragoman.content import Content, Issue, Problem, Range
-from dragoman.content.passages import Match
+from dragoman.content.passages import Formality, Match
+from dragoman.languages import LanguagePair
 from dragoman.memory.index import StoredUnit
 from dragoman.text import icu
 from dragoman.text.sentences import LINE
@@ -164,15 +166,10 @@ def as_paragraphs(segments: Sequence[Segment], content: Content) -> list[Segment
     return paragraphs
 
 
-def unanswered(segments: Sequence[Segment]) -> list[tuple[Segment, Part]]:
-    """The parts that are left for the model, each with its segment."""
-    return [(segment, part) for segment in segments for part in segment.parts if not part.candidates]
-
-
 def with_answers(
     segments: Sequence[Segment], answers: Iterable[tuple[tuple[Candidate, ...], tuple[str, ...]]]
 ) -> list[Segment]:
-    """The segments with the next candidates and repairs for each part that is `unanswered`."""
+    """The segments with the next candidates and repairs for each part that has none."""
     waiting = iter(answers)
 
     def answered(part: Part) -> Part:
@@ -180,6 +177,17 @@ def with_answers(
         return Part(part.range, part.source, candidates, part.match, repairs)
 
     return [replace(s, parts=tuple(part if part.candidates else answered(part) for part in s.parts)) for s in segments]
+
+
+def with_register_checked(segment: Segment, wanted: Formality | None, languages: LanguagePair) -> Segment:
+    """The segment with an issue if the memory's words are in another register. They are a person's, so they stay."""
+    found = (
+        issue.shifted(part.range[0])
+        for part in segment.parts
+        if wanted and part.is_remembered
+        for issue in formality.check(part.source, part.candidates[0].content, languages, wanted)
+    )
+    return replace(segment, issues=(*segment.issues, *found))
 
 
 def is_worded(content: Content) -> bool:

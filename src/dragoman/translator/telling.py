@@ -26,6 +26,7 @@ OFFERED = Problem("offered", "the memory has a match of {0}%, which differs in t
 
 ADAPTED = 0.95  # the confidence in an adapted match
 UNJUDGED = 0.8  # that in a translation which passes the checks, by a model that cannot judge it
+FAILED = 0.2  # An issue that leaves no more confidence than this shows that there is no translation.
 ASSESSED_TOGETHER = 256  # texts: enough to fill the model's batches, and few enough to wait for
 NOTABLE = 0.3  # the share of a word's links that makes a second source word worth naming
 
@@ -68,27 +69,29 @@ def translations(
     return [best for best, *_ in ranked]
 
 
-def passages(
-    results: Sequence[Result], backend: Backend, warn: Callable[[str], None] | None, judge: bool, has_memory: bool
-) -> list[Passage]:
-    """One for each result. `warn` hears of each issue, after the first words of its passage."""
-    if warn:
-        for result in results:
-            for warning in warnings_of(result):
-                warn(f"{result.source.spelt((0, 200)).strip()[:40]!r}: {warning}")
+def passages(results: Sequence[Result], backend: Backend, judge: bool, has_memory: bool) -> list[Passage]:
+    """One for each result."""
     sentences = assess(results, 0, backend) if judge else [[] for _ in results]
     return [
-        Passage(result.outputs[0].content, matches=[s.match for s in result.segments] * has_memory, sentences=judged)
+        Passage(
+            result.outputs[0].content,
+            matches=[segment.match for segment in result.segments] * has_memory,
+            sentences=judged,
+            warnings=[f"{result.source.spelt((0, 200)).strip()[:40]!r}: {warning}" for warning in warnings_of(result)],
+            has_failed=any(issue.problem.confidence <= FAILED for issue in _warned_of(result)),
+        )
         for result, judged in zip(results, sentences, strict=True)
     ]
 
 
 def warnings_of(result: Result) -> list[str]:
     """The warnings and errors that are left in its best translation, in words."""
+    return list(dict.fromkeys(issue.worded("page") for issue in _warned_of(result)))
+
+
+def _warned_of(result: Result) -> Iterator[Issue]:
     issues = (issue for segment in result.segments for issue in result.issues(segment))
-    return list(
-        dict.fromkeys(issue.worded("page") for issue in issues if issue.problem.severity in ("warning", "error"))
-    )
+    return (issue for issue in issues if issue.problem.severity in ("warning", "error"))
 
 
 def assess(results: Sequence[Result], rank: int, backend: Backend) -> list[list[TranslatedSentence]]:

@@ -1,18 +1,17 @@
-"""Sends prompts to one chat server, and to no other address."""
+"""Sends JSON to one server, and to no other address."""
 
 import http.client
 import ipaddress
 import json
 import math
 import os
+import re
 import socket
 import ssl
 import threading
 import time
 import urllib.request
-from collections.abc import Sequence
 from email.message import Message
-from multiprocessing.pool import ThreadPool
 from typing import Any
 from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
@@ -20,17 +19,40 @@ from urllib.parse import urlsplit
 from dragoman.errors import DragomanError, ModelError
 
 KEY_VARIABLE, TIME_VARIABLE = "DRAGOMAN_OPENAI_KEY", "DRAGOMAN_OPENAI_TIMEOUT"
-AT_ONCE = 4  # requests
 SECONDS = 300.0  # for one request; a large model on a CPU takes minutes over a long paragraph
+LONGEST_SECONDS = 86_400.0
 WAITS = 0.5, 1.0, 2.0, 4.0  # seconds before each retry, unless the server names a time
 LONGEST_WAIT = 30.0
 MOST_BYTES = 10_000_000  # of an answer
 
+_TOO_LONG = re.compile(
+    r"(?i)context[ _](?:length|size|window|limit)|too (?:long|large|many tokens)|(?:input|prompt).{0,40}exceed"
+)
 
-class ChatClient:
+
+class RefusalError(ModelError):
+    """A server has answered with another status than 200."""
+
+    def __init__(self, server: str, status: int, said: str) -> None:
+        """`said` are the server's own words, if it gave any."""
+        self.status, self.said = status, said
+        self.is_too_long = status == 413 or (status != 429 and bool(_TOO_LONG.search(said)))
+        self.is_passing = (status == 429 or status >= 500) and not self.is_too_long
+        self.what = f"{server} refused with status {status}{f' ({said})' if said else ''}"
+        if self.is_too_long:
+            cure = "give the model a longer context"
+        elif 300 <= status < 400:
+            cure = "text goes only to the address that you give, so give the one that it has moved to"
+        else:
+            cure = "try again later" if self.is_passing else "check the model's name and its address"
+        super().__init__(f"{self.what}; {cure}")
+
+
+class Client:
     """Threads may share it. It follows no redirect, and reaches this machine's own servers through no proxy."""
 
-    def __init__(self, url: str, model: str) -> None:
+    def __init__(self, url: str, ending: str, key: str, seconds: float) -> None:
+        """`ending` is a pattern for what users may add to the server's address, and is taken off."""
         try:
             address = urlsplit(url)
             is_sound = (
@@ -42,9 +64,8 @@ class ChatClient:
             raise DragomanError("the model's address is not one; write it like http://127.0.0.1:8080/v1")
         if "@" in address.netloc:
             raise DragomanError(f"the model's address has a password in it; put the key into {KEY_VARIABLE} instead")
-        path = address.path.rstrip("/").removesuffix("/chat/completions") + "/chat/completions"
-        self._url, self._server, self._model = address._replace(path=path).geturl(), address.netloc, model
-        self._key, self._seconds = _key(), _time_limit()
+        self._address = address._replace(path=re.sub(f"(?:{ending})$", "", address.path.rstrip("/")))
+        self.server, self._key, self._seconds = address.netloc, key, seconds
         # With only these handlers, a redirect is an answer like any other, and is refused.
         self._opener = urllib.request.OpenerDirector()
         self._opener.add_handler(urllib.request.ProxyHandler({} if _is_local(address.hostname or "") else None))
@@ -57,36 +78,28 @@ class ChatClient:
             )
         self._opener.add_handler(urllib.request.UnknownHandler())
 
-    def complete(self, prompts: Sequence[str]) -> list[str]:
-        """The model's answer to each prompt. The first failure ends them all."""
-        failed = threading.Event()
-
-        def answer(numbered: tuple[int, str]) -> tuple[int, str]:
-            return numbered[0], self._ask(numbered[1], failed)
-
-        # Unlike an executor's, these threads do not keep a failed or interrupted program waiting for their answers.
-        with ThreadPool(AT_ONCE) as pool:
-            try:
-                return [text for _, text in sorted(pool.imap_unordered(answer, enumerate(prompts)))]
-            finally:
-                failed.set()
-
-    def _ask(self, prompt: str, failed: threading.Event) -> str:
-        body = {"model": self._model, "messages": [{"role": "user", "content": prompt}], "temperature": 0}
+    def post(self, path: str, body: object, given_up: threading.Event) -> Any:
+        """The server's answer as JSON, or None if it is not that. A busy server is tried again until `given_up`."""
+        url = self._address._replace(path=self._address.path + path).geturl()
         for wait in (*WAITS, None):
-            status, headers, data = self._post(json.dumps(body).encode())
+            status, headers, data = self._send(url, json.dumps(body).encode())
+            try:
+                answer = json.loads(data)
+            except (ValueError, RecursionError):
+                answer = None
             if status == 200:
-                return self._text_of(data)
-            if wait is None or not (status == 429 or status >= 500) or failed.wait(_wait(headers, wait)):
+                return answer
+            refusal = RefusalError(self.server, status, self._words_of(answer))
+            if wait is None or not refusal.is_passing or given_up.wait(_wait(headers, wait)):
                 break
-        raise ModelError(self._refusal(status, data))
+        raise refusal
 
-    def _post(self, body: bytes) -> tuple[int, Message, bytes]:
+    def _send(self, url: str, body: bytes) -> tuple[int, Message, bytes]:
         headers = {"Content-Type": "application/json", "User-Agent": "dragoman"}
         headers |= {"Authorization": f"Bearer {self._key}"} if self._key else {}
         deadline, data = time.monotonic() + self._seconds, b""
         try:
-            with self._opener.open(urllib.request.Request(self._url, body, headers), timeout=self._seconds) as response:
+            with self._opener.open(urllib.request.Request(url, body, headers), timeout=self._seconds) as response:
                 while len(data) <= MOST_BYTES and (chunk := response.read1(1 << 16)):
                     data += chunk
                     if time.monotonic() > deadline:
@@ -96,44 +109,16 @@ class ChatClient:
             cause = error.reason if isinstance(error, URLError) and not isinstance(error, HTTPError) else error
             if isinstance(cause, TimeoutError):
                 raise ModelError(
-                    f"{self._server} gave no answer in {self._seconds:g} seconds; set {TIME_VARIABLE} to wait longer"
+                    f"{self.server} gave no answer in {self._seconds:g} seconds; set {TIME_VARIABLE} to wait longer"
                 ) from None
             reason = getattr(cause, "strerror", None) or str(cause) or type(cause).__name__
-            raise ModelError(f"cannot reach {self._server}: {_one_line(reason)}; check that its server runs") from None
+            raise ModelError(f"cannot reach {self.server}: {_one_line(reason)}; check that its server runs") from None
 
-    def _text_of(self, data: bytes) -> str:
-        try:
-            choice = json.loads(data)["choices"][0]
-            text, ending = choice["message"]["content"], choice.get("finish_reason")
-            refusal = choice["message"].get("refusal")
-        except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-            raise ModelError(
-                f"{self._server} does not answer as a chat server does; its address often ends in /v1"
-            ) from None
-        if ending == "length":
-            raise ModelError(
-                f"{self._model} stopped at its length limit before the translation was whole; "
-                "give its server a longer context, or split the paragraph"
-            )
-        if refusal or ending == "content_filter" or not isinstance(text, str):
-            raise ModelError(f"{self._model} refused to translate a passage, or wrote no text; use another model")
-        return text
-
-    def _refusal(self, status: int, data: bytes) -> str:
-        """One line on why the server did not answer, with its own words if it gave any."""
-        try:
-            error: Any = json.loads(data)["error"]
-            said = str(error["message"] if isinstance(error, dict) else error)
-        except (ValueError, LookupError, TypeError, RecursionError):
-            said = ""
-        said = _one_line(said.replace(self._key, "…") if self._key else said)
-        if status in (401, 403):
-            cure = f"check the key in {KEY_VARIABLE}"
-        elif 300 <= status < 400:
-            cure = "text goes only to the address that you give, so give the one that it has moved to"
-        else:
-            cure = "try again later" if status == 429 or status >= 500 else "check the model's name and its address"
-        return f"{self._server} refused with status {status}{f' ({said})' if said else ''}; {cure}"
+    def _words_of(self, answer: Any) -> str:
+        """What a refusal says of its cause, as one line without the key."""
+        error = answer.get("error", answer) if isinstance(answer, dict) else ""
+        said = str((error.get("message") if isinstance(error, dict) else error) or "")
+        return _one_line(said.replace(self._key, "…") if self._key else said)
 
 
 def _is_local(host: str) -> bool:
@@ -148,19 +133,21 @@ def _is_local(host: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
-def _key() -> str:
+def key_from_environment() -> str:
+    """The key for a server of OpenAI's protocol, which may be empty."""
     key = os.environ.get(KEY_VARIABLE, "").strip()
     if not (key.isascii() and key.isprintable()):
         raise DragomanError(f"{KEY_VARIABLE} has a character that no key has; copy the key again")
     return key
 
 
-def _time_limit() -> float:
+def time_limit() -> float:
+    """The seconds to wait for one answer."""
     try:
         seconds = float(os.environ.get(TIME_VARIABLE) or SECONDS)
     except ValueError:
         seconds = math.nan
-    if not 0 < seconds <= 86_400:
+    if not 0 < seconds <= LONGEST_SECONDS:
         raise DragomanError(f"{TIME_VARIABLE} is not a number of seconds up to a day; set it like 600")
     return seconds
 

@@ -22,6 +22,7 @@ from dragoman.backends.seq2seq.terms import would_be_outdone
 from dragoman.backends.seq2seq.word_links import link_words
 from dragoman.bundle import Bundle
 from dragoman.content import Content, Edit, Issue, Range
+from dragoman.content.passages import Formality
 from dragoman.engines import open_engine
 from dragoman.engines.base import Engine
 from dragoman.text.glossary import with_terms_translated
@@ -47,6 +48,8 @@ class Seq2SeqBackend(Backend):
         super().__init__(" + ".join(bundle.name for bundle in bundles), *bundles[0].direction[:2])
         self.bundles, self.bundle, self._engine, self._is_thorough = bundles, bundles[0], engine, is_thorough
         self.credits = credits
+        if not self.languages.source.address.examples:  # Any other source shows its own register, which is followed.
+            self.usual_formality = self.bundle.usual_formality
 
     @cached_property
     def search(self) -> Search:
@@ -64,17 +67,18 @@ class Seq2SeqBackend(Backend):
 
     def translate(self, requests: Sequence[Request]) -> list[Iterable[Candidate]]:
         """Requests that need the same work share a batch: a first search, or one kind of repair."""
-        batches: dict[tuple[repairs.Repair, int], list[int]] = defaultdict(list)
+        batches: dict[tuple[repairs.Repair, int, Formality | None], list[int]] = defaultdict(list)
         for at, request in enumerate(requests):
             beam = request.beam or max(self.bundle.settings.beam, request.wanted)
             work: repairs.Repair | None = _first_try
             if request.rejected:
                 work = repairs.next_repair(request, self.search, beam, self._is_thorough)
             if work:
-                batches[work, beam].append(at)
+                batches[work, beam, request.formality].append(at)
         found: list[Iterable[Candidate]] = [() for _ in requests]
-        for (work, beam), places in batches.items():
-            for at, candidates in zip(places, work(self.search, [requests[at] for at in places], beam), strict=True):
+        for (work, beam, formality), places in batches.items():
+            search = self.search.in_register(formality)
+            for at, candidates in zip(places, work(search, [requests[at] for at in places], beam), strict=True):
                 found[at] = self._finished(candidates, requests[at].content, repairs.WORDING.get(work, ""))
         return found
 

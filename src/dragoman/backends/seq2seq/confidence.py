@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from textwrap import shorten
 
-from dragoman.backends.base import Judgement, Pair
+from dragoman.backends.base import UNSURE, Judgement, Pair
 from dragoman.backends.seq2seq.calibration import Calibration, read_calibration
 from dragoman.backends.seq2seq.features import Observation, features_of, observe, unknown_words
 from dragoman.backends.seq2seq.search import Search
@@ -14,7 +14,6 @@ from dragoman.text.words import LETTERS
 
 UNATTENDED = Problem("unattended", "{0} may have been left out", "remark")
 UNLIKE_TRAINING = Problem("unlike-training", "unlike the training data, which lacks {0}", "remark", 1.0)
-UNSURE = Problem("unsure", "the model was unsure of {0}", "remark", 1.0)
 # No model has judged what is copied. A word that was taken for a name may be none.
 COPIED = {
     "foreign": Problem(

@@ -16,6 +16,7 @@ from dragoman.backends.seq2seq.word_links import link_words
 from dragoman.checks import find_issues
 from dragoman.checks.codes import LOST_CODE, MOVED_CODE
 from dragoman.checks.dates import LOST_DATE
+from dragoman.checks.formality import WRONG_REGISTER
 from dragoman.checks.length import EMPTY, LOST_SENTENCE, TOO_SHORT
 from dragoman.checks.names import LOST_NAME
 from dragoman.checks.numbers import CHANGED_SIGN, HALF_DAY, INVENTED_NUMBER, LOST_NUMBER
@@ -60,7 +61,7 @@ def next_repair(request: Request, search: Search, beam: int, is_thorough: bool) 
         if is_new and tried.count(WORDING[_show_stand_ins]) < STAND_IN_ROUNDS and (is_published or search.is_taught):
             return _show_stand_ins
     may_widen = is_thorough and WORDING[_search_wider] not in tried
-    if may_widen and has_error(best.issues) and _is_worth_widening(best, search, beam):
+    if may_widen and (has_error(best.issues) or WRONG_REGISTER in problems) and _is_worth_widening(best, search, beam):
         return _search_wider
     # A published model's whole sentence with a wrong number, and a warning, is of more use than its pieces.
     forced = {LOST_CODE, MOVED_CODE, LOST_TERM, LOST_SLOT, TOO_SHORT, LOST_SENTENCE, EMPTY}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import regex
@@ -14,6 +14,7 @@ from dragoman.backends.seq2seq.style import straighten_all
 from dragoman.bundle import Bundle
 from dragoman.checks.length import TOO_SHORT
 from dragoman.content import MARKER, Content, Issue, Problem, Range
+from dragoman.content.passages import Formality
 from dragoman.engines.base import Engine, Hypothesis
 from dragoman.languages import UNSPACED, LanguagePair
 from dragoman.text.words import LETTERS
@@ -49,6 +50,14 @@ class Search:
     engine: Engine
     languages: LanguagePair
     is_taught: bool  # whether it has learnt to copy slots
+
+    def in_register(self, formality: Formality | None) -> "Search":
+        """The same, with the tag for that register before each source, if the model has learnt such tags."""
+        if not (formality and self.bundle.formality_tags):
+            return self
+        prompt = self.bundle.prompt
+        prompt = prompt._replace(source=(*prompt.source, self.bundle.formality_tags[formality]))
+        return replace(self, engine=self.engine.prompted(prompt))
 
     def input_for(self, content: Content, doubted: Sequence[Range] = ()) -> ModelInput:
         return ModelInput(content, self.bundle, self.languages, self.is_taught, doubted)

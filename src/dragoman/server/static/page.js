@@ -4,6 +4,7 @@ import { call, post } from "./api.js";
 import "./copy.js";
 import { setUpDocuments, showFormats } from "./documents.js";
 import { byId, message } from "./elements.js";
+import { formality, setUpFormality, showFormalityIf } from "./formality.js";
 import { glossary, showGlossaryFor } from "./glossary.js";
 import { setUpKey, showKeyField } from "./key.js";
 import * as languages from "./languages.js";
@@ -26,7 +27,7 @@ let shownProblem = "";
 let timer;
 let latest = new AbortController();
 
-const wishes = () => ({ ...languages.chosen(), glossary: glossary() });
+const wishes = () => ({ ...languages.chosen(), glossary: glossary(), formality: formality() });
 
 // Every change disowns the request in flight at once, so that no late answer can be shown.
 function changed(pause = 0) {
@@ -36,6 +37,7 @@ function changed(pause = 0) {
   const problem = languages.problemWithPair(languages.chosen());
   store("text", input.value);
   showGlossaryFor(languages.chosen().target);
+  showFormalityIf(settings.formalityTargets.includes(languages.chosen().target));
   showSource(input.value);
   showCount(length);
   if (problem) {
@@ -148,6 +150,7 @@ async function start() {
   }
   languages.setUpLanguages({ onChange: memoryOrPairChanged, onSwap: swapTexts });
   setUpDocuments(wishes, memoryOrPairChanged);
+  setUpFormality(() => changed());
   setUpKey({ onAccepted: startAfresh, onRefused: fail });
   setUpReview(memoryOrPairChanged);
   setUpSaved(memoryOrPairChanged);
