@@ -39,25 +39,39 @@ def replayed(text, answer, source="en", target="fr", glossary=(), memory=(), **o
     )[0]
 
 
-def completion(text, ending="stop"):
-    return {"choices": [{"message": {"role": "assistant", "content": text}, "finish_reason": ending}]}
+def completion(text, ending="stop", **more):
+    return {"choices": [{"message": {"role": "assistant", "content": text}, "finish_reason": ending, **more}]}
+
+
+BODIES = {
+    "/v1/chat/completions": completion,
+    "/v1/completions": lambda text: {"choices": [{"text": text, "finish_reason": "stop"}]},
+    "/api/chat": lambda text: {"message": {"content": text}, "done": True, "done_reason": "stop"},
+    "/api/generate": lambda text: {"response": text, "done": True, "done_reason": "stop"},
+}
 
 
 @contextmanager
 def chat_server(answer):
-    """`answer` gets a prompt's last line, and gives a translation, or a status with a body and any headers."""
+    """`answer` gets a prompt's last line, and gives a translation, or a status with a body and any headers.
+
+    It speaks OpenAI's protocol and Ollama's. Each request that it has `seen` has its `turns`, and all as one `prompt`.
+    """
     seen = []
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            prompt = body["messages"][-1]["content"]
-            seen.append(SimpleNamespace(path=self.path, headers=self.headers, model=body["model"], prompt=prompt))
-            reply = answer(prompt.rpartition("\n")[2])
-            status, content, *headers = (200, completion(reply)) if isinstance(reply, str) else reply
+            turns = [message["content"] for message in body["messages"]] if "messages" in body else [body["prompt"]]
+            prompt, text = "\n".join(turns), turns[-1].rpartition("\n")[2]
+            seen.append(
+                SimpleNamespace(path=self.path, headers=self.headers, body=body, turns=turns, prompt=prompt, text=text)
+            )
+            reply = answer(text)
+            status, content, *headers = (200, BODIES[self.path](reply)) if isinstance(reply, str) else reply
             data = json.dumps(content).encode()
             self.send_response(status)
-            for name, value in [("Content-Length", str(len(data))), *headers]:
+            for name, value in dict([("Content-Length", str(len(data))), *headers]).items():
                 self.send_header(name, value)
             self.end_headers()
             self.wfile.write(data)
@@ -68,7 +82,12 @@ def chat_server(answer):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, kwargs={"poll_interval": 0.01}, daemon=True).start()
         url = f"http://127.0.0.1:{server.server_port}"
-        try:
-            yield SimpleNamespace(url=url, model=f"openai:toy@{url}/v1", seen=seen)
-        finally:
+
+        def stop():
             server.shutdown()
+            server.server_close()
+
+        try:
+            yield SimpleNamespace(url=url, model=f"openai:toy@{url}/v1", seen=seen, stop=stop)
+        finally:
+            stop()

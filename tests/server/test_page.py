@@ -55,6 +55,15 @@ def drop(page, *paths):
         )
 
 
+def test_the_form_of_address_is_sent_and_is_offered_only_where_a_language_has_two(page):
+    translate(page, "The cat sees the dog.", "Le chat voit le chien.")
+    with page.expect_request("**/translate") as asked:
+        page.get_by_label("Address").select_option("informal")
+    assert asked.value.post_data_json["formality"] == "informal"
+    page.get_by_label("Swap the languages").click()
+    expect(page.get_by_label("Address")).to_be_hidden()
+
+
 def test_it_translates_by_keyboard_alone(page):
     page.keyboard.type("The cat sees the dog.")
     expect(page.locator("#output")).to_have_text("Le chat voit le chien.")

@@ -62,6 +62,8 @@ def refused(folder):
         "explain": ["translate", "-m", "en-fr", "--explain", "Hello."],
         "ensemble": ["translate", "-m", "en-fr", "-m", "en-fr", "Hello."],
         "gpu": ["translate", "-m", "en-fr", "--device", "cuda", "Hello."],
+        "gguf": ["translate", "-m", "hf:owner/model-GGUF", *LANGUAGES, "Hello."],
+        "best": ["translate", "--quality", "best", *LANGUAGES, "Hello."],
         "recurrent": ["translate", "-m", FORMAT_3 / "recurrent", "Hello."],
         "parquet": ["inspect", folder / "pairs.parquet", *LANGUAGES],
         "argos": ["export", "-m", "en-fr", "--format", "argos", "-o", folder / "en-fr.argosmodel"],

@@ -6,9 +6,13 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from dragoman import formats
+from dragoman.content import Content
 from dragoman.content.passages import Passage
+from dragoman.content.serialiser import from_stored
 from dragoman.content.units import Unit
 from dragoman.documents import Progress, UnitTranslator
+from dragoman.formats.document import PASSAGE
+from dragoman.formats.pieces import text_of
 from dragoman.projects.history import digest
 from dragoman.projects.model import Models, Tables
 from dragoman.projects.state import FileRecord, StringRecord
@@ -58,7 +62,7 @@ class Drafter:
         self.drafted += len(units)
         in_context = bool(units) and not self.check and self.models.reads_context(self.source_lang, self.target_lang)
         translator = UnitTranslator(self._translate, self.source_lang, in_context)
-        translator.translate(document, progress, units, among=document.units if in_context else None)
+        translator.translate(document, progress, units, among=_with_kept_strings(document) if in_context else None)
 
     def provenance(self, units: Sequence[Unit], document: str) -> dict[str, Any]:
         """The fields of a string's record that say how it was just translated. Its sentences go to the review."""
@@ -106,6 +110,25 @@ class Drafter:
     @cached_property
     def _stored_rows(self) -> dict[str, tuple[str, str]]:
         return {_row_name(key): key for key in self.review.stored} if self.review else {}
+
+
+def _with_kept_strings(document: formats.Document) -> list[Unit]:
+    """The document's units. A string whose translation is kept stands as one unit, which has that as its target."""
+    if all(string.target is None for string in document.strings):
+        return document.units
+
+    def content(spelt: str, kind: str) -> Content:
+        return Content.of([text_of(from_stored(spelt)) if kind == PASSAGE else spelt])
+
+    return [
+        unit
+        for it in document.strings
+        for unit in (
+            it.units
+            if it.target is None
+            else [Unit(content(it.source, it.kind), content(it.target, it.kind), key=it.key)]
+        )
+    ]
 
 
 def _row_name(key: tuple[str, str]) -> str:

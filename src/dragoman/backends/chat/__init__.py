@@ -120,9 +120,11 @@ class ChatBackend(Backend):
                 reply = self._reply(self._prompt(turns, request), given_up)
                 return read_answer(reply, replace(lighter, content=request.content), self.languages)
             except RefusalError as error:
-                if not error.is_too_long:
+                if not (error.is_too_long or error.status == 400):  # Not every server says that it is too long.
                     raise
                 refusal = error
+        if refusal and not refusal.is_too_long:
+            raise refusal
         words = [word.span() for word in re.finditer(r"\S{1,40}", text)]
         halves = _halves(self.cut(request.content)[0], request.content) or _halves(words, request.content)
         if len(text) < SHORTEST_HALVED or not halves:

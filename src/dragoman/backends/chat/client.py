@@ -31,7 +31,7 @@ _TOO_LONG = re.compile(
 
 
 class RefusalError(ModelError):
-    """A server has answered with another status than 200."""
+    """A server has answered with an error."""
 
     def __init__(self, server: str, status: int, said: str) -> None:
         """`said` are the server's own words, if it gave any."""
@@ -79,15 +79,20 @@ class Client:
         self._opener.add_handler(urllib.request.UnknownHandler())
 
     def post(self, path: str, body: object, given_up: threading.Event) -> Any:
-        """The server's answer as JSON, or None if it is not that. A busy server is tried again until `given_up`."""
+        """The server's answer as JSON, or None if it is not that. A passing fault is waited out until `given_up`."""
         url = self._address._replace(path=self._address.path + path).geturl()
         for wait in (*WAITS, None):
-            status, headers, data = self._send(url, json.dumps(body).encode())
+            try:
+                status, headers, data = self._send(url, json.dumps(body).encode())
+            except (ConnectionResetError, http.client.IncompleteRead):
+                if wait is None or given_up.wait(wait):
+                    raise ModelError(f"{self.server} broke off its answer; check that its server runs") from None
+                continue
             try:
                 answer = json.loads(data)
             except (ValueError, RecursionError):
                 answer = None
-            if status == 200:
+            if status == 200 and not (isinstance(answer, dict) and answer.get("error")):
                 return answer
             refusal = RefusalError(self.server, status, self._words_of(answer))
             if wait is None or not refusal.is_passing or given_up.wait(_wait(headers, wait)):
@@ -104,7 +109,11 @@ class Client:
                     data += chunk
                     if time.monotonic() > deadline:
                         raise TimeoutError
+                if response.length and len(data) <= MOST_BYTES:
+                    raise http.client.IncompleteRead(data)
                 return response.status, response.headers, data
+        except (ConnectionResetError, http.client.IncompleteRead):
+            raise
         except (OSError, http.client.HTTPException) as error:
             cause = error.reason if isinstance(error, URLError) and not isinstance(error, HTTPError) else error
             if isinstance(cause, TimeoutError):

@@ -20,7 +20,7 @@ from dragoman.engines.base import checked_threads
 from dragoman.errors import DragomanError, ModelError
 
 SLOTS, SLOT_TOKENS = 8, 1024  # They share one cache, so a long prompt may take the room of several.
-ERRORS_ONLY = 1  # llama.cpp's level of logging
+SILENT = -1  # llama.cpp's level of logging
 
 _running: WeakValueDictionary[object, "InProcessServer"] = WeakValueDictionary()
 
@@ -37,7 +37,7 @@ class InProcessServer(OpenAiServer):
         params.model.path, params.api_keys, params.hostnames = str(path), [key], ["127.0.0.1"]
         params.n_parallel, params.n_ctx, params.kv_unified = SLOTS, SLOTS * SLOT_TOKENS, True
         params.cache_ram_mib = 0  # It would keep up to 8 GB of old prompts.
-        params.verbosity, params.ui, params.warmup = ERRORS_ONLY, False, False
+        params.verbosity, params.ui, params.warmup = SILENT, False, False
         if family.chat_template:
             params.chat_template, params.use_jinja = family.chat_template, False
         threads = usable_cores() if hardware.threads is None else checked_threads(hardware.threads)
