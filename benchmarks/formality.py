@@ -39,9 +39,9 @@ def report(model: Path, language: str, rows: list[list[str]], flags: bool) -> No
         right, wrong, both = by_phrases[True, False], by_phrases[False, True], by_phrases[True, True]
         chrf = corpus_chrf(outputs, [[MARKED.sub(r"\1", row[column]) for row in rows]]).score
         print(
-            f"{model.name}, {wanted}{'' if flags else ' but not asked for'}: chrF {chrf:.1f}. Of {len(marked)} sentences, "
-            f"by the marked phrases {right} right, {wrong} wrong, {both} with both ({right / (right + wrong):.1%}); "
-            f"by the forms of address {by_forms[(wanted,)]} right, {by_forms[()]} with none",
+            f"{model.name}, {wanted}{'' if flags else ' but not asked for'}: chrF {chrf:.1f}. "
+            f"Of {len(marked)} sentences, by the marked phrases {right} right, {wrong} wrong, {both} with both "
+            f"({right / (right + wrong):.1%}); by the forms of address {by_forms[(wanted,)]} right, {by_forms[()]} with none",
             flush=True,
         )
 

@@ -14,6 +14,7 @@ from dragoman.errors import DragomanError
 from dragoman.languages import ANY, closest, code_of, is_known, parse, script_of
 
 TABLE = Path(__file__).with_suffix(".tsv")  # `scripts/make-catalogue.py` writes it.
+LANGUAGE_MODELS = TABLE.with_name("language_models.tsv")
 STARTERS = ("en-fr", "en-de")
 STARTER_FOLDER = Path(__file__).parents[1] / "starters"
 
@@ -25,7 +26,7 @@ class Offer(NamedTuple):
     """A model in one direction, or in many."""
 
     name: str  # as -m takes it
-    kind: str  # how it is published: firefox, ct2, transformers or starter
+    kind: str  # how it is published: firefox, ct2, transformers, gguf or starter
     sources: list[str]
     targets: list[str]
     megabytes: int
@@ -85,6 +86,12 @@ def offers() -> list[Offer]:
     return list(map(Offer.of, read_rows(TABLE)))
 
 
+@cache
+def language_models() -> list[Offer]:
+    """The best first. They are large and slow, so none is on a route."""
+    return list(map(Offer.of, read_rows(LANGUAGE_MODELS)))
+
+
 def read_rows(table: Path) -> Iterator[dict[str, str]]:
     lines = table.read_text(encoding="utf-8").splitlines()
     return csv.DictReader((line for line in lines if not line.startswith("#")), delimiter="\t")
@@ -92,7 +99,9 @@ def read_rows(table: Path) -> Iterator[dict[str, str]]:
 
 def full_name(name: str) -> str:
     """With the hf: or the owner that a user may have left out."""
-    listed = (offer.name for offer in offers() if name in (offer.name, offer.name.rpartition("/")[2]))
+    listed = (
+        offer.name for offer in [*offers(), *language_models()] if name in (offer.name, offer.name.rpartition("/")[2])
+    )
     is_whole = name.startswith(("hf:", "firefox:")) or Path(name).expanduser().exists()
     return next(listed, name if is_whole else f"hf:{name}")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dragoman.api import catalogue, importing
+from dragoman.api import catalogue, importing, language_models
 from dragoman.api.catalogue import Offer
 
 # By a model's `tokenizer` setting: its kind, and the weights in its folder that have the size that it is published in.
@@ -15,8 +15,10 @@ def list_models(source: str | None, target: str | None) -> list[dict[str, Any]]:
     catalogue.require_codes(source, target)
     routes = catalogue.routes(source, target) if source and target else []
     chosen = [leg.offer for leg in routes[0]] if routes else []
-    fitting = [offer for offer in [*catalogue.offers(), *_installed_by_name()] if offer.fits(source, target)]
-    installed = {model.name for model in importing.installed()}
+    downloaded = list(language_models.installed())
+    of_gguf = {offer.name: offer for offer in [*downloaded, *catalogue.language_models()]}.values()
+    fitting = [offer for offer in [*catalogue.offers(), *of_gguf, *_installed_by_name()] if offer.fits(source, target)]
+    installed = {model.name for model in importing.installed()} | {offer.name for offer in downloaded}
     rows = [
         {"model": offer.name}
         | {field: getattr(offer, field) for field in Offer._fields[1:]}

@@ -38,7 +38,8 @@ _REMARK = (
 )
 _OPENS_REMARK = regex.compile(rf"(?i)[\W_]*(?:{_REMARK}|{_ASSENTS}+$|$)")
 _BEFORE_REMARK = regex.compile(
-    rf"(?i)(?<=[.!?。！？])\s+(?=[(\[*]*(?:{_REMARK}))|\s+(?=[(\[](?:{_REMARK}|or\b|ou\b|oder\b|(?:in)?formal\b))"
+    rf"(?i)(?<=[.!?。！？])\s+(?=[(\[*]*(?:{_REMARK}))|\s+(?=[(\[](?:{_REMARK}|(?:in)?formal[)\]]))"
+    r"|(?<=^.{0,40})\s+(?=\((?:or|ou|oder)\b[^()]*\)\W*$)"
 )
 _REFUSAL = regex.compile(
     r"(?i)\bas an ai\b|\b(?:an ai|a|large) language model\b"

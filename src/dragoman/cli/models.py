@@ -37,13 +37,18 @@ def command(
 
 
 def _download(names: list[str], source: str | None, target: str | None) -> None:
+    from dragoman.api import language_models
     from dragoman.api.catalogue import full_name, routes_by_merit
-    from dragoman.api.finding import best_models, open_model
+    from dragoman.api.finding import best_models, open_model, to_stderr
     from dragoman.bundle import Bundle
 
     if not names and not (source and target):
         raise DragomanError("say what to download: a name from `dragoman models`, or --from and --to")
-    found: Iterable[Bundle] = map(open_model, map(full_name, names))
+    names = list(map(full_name, names))
+    for name in filter(language_models.is_on_hub, names):
+        language_models.download(name, to_stderr)
+        print(f"{name} is installed.")
+    found: Iterable[Bundle] = (open_model(name) for name in names if not language_models.is_on_hub(name))
     if source and target and not names:
         found = best_models(source, target, routes=routes_by_merit)
     for bundle in found:
@@ -52,7 +57,7 @@ def _download(names: list[str], source: str | None, target: str | None) -> None:
 
 
 def _remove(names: list[str]) -> None:
-    from dragoman.api import importing
+    from dragoman.api import importing, language_models
     from dragoman.api.catalogue import STARTERS, full_name
 
     if not names:
@@ -60,7 +65,8 @@ def _remove(names: list[str]) -> None:
     for name in names:
         if name.lower() in STARTERS:
             raise DragomanError(f"{name} is part of the package, and cannot be removed")
-        if not (importing.remove(name) or importing.remove(name := full_name(name))):
+        remove = language_models.remove if language_models.is_on_hub(full_name(name)) else importing.remove
+        if not (importing.remove(name) or remove(name := full_name(name))):
             raise DragomanError(f"{name} is not installed; `dragoman models` lists those that are")
         print(f"{name} is removed.")
 

@@ -25,6 +25,7 @@ def translate_in_chunks(
     if isinstance(model, Bundle):
         engine = open_engine([model], None, str(context.group.device), context.hardware.threads)
         translator, is_large = Pipeline(Seq2SeqBackend([model], engine, is_thorough=False)), model.settings.is_published
+        beam = min(beam, model.settings.beam)
     else:  # llama.cpp may lack the GPU that torch has, and so chooses its own device.
         translator, is_large = Pipeline(model.loaded(Hardware(threads=context.hardware.threads))), True
     outputs: list[str | None] = []
@@ -36,7 +37,7 @@ def translate_in_chunks(
                 break
             if not (path := stem.with_name(f"chunk-{stem.name}-{number}.json")).exists():
                 began = time.perf_counter()  # On Windows, monotonic() is too coarse to be divided by.
-                done = translator.translate(texts[len(outputs) : len(outputs) + size], min(beam, model.settings.beam))
+                done = translator.translate(texts[len(outputs) : len(outputs) + size], beam)
                 sound = [None if translation.warnings else translation.text for translation in done]
                 write_bytes(path, json.dumps({"outputs": sound, "seconds": time.perf_counter() - began}).encode())
             chunk = json.loads(path.read_bytes())

@@ -1,7 +1,7 @@
 """From results to what the caller is told: translations, warnings, confidence and reasons, and which word is which."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from statistics import fmean
 
