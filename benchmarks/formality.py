@@ -41,7 +41,8 @@ def report(model: Path, language: str, rows: list[list[str]], flags: bool) -> No
         print(
             f"{model.name}, {wanted}{'' if flags else ' but not asked for'}: chrF {chrf:.1f}. "
             f"Of {len(marked)} sentences, by the marked phrases {right} right, {wrong} wrong, {both} with both "
-            f"({right / (right + wrong):.1%}); by the forms of address {by_forms[(wanted,)]} right, {by_forms[()]} with none",
+            f"({right / (right + wrong):.1%}); "
+            f"by the forms of address {by_forms[(wanted,)]} right, {by_forms[()]} with none",
             flush=True,
         )
 

@@ -14,7 +14,7 @@ from typing import BinaryIO, Protocol, cast
 from dragoman import formats
 from dragoman.allocator import collecting_seldom
 from dragoman.content.passages import Passage, TranslatePassages
-from dragoman.content.surroundings import MOST_ANSWERS, History, is_running_text, label_surroundings
+from dragoman.content.surroundings import MOST_ANSWERS, History, is_running_text, surroundings_of_strings
 from dragoman.content.units import Unit
 from dragoman.errors import DragomanError
 from dragoman.files import File, atomic_write, check_output
@@ -109,7 +109,7 @@ class UnitTranslator:
         groups = []
         for equal in by_text.values():
             group: dict[Hashable, tuple[Passage, list[Unit]]] = {}
-            told = label_surroundings(equal) if self.reads_context else [None] * len(equal)
+            told = surroundings_of_strings(equal) if self.reads_context else [None] * len(equal)
             for unit, around in zip(equal, told, strict=True):
                 passage = passages[unit] if around is None else replace(passages[unit], surroundings=around)
                 group.setdefault((passage.context, passage.before, around), (passage, []))[1].append(unit)

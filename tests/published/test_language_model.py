@@ -25,7 +25,7 @@ def test_it_gives_a_whole_document_and_a_confidence_and_serves_nobody_else(tmp_p
     runpy.run_path(ROOT / "scripts" / "make-gguf.py")["convert"](REPOSITORY, model := tmp_path / "smol.gguf")
     assert read_header(model) == (REPOSITORY, "", 8192, True)
     monkeypatch.setattr("dragoman.translator.choosing.MOST_TRIES", 1)  # It would need them all, and they take time.
-    monkeypatch.setattr("dragoman.backends.chat.ANSWER_SLACK", 8)
+    monkeypatch.setattr("dragoman.backends.chat.backend.ANSWER_SLACK", 8)
 
     translator = dragoman.load(model, source="fr", target="en", threads=1)
     (tmp_path / "a.srt").write_text("1\n00:00:01,000 --> 00:00:02,000\nMerci <i>beaucoup</i>.\n")

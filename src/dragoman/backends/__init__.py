@@ -6,7 +6,7 @@ from dragoman.backends.base import Backend, Candidate, Hardware, Request
 
 __all__ = ["SCHEMES", "Backend", "Candidate", "Hardware", "Request", "open_by_scheme"]
 
-SCHEMES = {"openai": "dragoman.backends.chat:ChatBackend", "ollama": "dragoman.backends.chat:ChatBackend"}
+SCHEMES = {"openai": "dragoman.backends.chat:RemoteBackend", "ollama": "dragoman.backends.chat:RemoteBackend"}
 """The backend for each word that may open a model's name, as in `-m openai:…`."""
 
 

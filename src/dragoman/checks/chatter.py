@@ -41,6 +41,7 @@ _BEFORE_REMARK = regex.compile(
     rf"(?i)(?<=[.!?。！？])\s+(?=[(\[*]*(?:{_REMARK}))|\s+(?=[(\[](?:{_REMARK}|(?:in)?formal[)\]]))"
     r"|(?<=^.{0,40})\s+(?=\((?:or|ou|oder)\b[^()]*\)\W*$)"
 )
+_ARROW = regex.compile(r"\s+(?:[-=]*>|[→=—–-])\s+(?=\S)")
 _REFUSAL = regex.compile(
     r"(?i)\bas an ai\b|\b(?:an ai|a|large) language model\b"
     r"|^\W*(?:(?:i['’]m|i am) (?:\w+ )?sorry|sorry|i apologi[sz]e|unfortunately)\b.{0,40}"
@@ -88,8 +89,8 @@ def without_preface(answer: str, source: str, languages: LanguagePair) -> str:
 
 def split_at_remarks(line: str, source: str) -> list[str]:
     """A line of an answer, parted after an echo of the source, between two choices, and before a remark."""
-    if echo := len(source) > 3 and regex.match(rf"{regex.escape(source)}\s+(?:[-=]*>|[→=—–-])\s+(?=\S)", line):
-        return [source, line[echo.end() :]]
+    if line.startswith(source) and (arrow := _ARROW.match(line, len(source))):
+        return [source, line[arrow.end() :]]
     if "/" not in source and " / " in line:
         return line.split(" / ")
     # A remark comes on top of the source's sentences and brackets, so one of the source's own is left alone.

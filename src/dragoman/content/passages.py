@@ -50,10 +50,10 @@ class TranslatedSentence:
 class Surroundings(NamedTuple):
     """Where a text stands in its document. Only a model that reads context is told."""
 
-    kind: Literal["text", "subtitle", "label"] = "text"  # A label is any string of an app.
+    kind: Literal["text", "subtitle", "app string"] = "text"
     before: tuple[tuple[str, str], ...] = ()  # earlier texts, each with its translation or else with ""
     after: str = ""  # the next text
-    key: str = ""  # a label's name
+    key: str = ""  # the name of an app's string
     notes: tuple[str, ...] = ()  # what the file tells a translator, such as a programmer's comment
 
 

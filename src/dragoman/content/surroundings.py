@@ -12,7 +12,7 @@ from dragoman.content.units import Unit
 
 MOST_ANSWERS = 10  # that one text gets in a document, in however many places it stands
 SHORT = 40  # characters. What a longer text means seldom depends on its place, and it should read the same everywhere.
-MOST_CHARACTERS, KEPT_CHARACTERS = 3000, 800  # of the earlier passages and their translations
+MOST_BYTES, KEPT_BYTES = 3000, 800  # of the earlier passages and their translations; bytes go as tokens do
 
 _NUMBER = re.compile(r"\d+")
 
@@ -31,11 +31,11 @@ class History:
         """A passage without words is left out, and so is one that repeats the last."""
         labels = Labels(source)
         pair = _one_line(labels.spell(source)), _one_line(labels.spell(translation)) if translation else ""
-        if not has_words(source) or pair in self.pairs[-1:]:
+        if not any(map(str.isalpha, source.text)) or pair in self.pairs[-1:]:
             return
         self.pairs.append(pair)
-        if self._characters() > MOST_CHARACTERS:
-            while len(self.pairs) > 1 and self._characters() > KEPT_CHARACTERS:
+        if self._bytes() > MOST_BYTES:
+            while len(self.pairs) > 1 and self._bytes() > KEPT_BYTES:
                 del self.pairs[0]
 
     def surroundings_of(self, unit: Unit, following: Unit | None) -> Surroundings:
@@ -48,8 +48,8 @@ class History:
         """What must be equal too for a text that comes next to share the answer of an equal one."""
         return self.pairs[-1][0] if self.pairs and len(unit.source.text) <= SHORT else ""
 
-    def _characters(self) -> int:
-        return sum(len(source) + len(translation) for source, translation in self.pairs)
+    def _bytes(self) -> int:
+        return sum(len(text.encode()) for pair in self.pairs for text in pair)
 
 
 def is_running_text(units: Sequence[Unit]) -> bool:
@@ -58,7 +58,7 @@ def is_running_text(units: Sequence[Unit]) -> bool:
     return not keys or (4 * len(keys) <= len(units) and fmean(len(unit.source.text) for unit in units) > SHORT)
 
 
-def label_surroundings(equal: Sequence[Unit]) -> list[Surroundings]:
+def surroundings_of_strings(equal: Sequence[Unit]) -> list[Surroundings]:
     """Those of an app's strings that have one text. Strings that get equal surroundings share an answer.
 
     Keys that differ only in their numbers count as one. Past `MOST_ANSWERS`, a string is told of no key or comment.
@@ -68,14 +68,9 @@ def label_surroundings(equal: Sequence[Unit]) -> list[Surroundings]:
     for unit in equal:
         meaning = _NUMBER.sub("", unit.context), *unit.notes
         if len(told) < MOST_ANSWERS - 1:
-            told.setdefault(meaning, Surroundings("label", key=unit.context, notes=tuple(unit.notes)))
-        found.append(Surroundings() if unit.key is None else told.get(meaning, Surroundings("label")))
+            told.setdefault(meaning, Surroundings("app string", key=unit.context, notes=tuple(unit.notes)))
+        found.append(Surroundings() if unit.key is None else told.get(meaning, Surroundings("app string")))
     return found
-
-
-def has_words(content: Content) -> bool:
-    """Whether it has a letter."""
-    return any(map(str.isalpha, content.text))
 
 
 def _one_line(text: str) -> str:

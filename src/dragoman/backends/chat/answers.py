@@ -31,7 +31,7 @@ ALIKE = 70  # per cent, from which two sources may rightly have one translation
 _THOUGHT = r"think|thinking|thought|reasoning"
 _OPENS_THOUGHT = regex.compile(rf"(?i)\s*(?:[<\[◁](?:{_THOUGHT})[>\]▷]|<\|channel\|?>(?:analysis|thought))")
 _ENDS_THOUGHT = regex.compile(rf"(?ir)[<\[◁]/(?:{_THOUGHT})[>\]▷]|<\|channel\|>final<\|message\|>|<channel\|>")
-_CONTROL_TOKEN = regex.compile(r"<[|｜][\w▁]{1,30}[|｜]>|<(?:end_of_turn|eos)>|(?<!<s>.*)</s>\s*$")
+_CONTROL_TOKEN = regex.compile(r"<[|｜][\w▁]{1,30}[|｜]>|<(?:end_of_turn|eos)>|</s>\s*$")
 _FENCE = regex.compile(r"(?m)^[ \t]*(?:```|~~~)(?:[\w-]*[ \t]*$)?|```[ \t]*$")
 _WRAPPERS = {
     # What is taken off an answer, each with what shows that its source has the like.
@@ -39,6 +39,7 @@ _WRAPPERS = {
     r"(\*\*|`)(?P<inner>[^*`]+)\1": r"[*`]",
     r"""["“„«「](?P<inner>[^"“”„«»「」]+)["”“»」]""": "[\"“”„«»「『《]|^['‘]",
 }
+_GAP = regex.compile(r"[^\S\n]{4,}|\t")
 _BREAK = regex.compile(r"[\n\r\v\f\x1c-\x1e\x85\u2028\u2029]+")
 _BULLET = regex.compile(r"^(?:[-*•>]|\d[.)]|(?i:option) \d:)\s+")
 _UNPRINTABLE = regex.compile("[\x00-\x1f\x7f\ud800-\udfff]")
@@ -56,12 +57,12 @@ def read_answer(reply: Reply, request: Request, languages: LanguagePair) -> Cand
     spelt = labels.spell(source)
     text, limit = _without_thoughts(reply.text, spelt), LONGEST * len(spelt) + SLACK
     problems = [CUT] if reply.is_cut or len(text) > limit else []
-    text = _unwrapped(text[:limit], spelt, languages)
+    text = _unwrapped(_GAP.sub(" ", text[:limit]), spelt, languages)
     if not _LOOP.search(spelt) and (shorter := _LOOP.sub(r"\1", text)) != text:
         text, problems = shorter, [*problems, LOOP]
 
     # The source was one line, and so its translation must be.
-    lines = [_UNPRINTABLE.sub("", line.replace("\t", " ")).strip() for line in _BREAK.split(text)]
+    lines = [_UNPRINTABLE.sub("", line).strip() for line in _BREAK.split(text)]
     parts = [part for line in lines for part in split_at_remarks(line, spelt) if part]
     text = " ".join(parts)
     if len(parts) > 1:
@@ -121,10 +122,12 @@ def _cost(source: Content, translation: Content, languages: LanguagePair) -> int
 
 def _repeats_context(text: str, source: str, request: Request) -> bool:
     """Whether the text holds the translation of another passage that was in the prompt."""
-    return any(
-        len(target) >= LEAST_REPEATED and target in text and fuzz.partial_ratio(other, source) < ALIKE
-        for other, target in request.surroundings.before
-    )
+    before = request.surroundings.before
+    repeated = [
+        other for other, target in before if len(target) >= max(LEAST_REPEATED, len(text) / 4) and target in text
+    ]
+    repeated += [other for other, target in before[-1:] if target and target == text]
+    return any(fuzz.partial_ratio(other.lower(), source.lower()) < ALIKE for other in repeated)
 
 
 def _tokens_of(text: str, tokens: Sequence[ScoredToken]) -> tuple[ScoredToken, ...]:

@@ -18,7 +18,7 @@ LONGEST_NOTE = 400  # characters of a key, a comment or a neighbouring text
 BYTES_A_TOKEN, TOKENS_A_MESSAGE = 3, 8
 
 _KINDS = {
-    "label": "The text is a label or a message in the user interface of an app.",
+    "app string": "The text is a label or a message in the user interface of an app.",
     "subtitle": "The text is a subtitle of a film.",
 }
 
@@ -47,7 +47,7 @@ def turns_for(request: Request, family: Family, languages: LanguagePair) -> tupl
     formality = [f"The translation must be {words['formality']}."] if request.formality else []
     standing, own, codes = list(_standing_notes(request)), list(_own_notes(request, family)), list(_on_codes(request))
     if not family.shows_turns:
-        standing, earlier = standing + _listed("The text before it, with its translation:", earlier, family), []
+        standing, earlier = standing + _listed("The text before it, which is translated already:", earlier, family), []
 
     # A family may have a wording of the request for one need. Whatever that does not say goes into the notes.
     need: Need = "terms"
@@ -77,9 +77,11 @@ def turns_for(request: Request, family: Family, languages: LanguagePair) -> tupl
 def with_less_context(request: Request) -> Iterator[Request]:
     """The request, and then the same with ever less beside its text. What helps least goes first."""
     yield request
-    while before := request.surroundings.before:
-        kept = before[(len(before) + 1) // 2 :]
-        yield (request := replace(request, surroundings=request.surroundings._replace(before=kept)))
+    around = request.surroundings
+    # As the history grows, dropping a fixed number leaves the same opening, which the server has in its cache.
+    fixed = [2**power for power in range(1, len(around.before).bit_length())]
+    for dropped in sorted({*fixed, max(len(around.before) - 1, 0), len(around.before)}):
+        yield (request := replace(request, surroundings=around._replace(before=around.before[dropped:])))
     yield (request := replace(request, examples=()))
     yield (request := replace(request, surroundings=Surroundings()))
     yield (request := replace(request, background=""))
