@@ -97,7 +97,7 @@ def test_a_quantisation_is_chosen_by_name_with_all_its_parts(publish):
 @pytest.mark.parametrize(
     ("flags", "said"),
     [
-        (["--from", "en", "--to", "quy"], "no language model from English to Quechua"),
+        (["--from", "en", "--to", "qu"], "no language model from English to Quechua"),
         (["--from", "en", "--to", "fr", "-m", "en-fr"], "give only one"),
         (["--to", "fr"], "both --from and --to"),
         (["--from", "en", "--to", "fr"], "cannot be reached"),

@@ -162,5 +162,8 @@ def test_the_time_left_goes_by_the_pace_since_the_run_was_taken_up(monkeypatch, 
     assert capsys.readouterr().err == "a.docx: 52%, about 5 min left\n"
 
 
-def test_a_model_that_reads_no_context_says_so(toy):
-    assert "only a language model reads --context" in cli("translate", "-m", toy, "--context", "A fable.", "Hello.").err
+def test_a_model_that_reads_no_context_says_so():
+    assert (
+        "only a language model reads --context"
+        in cli("translate", "-m", "en-fr", "--context", "A fable.", "Hello.").err
+    )
