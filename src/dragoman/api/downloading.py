@@ -79,12 +79,9 @@ class Download:
         if isinstance(error, OSError) and error.errno and error.__cause__ is None:
             return DragomanError(f"{failed}: {error.strerror}; make room, or set DRAGOMAN_CACHE to another folder")
         response = getattr(error.__cause__ or error, "response", None)
-        copy = (
-            "a copy of its GGUF file"
-            if "gguf" in self._repository.lower()
-            else "a folder with a copy of the repository's files"
-        )
-        cure = f"try again later, or give {copy}"
+        cure = "try again later, or give a folder with a copy of the repository's files"
+        if "gguf" in self._repository.lower():
+            cure = "try again later, or name a copy of its GGUF file with -m"
         if response is None:
             return UnreachableError(f"{failed}: the hub cannot be reached; {cure}")
         return DragomanError(f"{failed}: the hub answered {response.status_code}; {cure}")

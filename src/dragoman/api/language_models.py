@@ -4,6 +4,7 @@ import re
 import shutil
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from dragoman.api import catalogue
@@ -69,9 +70,11 @@ def download(name: str, tell: Tell) -> Path:
         raise DragomanError(
             f"{repository} has no GGUF file of {quantisation or ' or '.join(USUAL_QUANTISATIONS)}; {cure}"
         )
-    parts = [files.fetch(part) for part in _parts(chosen)]
+    is_there = set(_parts(chosen)) <= set(_downloaded(repository))
+    with nullcontext() if is_there else _downloading_into(_folder(repository)):
+        parts = [files.fetch(part) for part in _parts(chosen)]
     if not (parts[0] and all(parts)):
-        raise DragomanError(f"{repository} lacks a part of {chosen}; choose another, as in hf:{repository}:Q8_0")
+        raise DragomanError(f"{repository} lacks a part of {chosen}; choose another quantisation")
     return parts[0]
 
 
@@ -86,7 +89,10 @@ def installed() -> Iterator[catalogue.Offer]:
 
 def remove(name: str) -> bool:
     """Deletes all that was downloaded of that repository. Says whether there was anything."""
-    folder = _folder(_parsed(name)[0])
+    repository, quantisation = _parsed(name)
+    if quantisation:
+        raise DragomanError(f"a model's quantisations are removed together; give hf:{repository}")
+    folder = _folder(repository)
     was_there = folder.exists()
     shutil.rmtree(folder, ignore_errors=True)
     return was_there
@@ -101,6 +107,18 @@ def _parsed(name: str) -> tuple[str, str | None]:
 def _folder(repository: str) -> Path:
     """Its name is short, since the hub's client repeats the repository's, and Windows takes only short paths."""
     return cache_folder() / "gguf" / f"{zlib.crc32(repository.lower().encode()):08x}"
+
+
+@contextmanager
+def _downloading_into(folder: Path) -> Iterator[None]:
+    """Holds the folder against other processes, and first deletes what a killed download has left in it."""
+    from filelock import FileLock
+
+    folder.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        for part in list(folder.rglob("*.incomplete")):
+            part.unlink()
+        yield
 
 
 def _downloaded(repository: str) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -87,7 +88,7 @@ class LazyModels:
     quality: "Quality" = "fast"
     announce: Callable[["Route"], None] = lambda _: None
     files: list[Path] = field(default_factory=list)
-    open_journal: Callable[[str], "Journal"] = field(init=False)  # for a target language; `run_project` sets it
+    open_journal: Callable[[], "Journal"] = field(init=False)  # `run_project` sets it, and closes the journal
     _routes: dict[str | None, "Route"] = field(default_factory=dict)
 
     def source_lang(self, target_lang: str) -> str:
@@ -123,7 +124,7 @@ class LazyModels:
         if tables.checksum:
             pipeline = replace(pipeline, glossary=tables.glossary, memory=tables.memory)
         pipeline = replace(pipeline, memory=pipeline.memory + Memory(last_memory))
-        return self.open_journal(target_lang).translator(pipeline, self.beam, self.warn)
+        return self.open_journal().translator(pipeline, self.beam, self.warn)
 
     def reads_context(self, source_lang: str, target_lang: str) -> bool:
         return self.route(source_lang, target_lang)[0].reads_context
@@ -172,12 +173,13 @@ def run_project(
     for language in languages:
         if language not in earlier and not models.check:  # A model that cannot be had is better known at the start.
             models.route(None, language)
-    with ExitStack() as journals:
+    with ExitStack() as stack:
 
-        def open_journal(language: str) -> "Journal":
+        @cache
+        def open_journal() -> "Journal":
             from dragoman.translator import journal  # A run with nothing to translate need not import the translator.
 
-            return journals.enter_context(journal.open_journal(Path(layout.source), language))
+            return stack.enter_context(journal.open_journal(Path(layout.source), *languages))
 
         models.open_journal = open_journal
         return ProjectRun(

@@ -82,13 +82,13 @@ class Journal:
 
 
 @contextmanager
-def open_journal(source: Path, target_lang: str) -> Iterator[Journal]:
-    """That of a file or folder, into that language. It stays behind only if the block is left by an exception."""
+def open_journal(source: Path, *target_langs: str) -> Iterator[Journal]:
+    """That of a file or folder, into those languages. It stays behind only if the block is left by an exception."""
     folder = cache_folder().absolute() / "stopped-runs"
     with suppress(OSError):
         for old in [path for path in folder.iterdir() if time.time() - path.stat().st_mtime > KEPT_SECONDS]:
             old.unlink()
-    journal = Journal(folder / _checksum(str(source.resolve()), target_lang).hex())
+    journal = Journal(folder / _checksum(str(source.resolve()), sorted(target_langs)).hex())
     try:
         yield journal
     except BaseException:
