@@ -49,7 +49,7 @@ class History:
         return self.pairs[-1][0] if self.pairs and len(unit.source.text) <= SHORT else ""
 
     def _bytes(self) -> int:
-        return sum(len(text.encode()) for pair in self.pairs for text in pair)
+        return sum(len(text.encode(errors="replace")) for pair in self.pairs for text in pair)
 
 
 def is_running_text(units: Sequence[Unit]) -> bool:

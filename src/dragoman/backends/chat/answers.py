@@ -72,7 +72,8 @@ def read_answer(reply: Reply, request: Request, languages: LanguagePair) -> Cand
 
     content = labels.parse(text)
     problems += [OTHER_PASSAGE] * _repeats_context(text, spelt, request)
-    problems += [BROKEN_TAGS] * (source.has_formatting and not content.has_formatting)
+    # Line breaks and the like are well enough put back by their places, but a pair of tags must go with its words.
+    problems += [BROKEN_TAGS] * (not content.has_formatting and any(code.kind == "open" for _, code in source.codes))
     issues = [problem.at((0, len(source.text))) for problem in problems]
     issues += find_issues(source, content, languages, OF_LANGUAGE_MODELS)
     tokens = _tokens_of(text, reply.tokens)

@@ -29,6 +29,7 @@ from dragoman.languages import pair_of, script_of
 
 RETRY_TEMPERATURE = 0.7  # where a try would otherwise write what the last one did
 ANSWER_SLACK = 64  # tokens
+ANSWER_SHARE = 1.5  # of its source's tokens, for which a prompt must leave room
 AFTER_A_CUT = 3  # times the usual limit
 SHORTEST_HALVED = 200  # characters; if so few do not fit, the model's context is of no use
 
@@ -95,7 +96,7 @@ class ChatBackend(Backend):
         fitting: dict[tuple[str, ...], Request] = {}
         for lighter in with_less_context(request):
             turns = turns_for(lighter, self.family, self.languages)
-            if sum(map(tokens_in, turns)) + 1.5 * tokens_in(text) <= self.family.window:
+            if self._room_after(turns) >= ANSWER_SHARE * tokens_in(text):
                 fitting.setdefault(turns, lighter)
         for turns, lighter in fitting.items():
             try:
@@ -118,9 +119,9 @@ class ChatBackend(Backend):
     def _prompt(self, turns: tuple[str, ...], request: Request) -> Prompt:
         """Its answer may be several times as long as is usual, and no longer, so that a loop does not take minutes."""
         family, tries, content = self.family, len(request.rejected), request.content
-        a_letter = 0.8 if script_of(self.target) == "Latn" else 2.5  # tokens; other scripts may be spelt in bytes
+        per_letter = 0.8 if script_of(self.target) == "Latn" else 2.5  # tokens; other scripts may be spelt in bytes
         signs = len(content.text) - size(content.text) + sum(4 + len(code.spelling) for _, code in content.codes)
-        limit = ANSWER_SLACK + round(a_letter * size(content.text) + max(signs, 0))
+        limit = ANSWER_SLACK + round(per_letter * size(content.text) + max(signs, 0))
         problems = {issue.problem for candidate in request.rejected for issue in candidate.issues}
         if CUT in problems and LOOP not in problems:
             limit *= AFTER_A_CUT
@@ -128,16 +129,17 @@ class ChatBackend(Backend):
         if tries > bool(family.retry):
             changes["temperature"] = max(family.sampling.temperature, RETRY_TEMPERATURE)
         sampling = family.sampling.model_copy(update=changes)
-        return Prompt(
-            turns, family.is_raw, sampling, min(limit, family.window - sum(map(tokens_in, turns))), family.window
-        )
+        return Prompt(turns, family.is_raw, sampling, min(limit, self._room_after(turns)), family.window)
+
+    def _room_after(self, turns: tuple[str, ...]) -> int:
+        """The tokens that those messages leave for an answer."""
+        return self.family.window - sum(map(tokens_in, turns))
 
     def _reply(self, prompt: Prompt, given_up: threading.Event) -> Reply:
         """A model that thinks, though it was asked not to, is given the room for that."""
         reply = self._server.ask(prompt, given_up)
         if reply.is_cut and (reply.has_thought or has_thoughts(reply.text)):
-            room = prompt.window - sum(map(tokens_in, prompt.turns))
-            return self._server.ask(prompt._replace(answer_tokens=room), given_up)
+            return self._server.ask(prompt._replace(answer_tokens=self._room_after(prompt.turns)), given_up)
         return reply
 
     def _in_halves(self, request: Request, halves: tuple[Range, Range], given_up: threading.Event) -> Candidate:
@@ -146,9 +148,8 @@ class ChatBackend(Backend):
             self._candidate(replace(request, content=source.slice(half), rejected=()), given_up) for half in halves
         ]
         before, between, after = source.gaps(halves)
-        between = (
-            between if between.text or self.languages.target.has_wide_marks else Content.join([between, Content(" ")])
-        )
+        if not (between.text or self.languages.target.has_wide_marks):
+            between = Content.join([between, Content(" ")])
         content = Content.join([before, parts[0].content, between, parts[1].content, after])
         issues = tuple(issue._replace(range=(0, len(source.text))) for part in parts for issue in part.issues)
         return Candidate(content, fmean(part.score for part in parts), issues, trace=parts[0].trace + parts[1].trace)

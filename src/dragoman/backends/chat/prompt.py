@@ -50,14 +50,14 @@ def turns_for(request: Request, family: Family, languages: LanguagePair) -> tupl
         standing, earlier = standing + _listed("The text before it, which is translated already:", earlier, family), []
 
     # A family may have a wording of the request for one need. Whatever that does not say goes into the notes.
-    need: Need = "terms"
+    need: Need | None = "terms" if references else None
     if standing or own or (formality and codes):
         need = "notes"
     elif formality and "formality" in family.request_with:
         need, formality = "formality", []
     elif codes and "codes" in family.request_with:
         need, codes = "codes", []
-    wording = family.request_with.get(need, family.request) if need != "terms" or references else family.request
+    wording = family.request_with.get(need, family.request) if need else family.request
 
     heading = family.notes_heading if need == "notes" else ""
     first = [family.opening.format_map(words), heading, *formality, *standing]
@@ -90,7 +90,7 @@ def with_less_context(request: Request) -> Iterator[Request]:
 
 def tokens_in(text: str) -> int:
     """About how many tokens a message takes, and seldom too few."""
-    return len(text.encode()) // BYTES_A_TOKEN + TOKENS_A_MESSAGE
+    return len(text.encode(errors="replace")) // BYTES_A_TOKEN + TOKENS_A_MESSAGE
 
 
 def _words_for(request: Request, family: Family, languages: LanguagePair) -> dict[str, str]:
