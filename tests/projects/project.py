@@ -20,6 +20,9 @@ class StandIn(LazyModels):
     def name(self, source_lang, target_lang):
         return "stand-in"
 
+    def reads_context(self, source_lang, target_lang):
+        return False
+
     def translator(self, source_lang, target_lang, tables, last_memory):
         return lambda passages, assess: self._translator(passages)
 

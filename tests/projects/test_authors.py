@@ -24,6 +24,7 @@ def with_tables(languages=("fr",), glossary=None, memory=None, **task):
     backend = ScriptedBackend({text: text.replace(" ", " la ", 1) for text in [*TEXTS.values(), "An ant works."]})
     models = LazyModels([], "en", {"glossary": glossary, "memory": memory}, None, task.get("check", False), None)
     models._pipeline, models.name = lambda *_: Pipeline(backend), lambda *_: "scripted"
+    models.reads_context = lambda *_: False
     summary = ProjectRun(ProjectLayout(Path("docs"), Path("site/{lang}")), languages, models, ProjectTask(**task)).run()
     assert summary.failed == {}
     summary.seen = list(dict.fromkeys(request.content.text for request in backend.requests))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -88,7 +88,7 @@ class LazyModels:
     quality: "Quality" = "fast"
     announce: Callable[["Route"], None] = lambda _: None
     files: list[Path] = field(default_factory=list)
-    open_journal: Callable[[], "Journal"] = field(init=False)  # `run_project` sets it, and closes the journal
+    open_journal: Callable[[], "Journal"] | None = None  # Without one, a run that is stopped keeps only whole files.
     _routes: dict[str | None, "Route"] = field(default_factory=dict)
 
     def source_lang(self, target_lang: str) -> str:
@@ -124,6 +124,8 @@ class LazyModels:
         if tables.checksum:
             pipeline = replace(pipeline, glossary=tables.glossary, memory=tables.memory)
         pipeline = replace(pipeline, memory=pipeline.memory + Memory(last_memory))
+        if self.open_journal is None:
+            return partial(pipeline.translate_passages, beam=self.beam, warn=self.warn)
         return self.open_journal().translator(pipeline, self.beam, self.warn)
 
     def reads_context(self, source_lang: str, target_lang: str) -> bool:
