@@ -61,8 +61,8 @@ def command(
             raise DragomanError(f"{corpus} is a sheet of ratings; --calibrate and --review need a corpus of pairs")
         check_output(sys.stdout, [Path(corpus)])
         return _show_ratings(read_ratings(corpus, encoding=encoding), as_json)
-    wishes = {"numbers": numbers, "memory": memory, "formality": formality, "context": context}
-    load = partial(options.load, **wishes, engine=engine, device=device, threads=threads)
+    load = partial(options.load, numbers=numbers, memory=memory, engine=engine, device=device, threads=threads)
+    load = partial(load, formality=formality, context=context)
     translator = load(find_route(models or [], source, target, quality=quality))
     languages = translator.source_lang, translator.target_lang
     other = load([named_backend([compare], *languages, nearest=True)]) if compare else None
