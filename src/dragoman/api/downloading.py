@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dragoman.errors import DragomanError
+from dragoman.files.fetching import on_bytes
 
 Tell = Callable[[str], None]
 
@@ -96,10 +97,15 @@ def _progress_bar(shown: bool) -> Any:
     from tqdm import tqdm
 
     shown = shown and sys.stderr is not None  # A program with a window has none on Windows.
+    count = on_bytes.get()  # The hub's client may report from another thread.
 
     class Bar(tqdm):
         def __init__(self, *arguments: Any, **options: Any) -> None:
             seconds = 0.1 if shown and sys.stderr.isatty() else 10  # A log has no use for ten lines a second.
             super().__init__(*arguments, **options | {"desc": None, "disable": not shown, "mininterval": seconds})
+
+        def update(self, n: int = 1) -> Any:
+            count(n)
+            return super().update(n)
 
     return Bar

@@ -2,6 +2,7 @@
 
 import sys
 from contextlib import closing
+from functools import partial
 from typing import Annotated
 
 from typer import Option
@@ -44,6 +45,7 @@ def command(
     from dragoman.server import running
     from dragoman.server.access import Access
     from dragoman.server.corrections import open_corrections
+    from dragoman.server.installing import Installer
     from dragoman.server.models import choose_models, open_models
     from dragoman.server.service import Service
 
@@ -56,9 +58,11 @@ def command(
         options.show_route(chosen)
         directions = [(backend.source, backend.target) for backend in chosen]
         corrections = open_corrections(memory or [], suggestions, access, directions, told.append)
-        opened = open_models(chosen, glossary or [], memory or [], device, threads, told.append, numbers)
+        tables = {"glossaries": glossary or [], "memories": memory or []}
+        load = partial(open_models, **tables, device=device, threads=threads, numbers=numbers)
+        opened = load(chosen, tell=told.append)
         with closing(Service(opened, running.count_workers(threads), corrections)) as service:
-            server = running.Server(service, access)
+            server = running.Server(service, access, Installer(service, partial(load, tell=to_stderr, are_added=True)))
             server.stop_on_signals()
             if not access.loopback and api_key is None:
                 told.append("warning: anyone who can reach this machine can use the server; set --api-key")

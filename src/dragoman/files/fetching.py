@@ -1,9 +1,13 @@
 """Downloads by HTTP."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from typing import IO
 
 TIMEOUT_SECONDS = 30
+
+on_bytes: ContextVar[Callable[[int], None]] = ContextVar("on_bytes", default=lambda _: None)
+"""Hears the size of each piece that this thread downloads, for a progress bar that is not on a terminal."""
 
 
 class NotFetchedError(Exception):
@@ -21,6 +25,7 @@ def fetch(url: str, stream: IO[bytes], show_progress: bool = False) -> None:
         for chunk, size in _chunks(url):  # An error in writing one is the disk's, and passes through.
             bar.total = size
             bar.update(stream.write(chunk))
+            on_bytes.get()(len(chunk))
 
 
 def _chunks(url: str) -> Iterator[tuple[bytes, int | None]]:

@@ -9,9 +9,11 @@ from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
+from starlette.requests import Request
 
 # The origins of browser extensions and of desktop clients. No web site can have one.
 _INSTALLED = ("chrome-extension://", "moz-extension://", "safari-web-extension://", "app://")
+_OF_PROXIES = ("forwarded", "x-forwarded-", "x-real-ip", "via")  # how their headers' names begin
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,17 @@ class Access:
         if self.key is None and not _is_own_page(headers):
             return "Pages of other sites may use this server only if it has an API key, and it was started without one"
         return None
+
+    def is_owner(self, request: Request) -> bool:
+        """Whether the request is from the server's own page, opened on its machine with no proxy between them."""
+        headers, (_, port) = request.headers, request.scope["server"]
+        host = headers.get("host", "")
+        # A server with a key is meant for others, and may be behind a proxy that leaves no trace.
+        is_private = self.loopback and self.key is None
+        # By default nginx adds no header, but it speaks HTTP/1.0, which no browser does.
+        is_direct = request.scope["http_version"] == "1.1" and not any(name.startswith(_OF_PROXIES) for name in headers)
+        is_own_page = headers.get("origin") == f"http://{host}" and headers.get("sec-fetch-site") == "same-origin"
+        return is_private and is_direct and is_own_page and is_local(f"//{host}") and (request.url.port or 80) == port
 
     def check_key(self, headers: Headers, given: Any) -> None:
         """`given` is the request's `api_key`, of whatever type it came in."""

@@ -18,8 +18,12 @@ MOST_WARNINGS = 100
 def detection_of(guess: Guess, unserved: str | None = None) -> Detection:
     detection = Detection(confidence=guess.confidence, language=guess.language)
     if unserved:
-        detection["unserved"] = Named(code=unserved, name=display_name(unserved))
+        detection["unserved"] = named(unserved)
     return detection
+
+
+def named(code: str) -> Named:
+    return Named(code=code, name=display_name(code))
 
 
 def notes_on(pair: ServedPair, detected: Detection | None) -> list[str]:
@@ -65,7 +69,8 @@ def _details(asked: TextParameters, translation: Translation) -> Details:
             cast(
                 JudgedSentence,
                 sentence_as_json(sentence)
-                | {"doubtful": sentence.confidence < DOUBTFUL, "range": (sentence.start, sentence.end)},
+                | {"doubtful": sentence.confidence < DOUBTFUL, "range": (sentence.start, sentence.end)}
+                | {"sourceRange": (sentence.source_start, sentence.source_end)},
             )
             for sentence in translation.sentences
         ]

@@ -37,7 +37,10 @@ class MemoryMatch(TypedDict):
 
 
 class JudgedSentence(TypedDict):
-    """As in `dragoman translate --json`. `range` is the place of `text` in the translation, in code points."""
+    """As in `dragoman translate --json`. `range` is the place of `text` in the translation, in code points.
+
+    `sourceRange` is that of `source` in the original.
+    """
 
     source: str
     text: str
@@ -47,6 +50,7 @@ class JudgedSentence(TypedDict):
     match: MemoryMatch | None
     origin: str
     range: tuple[int, int]
+    sourceRange: tuple[int, int]
 
 
 class Details(TypedDict, total=False):
@@ -80,6 +84,7 @@ class ReviewSheet(TypedDict):
 class TranslatedFile(TypedDict):
     translatedFileUrl: str
     detectedLanguage: NotRequired[Detection]
+    looksLike: NotRequired[Named]  # the document's language, if that is clearly not `source`
     review: NotRequired[ReviewSheet]
     warnings: NotRequired[list[str]]
 

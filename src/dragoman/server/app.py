@@ -16,6 +16,8 @@ from dragoman.installation import version
 from dragoman.server import answers
 from dragoman.server.access import Access
 from dragoman.server.gate import Gate
+from dragoman.server.installing import Installer
+from dragoman.server.page_routes import add_page_routes
 from dragoman.server.refusals import error_response
 from dragoman.server.routes import add_open_routes, add_working_routes
 from dragoman.server.service import Service
@@ -23,7 +25,7 @@ from dragoman.server.service import Service
 STATIC = Path(__file__).with_name("static")
 
 
-def build_app(service: Service, access: Access) -> FastAPI:
+def build_app(service: Service, access: Access, installer: Installer | None = None) -> FastAPI:
     app = FastAPI(
         title="Dragoman",
         summary="A private translator that LibreTranslate's clients can use.",
@@ -51,6 +53,7 @@ def build_app(service: Service, access: Access) -> FastAPI:
     )
     add_working_routes(app, service, access)
     add_open_routes(app, service, access)
+    add_page_routes(app, service, access, installer)
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page() -> Response:

@@ -8,6 +8,8 @@ from dragoman.text.words import LETTERS
 
 SAMPLE = 1000  # characters; more would cost time and settle nothing
 UNSERVED_ODDS = 10  # At these odds a short sentence is nearly always caught, and English that is half typed is not.
+MISTAKEN_ODDS = 1000  # against a language that the user has named
+FEWEST_LETTERS = 15  # in a text whose named language is doubted
 
 _NO_LANGUAGE = "zxx"
 
@@ -41,3 +43,14 @@ class Detector:
         guesses = [Guess(code, 100 * chances.get(self._labels[code], 0.0) / total) for code in self._codes]
         guesses.sort(key=lambda guess: -guess.confidence)
         return Ranking([Guess(code, round(share, 1)) for code, share in guesses], likeliest if is_unserved else None)
+
+    def other_than(self, code: str, text: str) -> str | None:
+        """The language of a text that is clearly not in the one that its user has named."""
+        sample, own = text.strip()[:SAMPLE], self._labels[code]
+        if own is None or sum(map(str.isalpha, sample)) < FEWEST_LETTERS:
+            return None
+        chances = dict(self._identifier.rank(sample))
+        likeliest = next(iter(chances))
+        if likeliest == _NO_LANGUAGE or chances[likeliest] <= MISTAKEN_ODDS * chances[own]:
+            return None
+        return next((served for served, label in self._labels.items() if label == likeliest), likeliest)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import permutations
+from pathlib import PurePath
 
 from dragoman.backends import Backend, Candidate, Request
 from dragoman.content import Content, Issue, Range
@@ -43,6 +44,9 @@ class _NoTranslation(Backend):
 
 class ServedLanguages:
     def __init__(self, models: Sequence[Pipeline]) -> None:
+        """Of several models for one direction, the first translates unless a request names another."""
+        self.models = models
+        self.choices: dict[tuple[str, str], dict[str, ServedPair]] = {}  # each direction's models, by their labels
         # Models may spell one language differently, as `fr` and `FRA`. The first spelling stands for all.
         spellings: dict[LanguageTag, str] = {}
         direct: dict[tuple[str, str], ServedPair] = {}
@@ -50,10 +54,12 @@ class ServedLanguages:
             source, target = (
                 spellings.setdefault(parse(code), code) for code in (model.backend.source, model.backend.target)
             )
-            if (pair := (source, target)) in direct:
-                rivals = f"{direct[pair].pipeline.backend.name} and {model.backend.name}"
-                raise DragomanError(f"{rivals} both translate {pair[0]} into {pair[1]}; serve only one of them")
-            direct[pair] = ServedPair(*pair, model)
+            own, name = self.choices.setdefault((source, target), {}), model.backend.name
+            if any(rival.pipeline.backend.name == name for rival in own.values()):
+                raise DragomanError(f"two models called {name} both translate {source} into {target}; serve only one")
+            label = _label(name)
+            own[f"{label} ({len(own) + 1})" if label in own else label] = pair = ServedPair(source, target, model)
+            direct.setdefault((source, target), pair)
 
         self.codes, self.pairs = list(spellings.values()), dict(direct)
         for source, target in permutations(self.codes, 2):
@@ -100,3 +106,18 @@ class ServedLanguages:
             f"{display_name(targets[0])} ({targets[0]}) is not available as a target language "
             f"from {display_name(sources[0])} ({sources[0]})"
         )
+
+    def by_model(self, pair: ServedPair, label: str) -> ServedPair:
+        """The same direction, translated by the model with that label."""
+        own = self.choices.get((pair.source, pair.target), {})
+        if label not in own:
+            others = f"; choose {' or '.join(own)}" if own else ""
+            raise DragomanError(f"{label} is no model from {pair.source} into {pair.target} on this server{others}")
+        return own[label]
+
+
+def _label(name: str) -> str:
+    """A model's name as clients see it, without the folders above it or the address of its server."""
+    scheme, colon, _ = name.partition(":")
+    is_path = not (colon and scheme.isalpha() and len(scheme) > 1)
+    return (PurePath(name).name or name) if is_path else name.partition("@")[0]

@@ -46,11 +46,12 @@ class Marked(Generic[T]):
     checksum: str = ""  # of a document, by which its review sheet is known again
     warnings: list[str] = field(default_factory=list)
     characters: int = 0  # that were translated
+    opening: str = ""  # its first words, once it has been read
 
     def sample(self) -> str:
         """Its first words, to tell its language by."""
-        with self._opened(replace(self.options, source_lang="en", target_lang="en")) as (_, units):
-            return " ".join(str(unit.source) for unit in units[:SAMPLE])[:SAMPLE]
+        with self._opened(replace(self.options, source_lang="en", target_lang="en")):
+            return self.opening
 
     def translate(self, pair: ServedPair, glossary: Glossary | None, review: Review | None = None) -> T:
         warn, queued = self.warnings.append, self.ticket.queue(pair.pipeline)
@@ -74,6 +75,7 @@ class Marked(Generic[T]):
         with self.read(options) as document:
             units = [unit for unit in document.units if unit.target is None]
             self.ticket.check()
+            self.opening = " ".join(str(unit.source) for unit in units[:SAMPLE])[:SAMPLE]
             self.characters = sum(len(unit.source.text) for unit in units)
             if self.characters > limits.DOCUMENT_CHARACTERS:  # The measure before parsing is only close.
                 raise sizes.too_many_characters(options.name)

@@ -32,7 +32,7 @@ _COMPARED = 20  # entries
 
 
 def choose_models(names: Sequence[str], source: str | None, target: str | None) -> list[Backend]:
-    """A model for each direction to be served. `source` and `target` narrow them down, or ask the catalogue."""
+    """The models of each direction to be served, its default first. `source` and `target` narrow them down."""
     language_models = [named_backend([name], source, target) for name in filter(is_language_model, names)]
     others = [name for name in names if not is_language_model(name)]
     bundles = _choose_bundles(others, source, target) if others or not language_models else []
@@ -49,20 +49,18 @@ def _choose_bundles(names: Sequence[str], source: str | None, target: str | None
         offered = describe_directions([group for bundle in bundles for group in bundle.manifest.directions])
         raise DragomanError(f"no model to be served fits --from and --to; they offer {offered}")
 
-    # Of named models, one of many directions leaves each to one of fewer. Two for one alone are a mistake, told later.
+    # Of named models, one of few directions comes before one of many.
     rivals: dict[tuple[LanguageTag, LanguageTag], list[Bundle]] = {}
     for bundle, directions in sorted(zip(bundles, ways, strict=True), key=lambda entry: len(entry[1]) if names else 0):
         for direction in directions:
-            own = rivals.setdefault((parse(direction.source), parse(direction.target)), [])
-            if not (names and own and len(directions) > 1):
-                own.append(bundle.asked(direction))
-    return [bundle for own in rivals.values() for bundle in (own if names or len(own) == 1 else [_best(own)])]
+            rivals.setdefault((parse(direction.source), parse(direction.target)), []).append(bundle.asked(direction))
+    return [bundle for own in rivals.values() for bundle in (own if names or len(own) == 1 else _best_first(own))]
 
 
-def _best(rivals: Sequence[Bundle]) -> Bundle:
+def _best_first(rivals: Sequence[Bundle]) -> list[Bundle]:
     """Of the catalogue's models for one direction."""
     order = [legs[0].offer.name for legs in catalogue.direct_routes(*rivals[0].direction[:2])]
-    return min(rivals, key=lambda bundle: order.index(bundle.name) if bundle.name in order else len(order))
+    return sorted(rivals, key=lambda bundle: order.index(bundle.name) if bundle.name in order else len(order))
 
 
 def open_models(
@@ -73,44 +71,49 @@ def open_models(
     threads: int | None,
     tell: Tell,
     numbers: Numbers | None = None,
+    are_added: bool = False,
 ) -> list[Pipeline]:
-    """The directions of one model share its weights. `tell` hears which directions each file went to."""
-    pairs = [(backend.source, backend.target) for backend in backends]
+    """The directions of one model share its weights. `tell` hears which directions each file went to.
+
+    Models that `are_added` to a running server get only the files that name their language.
+    """
+    pairs = list(dict.fromkeys((backend.source, backend.target) for backend in backends))
     if (glossaries or memories) and len(pairs) > MOST_WITH_TABLES:
         raise DragomanError(
             f"--glossary and --memory take up to {MOST_WITH_TABLES} directions, and these models have {len(pairs):,}; "
             "narrow them down with --from or --to"
         )
 
-    def gather(files: Sequence[str], read: Callable[[str, Languages], Table], empty: Table) -> list[Table]:
+    def gather(files: Sequence[str], read: Callable[[str, Languages], Table], empty: Table) -> dict[Languages, Table]:
         gathered = [empty] * len(pairs)
         for file in files:
-            shares = _share_out(file, pairs, read, empty)
+            shares = _share_out(file, pairs, read, empty, are_added)
             gathered = [so_far + share for so_far, share in zip(gathered, shares, strict=True)]
             counts = (f"{len(share):,} for {'-'.join(pair)}" for pair, share in zip(pairs, shares, strict=True))
             tell(f"entries in {file}: {', '.join(counts)}")
-        return gathered
+        return dict(zip(pairs, gathered, strict=True))
 
     terms = gather(glossaries, read_glossary, Entries())
     remembered = gather(memories, lambda file, pair: Memory.read([file], pair), Memory())
     engines: dict[Path, Engine] = {}
     translators = []
-    for backend, glossary, memory in zip(backends, terms, remembered, strict=True):
+    for backend in backends:
+        pair = backend.source, backend.target
         if isinstance(backend, Seq2SeqBackend):
             if (bundle := backend.bundle).folder not in engines:
                 engines[bundle.folder] = open_engine([bundle], None, device, threads)
             backend = Seq2SeqBackend([bundle], engines[bundle.folder].prompted(bundle.prompt))
         else:
             backend = backend.loaded(Hardware(None, device, threads))
-        translators.append(Pipeline(backend, Glossary(glossary), memory, numbers))
+        translators.append(Pipeline(backend, Glossary(terms[pair]), remembered[pair], numbers))
     return translators
 
 
 def _share_out(
-    file: str, pairs: Sequence[Languages], read: Callable[[str, Languages], Table], empty: Table
+    file: str, pairs: Sequence[Languages], read: Callable[[str, Languages], Table], empty: Table, are_added: bool
 ) -> list[Table]:
     """Among several directions, a file's translations go only to those whose target language the file names."""
-    if len(pairs) == 1:
+    if len(pairs) == 1 and not are_added:
         return [read(file, pairs[0])]
     shares, errors = [], []
     for pair in pairs:
@@ -119,6 +122,8 @@ def _share_out(
         except DragomanError as error:
             shares.append(empty)
             errors.append(error)
+    if are_added:
+        return shares
     if len(errors) == len(pairs):
         raise errors[0]
     if all(share is empty for share in shares):

@@ -18,6 +18,7 @@ _SHOULD_BE = {
     "alternatives": "a number",
     "s": "text",
     "context": "text",
+    "model": "text",
     **dict.fromkeys(("alignments", "confidence", "review"), "true or false"),
     "glossary": "a JSON object of terms and their translations",
     "formality": "formal, informal or default",
@@ -78,6 +79,7 @@ class PairParameters(Parameters):
 
 
 class TranslationParameters(PairParameters):
+    model: str = Field("", max_length=300, description="Which model translates, where the pair has several.")
     formality: Literal["default", "formal", "informal"] = Field(
         "default", description="How the reader is addressed: Sie or du, vous or tu."
     )

@@ -7,9 +7,9 @@ from fastapi.responses import FileResponse, JSONResponse, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 
 from dragoman.formats.table import FORMATS
-from dragoman.languages import display_name
 from dragoman.server import answers, limits
 from dragoman.server.access import Access, bearer_token, public_host
+from dragoman.server.answering import named
 from dragoman.server.bodies import query_values, read_values
 from dragoman.server.parameters import (
     CorrectionKey,
@@ -109,8 +109,6 @@ def add_working_routes(app: FastAPI, service: Service, access: Access) -> None:
 
 def add_open_routes(app: FastAPI, service: Service, access: Access) -> None:
     """Those that clients call without a key."""
-    served = service.languages
-    named = {code: answers.Named(code=code, name=display_name(code)) for code in served.codes}
 
     @app.get("/download_file/{name:path}", response_class=FileResponse)
     async def download_file(name: str) -> Response:
@@ -122,12 +120,12 @@ def add_open_routes(app: FastAPI, service: Service, access: Access) -> None:
     @app.get("/languages")
     async def languages() -> list[answers.Language]:
         """The languages that are served, and what each can be translated into."""
-        return [{**language, "targets": served.targets(code)} for code, language in named.items()]
+        return [{**named(code), "targets": service.languages.targets(code)} for code in service.languages.codes]
 
     @app.get("/frontend/settings")
     async def settings() -> answers.FrontendSettings:
         """What a page needs to know of this server."""
-        source, target = next(iter(served.pairs))
+        source, target = next(iter(service.languages.pairs))
         return {
             "charLimit": limits.CHARACTERS,
             "fileLimit": limits.UPLOAD_BYTES,
@@ -137,8 +135,8 @@ def add_open_routes(app: FastAPI, service: Service, access: Access) -> None:
             "suggestions": service.corrections is not None,
             "filesTranslation": True,
             "supportedFilesFormat": list(FORMATS),
-            "formalityTargets": served.with_formality(),
-            "language": {"source": named[source], "target": named[target]},
+            "formalityTargets": service.languages.with_formality(),
+            "language": {"source": named(source), "target": named(target)},
         }
 
     @app.get("/health")

@@ -17,6 +17,7 @@ from dragoman.files import termination_signals
 from dragoman.server import limits
 from dragoman.server.access import Access
 from dragoman.server.app import build_app
+from dragoman.server.installing import Installer
 from dragoman.server.refusals import error_response
 from dragoman.server.service import Service
 
@@ -65,11 +66,11 @@ def address_of(listener: socket.socket) -> str:
 
 
 class Server(uvicorn.Server):
-    def __init__(self, service: Service, access: Access) -> None:
+    def __init__(self, service: Service, access: Access, installer: Installer | None = None) -> None:
         self._service = service
         logging.getLogger("python_multipart").setLevel(logging.CRITICAL)  # Its warnings quote the body.
         config = uvicorn.Config(
-            build_app(service, access),
+            build_app(service, access, installer),
             http=_Protocol,
             ws="none",
             lifespan="off",

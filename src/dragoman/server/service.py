@@ -11,7 +11,7 @@ from dragoman.formats.table import output_suffix, suffix_of
 from dragoman.languages import display_name
 from dragoman.review import Review
 from dragoman.server import markup
-from dragoman.server.answering import answer_to, detection_of, digest, notes_on
+from dragoman.server.answering import answer_to, detection_of, digest, named, notes_on
 from dragoman.server.answers import (
     CorrectionList,
     Detection,
@@ -53,11 +53,16 @@ ClientLeft = Callable[[], Awaitable[object]]
 
 class Service:
     def __init__(self, models: Sequence[Pipeline], workers: int, corrections: Corrections | None = None) -> None:
-        self.languages, self.corrections = ServedLanguages(models), corrections
-        self.detector = Detector(self.languages.codes)
+        self.serve(models)
+        self.corrections = corrections
         self.metrics = Metrics()
         self.downloads = Downloads()
         self.scheduler = Scheduler(workers, self.metrics)
+
+    def serve(self, models: Sequence[Pipeline]) -> None:
+        """Takes those models from now on. Requests that are under way keep theirs."""
+        self.languages = ServedLanguages(models)
+        self.detector = Detector(self.languages.codes)
 
     @property
     def owes_answers(self) -> bool:
@@ -107,6 +112,8 @@ class Service:
             answer = TranslatedFile(translatedFileUrl=f"{address}/{path.name}")
             if detected:
                 answer["detectedLanguage"] = detected
+            elif other := self.detector.other_than(pair.source, document.opening):
+                answer["looksLike"] = named(other)
             if review:
                 review.save()
                 doubts = [sentence.confidence < DOUBTFUL for sentence in review.sentences]
@@ -196,6 +203,8 @@ class Service:
     def _served(self, source: str, asked: PairParameters) -> ServedPair:
         """With the saved corrections, and in the register that is asked for."""
         pair = self.languages.pair(source, asked.target)
+        if isinstance(asked, TranslationParameters) and asked.model:
+            pair = self.languages.by_model(pair, asked.model)
         pair = self.corrections.applied_to(pair) if self.corrections else pair
         if isinstance(asked, TranslationParameters) and asked.formality != "default":
             return replace(pair, pipeline=replace(pair.pipeline, formality=asked.formality))

@@ -25,6 +25,10 @@ class Glossary:
 
     def find(self, text: str, languages: LanguagePair) -> Iterator[Term]:
         """Every match of whole words, or of their plural. Matches may overlap. One to be kept has no translation."""
+        return (match for _, match in self.matches(text, languages))
+
+    def matches(self, text: str, languages: LanguagePair) -> Iterator[tuple[str, Term]]:
+        """The matches of `find`, each after its term as the glossary spells it."""
         if not self.entries:
             return
         found = list(_WORD.finditer(text))
@@ -43,7 +47,7 @@ class Glossary:
                         is_loan = spelling != term and translation.lower() == term.lower()  # It keeps its plural: Jobs.
                         form = translation[:1] + spelling[1:] if is_loan else translation
                         cased = _in_case_of(written, spelling, form, languages.target)
-                        yield Term(start, last.end(), cased, spelling != term and not is_loan)
+                        yield term, Term(start, last.end(), cased, spelling != term and not is_loan)
                         break
 
     def _spellings(self, language: Language) -> tuple[_Entries, list[int]]:

@@ -3,6 +3,7 @@
 import { byId } from "./elements.js";
 
 const AWAY = [502, 503]; // what a proxy says for a server that is down, and what one says while it stops
+const PULSE = 5000; // milliseconds between checks that a server which is slow to answer is still alive
 const ABOUT_THE_KEY = new Map([
   ["Please contact the server operator to get an API key", "Enter the server’s key above"],
   ["Invalid API key", "That is not the server’s key; enter the right one above"],
@@ -22,7 +23,30 @@ async function request(path, options) {
   throw Object.assign(new Error(ABOUT_THE_KEY.get(message) ?? message), { retryAfter });
 }
 
-export const call = async (path, options) => (await request(path, options)).json().catch(away);
+// A long text takes its time, so no request has a deadline. It is given up when even /health stays silent.
+async function watched(path, { signal, ...options }, read, patience = PULSE) {
+  const ended = new AbortController();
+  const end = () => ended.abort();
+  let timer;
+  async function checkPulse() {
+    timer = setTimeout(end, patience);
+    await fetch("health", { signal: ended.signal }).catch(() => {});
+    clearTimeout(timer);
+    if (!ended.signal.aborted) timer = setTimeout(checkPulse, PULSE);
+  }
+  timer = setTimeout(checkPulse, PULSE);
+  signal?.addEventListener("abort", end);
+  if (signal?.aborted) end();
+  try {
+    return await read(await request(path, { ...options, signal: ended.signal })).catch(away);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener("abort", end);
+    end();
+  }
+}
+
+export const call = (path, options = {}, patience) => watched(path, options, (response) => response.json(), patience);
 
 export function post(path, parameters, signal) {
   const body = JSON.stringify({ ...parameters, api_key: byId("key").value });
@@ -35,13 +59,14 @@ export function upload(path, file, parameters) {
     body.append(name, typeof value === "string" ? value : JSON.stringify(value));
   }
   body.append("file", file);
-  return call(path, { method: "POST", body });
+  return call(path, { method: "POST", body }, 6 * PULSE); // To give up on a document loses more work.
 }
 
 // The page holds the file itself, so it can be saved after the server has stopped or has deleted its own copy.
-export async function download(address) {
+export function download(address) {
   // Only the file's own name is used: the page knows its address better than a server behind a proxy does.
-  const response = await request(`download_file/${address.split("/").pop()}`);
-  const [, plain, escaped] = response.headers.get("Content-Disposition").match(/filename="(.*)"|utf-8''(.*)/);
-  return { href: URL.createObjectURL(await response.blob().catch(away)), download: plain ?? decodeURIComponent(escaped) };
+  return watched(`download_file/${address.split("/").pop()}`, {}, async (response) => {
+    const [, plain, escaped] = response.headers.get("Content-Disposition").match(/filename="(.*)"|utf-8''(.*)/);
+    return { href: URL.createObjectURL(await response.blob()), download: plain ?? decodeURIComponent(escaped) };
+  });
 }

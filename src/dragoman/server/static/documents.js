@@ -5,6 +5,7 @@ import { byId, counted, element, message, warningItems } from "./elements.js";
 import { problemInRefusal, problemWithDetected, problemWithPair } from "./languages.js";
 
 const MAY_BE_A_SHEET = /\.(xlsx|csv|tsv|xliff|xlf)$/i; // Only what it holds says whether it is one.
+const KINDS = "the kinds of file that are listed above";
 
 const underReview = new Map(); // from the checksum that a sheet holds to its document, and what was asked for that
 let settings;
@@ -13,13 +14,12 @@ export function showFormats(given) {
   settings = given;
   byId("file").accept = settings.supportedFilesFormat.join(",");
   byId("formats").textContent = settings.supportedFilesFormat.map((suffix) => suffix.slice(1)).join(" · ");
-  byId("with-sheet").checked = settings.suggestions;
-  byId("return").hidden = !settings.suggestions;
+  byId("sheets").hidden = !settings.suggestions; // Without a memory, a corrected sheet could not be given back.
 }
 
 export function setUpDocuments(wishes, onLearnt) {
   async function takeAll(files, { folders = [], areSheets = false } = {}) {
-    const wished = { ...wishes(), review: byId("with-sheet").checked };
+    const wished = { ...wishes(), review: settings.suggestions && byId("with-sheet").checked };
     for (const [index, file] of files.entries()) {
       const sheet = folders[index] ? {} : await identify(file);
       if (areSheets || sheet.isSheet) await learn(file, sheet, wished).then(onLearnt);
@@ -59,6 +59,9 @@ function translate(file, wished, isFolder) {
       underReview.set(`${checksum} ${wished.target}`, { file, wished: { ...wished, source } });
       said.push(element("p", {}, `${counted(sentences, "sentence")}, ${doubtful || "none"} doubtful. `, sheet));
     }
+    if (answer.looksLike) {
+      said.push(element("p", { className: "doubt" }, `It looks like ${answer.looksLike.name}. If it is, choose that under From, and drop it again.`));
+    }
     if (answer.warnings) {
       const list = element("ul", {}, ...warningItems(answer.warnings));
       said.push(element("details", {}, element("summary", {}, "Some passages need a look"), list));
@@ -91,7 +94,7 @@ async function send(path, file, parameters) {
   refuse(problemWithPair(parameters));
   if (file.size > settings.fileLimit) {
     refuse(!settings.supportedFilesFormat.some((suffix) => file.name.toLowerCase().endsWith(suffix)) &&
-      "It is not one of the kinds of file that are listed above");
+      `It is not one of ${KINDS}`);
     refuse(`It is over the limit of ${settings.fileLimit / 1e6} MB; split it up, or translate it on the command line`);
   }
   await file.slice(0, 1).arrayBuffer().catch(() => refuse("It cannot be read, or has changed since it was chosen"));
@@ -99,7 +102,7 @@ async function send(path, file, parameters) {
 }
 
 function refuse(problem) {
-  if (problem) throw new Error(problem);
+  if (problem) throw problem instanceof Error ? problem : new Error(problem);
 }
 
 async function inRow(file, doing, failed, work) {
@@ -109,7 +112,10 @@ async function inRow(file, doing, failed, work) {
   row.scrollIntoView({ block: "nearest" });
   const said = await work().catch((error) => {
     row.className = "error";
-    return [`${failed}. `, ...message(problemInRefusal(error.message) || error.message)];
+    // The server lists every suffix, for clients that have no list of their own.
+    const cause = (problemInRefusal(error) ?? error).message
+      .replace(/^.*file format not supported: (.*); save it as one of(?: \.\w+,?){8,}.*/, `$1; save it as one of ${KINDS}`);
+    return [`${failed}. `, ...message(cause)];
   });
   row.replaceChildren(name, " ", ...said);
   row.ariaBusy = "false";

@@ -11,7 +11,7 @@ export function element(tag, properties, ...children) {
 export function sentence(message) {
   const plain = message.replace(/^(Invalid request|Slowdown): /, "");
   const capitalised = plain.replace(/^\p{Ll}+\s/u, (word) => word[0].toUpperCase() + word.slice(1));
-  return /[.!?]$/.test(capitalised) ? capitalised : `${capitalised}.`;
+  return /[.!?…]$/.test(capitalised) ? capitalised : `${capitalised}.`;
 }
 
 // What stands between backticks is a command to type.

@@ -5,17 +5,19 @@ import "./copy.js";
 import { setUpDocuments, showFormats } from "./documents.js";
 import { byId, message } from "./elements.js";
 import { formality, setUpFormality, showFormalityIf } from "./formality.js";
-import { glossary, showGlossaryFor } from "./glossary.js";
+import { glossary, showGlossaryFor, showUse } from "./glossary.js";
 import { setUpKey, showKeyField } from "./key.js";
 import * as languages from "./languages.js";
-import { showResult } from "./result.js";
+import { knowModels, model, offerModelFor, setUpModels, showModelsFor } from "./models.js";
+import { resultOf, showResult, takeDownResult } from "./result.js";
 import { allowSaving, setUpReview } from "./review.js";
 import { setUpSaved, showSaved } from "./saved.js";
 import { store, stored } from "./stored.js";
+import { replaceText, showUndo } from "./undo.js";
 import { showSource } from "./words.js";
 
-const ALTERNATIVES = 3;
-const SHORT = 200; // characters. A longer text gets smaller type, and no alternatives, which would be hard to compare.
+const SHORT = 200; // characters. A longer text gets smaller type.
+const SLOW = 4000; // milliseconds, after which the page says that it is still waiting
 const WATCH_PAUSE = 1500; // milliseconds
 
 const input = byId("input");
@@ -27,7 +29,7 @@ let shownProblem = "";
 let timer;
 let latest = new AbortController();
 
-const wishes = () => ({ ...languages.chosen(), glossary: glossary(), formality: formality() });
+const wishes = () => ({ ...languages.chosen(), glossary: glossary(), formality: formality(), model: model() });
 
 // Every change disowns the request in flight at once, so that no late answer can be shown.
 function changed(pause = 0) {
@@ -38,10 +40,12 @@ function changed(pause = 0) {
   store("text", input.value);
   showGlossaryFor(languages.chosen().target);
   showFormalityIf(settings.formalityTargets.includes(languages.chosen().target));
+  showModelsFor(languages.chosen());
   showSource(input.value);
+  showUndo();
   showCount(length);
   if (problem) {
-    fail({ message: problem });
+    fail(problem);
   } else if (!input.value.trim()) {
     show();
   } else if (length > settings.charLimit) {
@@ -60,24 +64,42 @@ function after(pause, step, ...more) {
 }
 
 async function translate(signal) {
-  const alternatives = input.value.length <= SHORT ? ALTERNATIVES : 0;
-  const asked = { q: input.value, ...wishes(), alternatives, alignments: true, confidence: true };
+  const asked = { q: input.value, ...wishes(), alignments: true, confidence: true };
+  after(SLOW, showWaiting);
   try {
     const answer = await post("translate", asked, signal);
-    if (signal.aborted) return;
     const problem = languages.problemWithDetected(answer.detectedLanguage, asked.target);
-    if (problem) fail({ message: problem });
-    else show(answer, asked);
+    const result = problem || signal.aborted ? null : await resultOf(answer, asked, signal);
+    if (signal.aborted) return;
+    if (problem) fail(problem);
+    else show(result);
     languages.showDetected(answer.detectedLanguage);
   } catch (error) {
     if (!signal.aborted) fail(error);
   }
 }
 
-function show(answer, asked, problem = "") {
-  showResult(answer, asked);
+function showWaiting() {
+  takeDownResult();
+  byId("waiting").textContent = "The server has not answered yet. A long text takes a while; if this one is short, the server may be stuck.";
+}
+
+function show(result = null, problem = "", missing = null) {
+  clearTimeout(timer);
+  byId("waiting").textContent = "";
+  showResult(result);
+  showRemarks(result);
   languages.showDetected(null);
   showProblem(problem);
+  offerModelFor(missing);
+}
+
+async function showRemarks(result) {
+  const { asked, pair, signal, answer } = result ?? {};
+  const remarks = result && (await post("page/remarks", { ...asked, ...pair }, signal).catch(() => null));
+  if (signal?.aborted) return;
+  showUse(remarks?.terms, answer?.sentences);
+  languages.showMistaken(answer?.detectedLanguage ? null : remarks?.looksLike);
 }
 
 function showProblem(problem) {
@@ -87,8 +109,8 @@ function showProblem(problem) {
 }
 
 function fail(error) {
-  const said = languages.problemInRefusal(error.message) || error.message;
-  show({}, {}, error.isAway ? `${said} This page will go on when it is back` : said);
+  const { message: said, missing } = languages.problemInRefusal(error) ?? error;
+  show(null, error.isAway ? `${said} This page will go on when it is back` : said, missing);
   if (error.retryAfter) after(1000 * error.retryAfter, translate);
   else after(WATCH_PAUSE, watch, error.isAway);
 }
@@ -101,17 +123,26 @@ async function watch(signal, wasAway) {
   else after(WATCH_PAUSE, watch, !isThere);
 }
 
+// Until it has the key, the page does without what the key guards.
+function withoutKey(error) {
+  if (error.isAway) throw error;
+  return { choices: {}, installable: null };
+}
+
+const reconnect = () => connect().catch(() => {});
+
 async function connect() {
-  const answers = await Promise.all([call("frontend/settings"), call("languages")]);
+  const answers = await Promise.all([call("frontend/settings"), call("languages"), post("page/models", {}).catch(withoutKey)]);
   if (described === JSON.stringify(answers)) return;
   described = JSON.stringify(answers);
   [settings] = answers;
-  languages.showLanguages(answers[1], settings.language);
+  languages.showLanguages(answers[1], answers[2].installable, settings.language);
+  knowModels(answers[2].choices);
   showFormats(settings);
   showKeyField(settings.keyRequired);
   allowSaving(settings.suggestions);
   byId("saved").hidden = !settings.suggestions;
-  changed();
+  memoryOrPairChanged();
 }
 
 function showCount(length) {
@@ -123,10 +154,10 @@ function showCount(length) {
   byId("desk").classList.toggle("long", length > SHORT);
 }
 
-function swapTexts() {
+function swapTexts(before) {
   // While a translation is on its way, the one that is shown belongs to an older text.
   const isWanted = output.ariaBusy !== "true" && !languages.problemWithPair(languages.chosen());
-  if (isWanted) input.value = output.textContent || input.value;
+  replaceText((isWanted && output.textContent) || input.value, "swap", () => languages.pick(before));
   show();
   memoryOrPairChanged();
 }
@@ -151,16 +182,17 @@ async function start() {
   languages.setUpLanguages({ onChange: memoryOrPairChanged, onSwap: swapTexts });
   setUpDocuments(wishes, memoryOrPairChanged);
   setUpFormality(() => changed());
-  setUpKey({ onAccepted: startAfresh, onRefused: fail });
+  setUpModels({ onChange: () => changed(), onInstalled: reconnect });
+  setUpKey({ onAccepted: () => (startAfresh(), reconnect()), onRefused: fail });
   setUpReview(memoryOrPairChanged);
   setUpSaved(memoryOrPairChanged);
   for (const box of [input, byId("glossary")]) box.addEventListener("input", () => changed(settings.frontendTimeout));
   byId("clear").addEventListener("click", () => {
-    input.value = "";
+    replaceText("", "clear", () => changed());
     startAfresh();
   });
   // The user may come back from starting the server again, and no request need have failed meanwhile.
-  addEventListener("focus", () => connect().catch(() => {}));
+  addEventListener("focus", reconnect);
 }
 
 input.value ||= stored("text", "");

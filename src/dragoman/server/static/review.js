@@ -59,8 +59,6 @@ function showText() {
   const edited = sentences.map((sentence) => ({ ...sentence, edit: edits.get(sentence.key) }));
   output.ariaLive = list.contains(document.activeElement) ? "off" : "polite"; // not read out at each keystroke
   showTranslation(translation.text, translation.alignments, edited);
-  // An edit stands for its sentence in every alternative, so there would be nothing to choose.
-  byId("others").hidden = !byId("alternatives").children.length || sentences.some(({ key }) => edits.has(key));
 }
 
 function showRows() {

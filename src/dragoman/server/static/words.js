@@ -1,13 +1,23 @@
-// Shows a translation, and lights up the source of whichever word is pointed at.
+// Shows a translation, lights up the source of whichever word is pointed at, and says which sentence is `picked`.
 
 import { byId, element } from "./elements.js";
 
+const AROUND = 40; // characters of the source that are shown on either side of a word that is out of sight
+
 const mirror = byId("mirror");
 const output = byId("output");
+const peek = byId("peek");
 
 let source = []; // by code point, as the server counts
 let origins = new Map(); // from each word's element to its ranges in the source
 let lit = null;
+let spans = []; // one for each sentence
+let current = null; // the index of the sentence whose alternatives are offered
+
+export function markSentence(at) {
+  output.querySelector(".current")?.classList.remove("current");
+  spans[(current = at)]?.classList.add("current");
+}
 
 export function showSource(text) {
   light(null);
@@ -38,15 +48,19 @@ export function showTranslation(text, alignments = [], sentences = []) {
   };
   const fragment = document.createDocumentFragment();
   let done = 0;
-  for (const { range: [start, end], edit, number } of sentences) {
-    if (start < done || (edit === undefined && !number)) continue;
-    fragment.append(withWords(done, start));
-    const sentence = element("span", { className: edit === undefined ? "doubtful" : "edited" }, edit ?? withWords(start, end));
-    if (edit === undefined) sentence.dataset.number = number;
-    fragment.append(sentence);
+  spans = sentences.map(({ range: [start, end], edit, number, isChosen }) => {
+    if (start < done) return null;
+    const sentence = element("span", { className: "sentence" }, edit ?? withWords(start, end));
+    if (edit !== undefined) sentence.classList.add("edited");
+    else if (number) sentence.classList.add("doubtful");
+    else if (isChosen) sentence.classList.add("chosen");
+    if (number) sentence.dataset.number = number;
+    fragment.append(withWords(done, start), sentence);
     done = end;
-  }
+    return sentence;
+  });
   output.replaceChildren(fragment, withWords(done, characters.length));
+  markSentence(current);
   byId("hint").hidden = !origins.size;
 }
 
@@ -69,17 +83,47 @@ function light(target) {
   lit?.classList.remove("lit");
   word?.classList.add("lit");
   lit = word;
-  mirror.replaceChildren(marked(source, origins.get(word) ?? [], (letters) => element("mark", {}, letters)));
+  mirror.replaceChildren(marked(source, origins.get(word) ?? [], mark));
+  showPeek();
 }
 
+const mark = (letters) => element("mark", {}, letters);
+
+// On a phone, or far down a long text, the source is off the screen. Then its words are shown beside the lit one.
+function showPeek() {
+  const place = mirror.querySelector("mark")?.getBoundingClientRect();
+  const covered = Math.max(0, byId("problems").getBoundingClientRect().bottom);
+  peek.hidden = !place || (place.top >= covered && place.bottom <= innerHeight);
+  if (peek.hidden) return;
+  const [first] = origins.get(lit)[0].range;
+  const [from, to] = [Math.max(0, first - AROUND), Math.min(source.length, origins.get(lit).at(-1).range[1] + AROUND)];
+  peek.lang = mirror.lang;
+  peek.replaceChildren(from ? "…" : "", marked(source, origins.get(lit), mark, from, to), to < source.length ? "…" : "");
+  const fitsAbove = lit.getBoundingClientRect().top - peek.offsetHeight > covered;
+  peek.style.top = `${lit.offsetTop + (fitsAbove ? -peek.offsetHeight : lit.offsetHeight)}px`;
+}
+
+function pick(part) {
+  const sentence = part?.closest(".sentence");
+  if (sentence) output.dispatchEvent(new CustomEvent("picked", { detail: spans.indexOf(sentence) }));
+}
+
+addEventListener("scroll", () => lit && showPeek());
+output.addEventListener("click", (event) => pick(event.target));
 output.addEventListener("pointerover", (event) => light(event.target));
 output.addEventListener("pointerleave", (event) => event.pointerType === "mouse" && light(null));
 output.addEventListener("blur", () => light(null));
 output.addEventListener("keydown", (event) => {
   const rightwards = { ArrowRight: 1, ArrowLeft: -1 }[event.key];
-  if (!rightwards || event.shiftKey || event.altKey || event.metaKey) return;
+  const downwards = spans.length > 1 && { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!(rightwards || downwards) || event.shiftKey || event.altKey || event.metaKey) return;
+  event.preventDefault();
   const step = getComputedStyle(output).direction === "rtl" ? -rightwards : rightwards;
   const words = [...origins.keys()];
-  light(lit ? words.at((words.indexOf(lit) + step) % words.length) : words[0]);
-  event.preventDefault();
+  const next = downwards ? spans.at((current + downwards) % spans.length)
+    : lit ? words.at((words.indexOf(lit) + step) % words.length)
+    : words.find((word) => spans[current]?.contains(word)) ?? words[0];
+  next?.scrollIntoView({ block: "nearest" });
+  light(next);
+  pick(next);
 });
