@@ -1,8 +1,10 @@
 import pytest
+from interop.mozilla import STORED, hosting, release
 from server.harness import ENGLISH, FRENCH, GERMAN, serving, stand_in
 from support import train_tiny
 
 from dragoman.bundle import Bundle
+from dragoman.firefox_files import FirefoxFiles
 
 
 @pytest.fixture(scope="session")
@@ -27,6 +29,19 @@ def api(bundle):
 def locked(bundle):
     with serving(stand_in(bundle, "en", "fr", FRENCH), key="sésame") as client:
         yield client
+
+
+@pytest.fixture
+def mozilla(monkeypatch, tmp_path):
+    """A registry that has firefox:es-en and firefox:en-fr, and an empty cache. Both models know only the toy corpus."""
+    pytest.importorskip("fxtranslate")
+    with hosting({}) as server:
+        for pair in "es-en", "en-fr":
+            release(server, pair, FirefoxFiles.read(STORED / "firefox"))
+        monkeypatch.setenv("DRAGOMAN_FIREFOX_REGISTRY", f"{server.address}/models.json")
+        monkeypatch.setenv("DRAGOMAN_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        yield server
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from dragoman.memory import Memory
 from dragoman.server import running
 from dragoman.server.access import Access
 from dragoman.server.corrections import Corrections
+from dragoman.server.installing import Installer
 from dragoman.server.service import Service
 from dragoman.text.glossary import Glossary
 from dragoman.translator import Pipeline
@@ -78,9 +79,9 @@ class WordList:
         return found.capitalize() if word[0].istitle() else found
 
 
-def stand_in(bundle, source, target, words, glossary=(), **options):
+def stand_in(bundle, source, target, words, glossary=(), name=None, **options):
     manifest = bundle.manifest.model_copy(update={"length_ratio": 0.5})
-    bundle = replace(bundle, manifest=manifest).only(Direction(source, target))
+    bundle = replace(bundle, manifest=manifest, name=name or bundle.name).only(Direction(source, target))
     return Pipeline(Seq2SeqBackend([bundle], WordList(bundle.vocabulary.source, words)), Glossary(glossary), **options)
 
 
@@ -111,9 +112,9 @@ class Client:
 
 
 @contextmanager
-def serving(*models, key=None, loopback=True, port=0, corrections=None):
+def serving(*models, key=None, loopback=True, port=0, corrections=None, load=None):
     with running.listen("127.0.0.1", port) as listener, closing(Service(models, 1, corrections)) as service:
-        server = running.Server(service, Access(key, loopback))
+        server = running.Server(service, Access(key, loopback), load and Installer(service, load))
         client = Client(running.address_of(listener))
         client.server, client.service, client.engine = server, service, models[0].backend.search.engine
         client.thread = threading.Thread(target=server.run, args=[[listener]])

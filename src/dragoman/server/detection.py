@@ -8,7 +8,7 @@ from dragoman.text.words import LETTERS
 
 SAMPLE = 1000  # characters; more would cost time and settle nothing
 UNSERVED_ODDS = 10  # At these odds a short sentence is nearly always caught, and English that is half typed is not.
-MISTAKEN_ODDS = 1000  # against a language that the user has named
+MISTAKEN_ODDS = 100  # against the language that a user has named, since a false hint is worse than none
 FEWEST_LETTERS = 15  # in a text whose named language is doubted
 
 _NO_LANGUAGE = "zxx"

@@ -68,7 +68,9 @@ class Installer:
     def _install(self, installation: Installation, legs: Sequence[Leg], loop: asyncio.AbstractEventLoop) -> None:
         on_bytes.set(installation.count)
         try:
-            added = self._load([backend_of([open_model(offer.name, to_stderr).for_pair(*pair)]) for offer, *pair in legs])
+            added = self._load(
+                [backend_of([open_model(offer.name, to_stderr).for_pair(*pair)]) for offer, *pair in legs]
+            )
             asyncio.run_coroutine_threadsafe(self._serve(added), loop).result()
         except DragomanError as error:
             installation.error = str(error).partition(", or give ")[0]  # A page cannot give a folder.

@@ -23,7 +23,7 @@ export function setUpDocuments(wishes, onLearnt) {
     for (const [index, file] of files.entries()) {
       const sheet = folders[index] ? {} : await identify(file);
       if (areSheets || sheet.isSheet) await learn(file, sheet, wished).then(onLearnt);
-      else await translate(file, wished, folders[index]);
+      else await translate(file, wished, { isFolder: folders[index] });
     }
   }
   for (const picker of [byId("file"), byId("corrected")]) {
@@ -44,13 +44,13 @@ export function setUpDocuments(wishes, onLearnt) {
   }
 }
 
-function translate(file, wished, isFolder) {
+function translate(file, wished, { isFolder, isCorrected }) {
   return inRow(file, "Translating", "was not translated", async () => {
     refuse(isFolder && "It is a folder; drop the files that are in it, or translate it on the command line");
     const answer = await send("translate_file", file, wished);
     refuse(problemWithDetected(answer.detectedLanguage, wished.target));
     const link = element("a", await download(answer.translatedFileUrl), "Save it again");
-    const said = ["is translated. ", link];
+    const said = [isCorrected ? "is translated again, with the corrections. " : "is translated. ", link];
     link.click();
     if (answer.review) {
       const { url, sentences, doubtful, document: checksum } = answer.review;
@@ -79,14 +79,18 @@ async function identify(file) {
 async function learn(file, sheet, wished) {
   const original = underReview.get(`${sheet.document} ${sheet.target}`);
   const { source, target } = { ...wished, ...sheet };
-  const isLearnt = await inRow(file, "Reading", "was not saved to the memory", async () => {
+  let isLearnt = false;
+  await inRow(file, "Reading", "was not saved to the memory", async () => {
     refuse(!settings.suggestions && "It is a review sheet, and this server has no memory for corrections");
     refuse(source === "auto" && "Choose the language of its original under From");
     const { saved, warnings = [] } = await send("suggest_file", file, { source, target });
     const next = original ? "" : " Drop the document again to have it with the corrections.";
-    return [`is saved to the memory: ${counted(saved, "new sentence")}.${next}`, element("ul", {}, ...warningItems(warnings))];
+    const said = saved ? `is saved to the memory: ${counted(saved, "new sentence")}.${next}`
+      : "has no new corrections. Change a translation in it, or write yes under “approved”, and save it first.";
+    isLearnt = saved > 0;
+    return [said, element("ul", {}, ...warningItems(warnings))];
   });
-  if (isLearnt && original) await translate(original.file, original.wished);
+  if (isLearnt && original) await translate(original.file, original.wished, { isCorrected: true });
 }
 
 // A browser reports an upload that it cannot read, or that is refused half way, as a server that does not answer.
@@ -112,13 +116,15 @@ async function inRow(file, doing, failed, work) {
   row.scrollIntoView({ block: "nearest" });
   const said = await work().catch((error) => {
     row.className = "error";
-    // The server lists every suffix, for clients that have no list of their own.
+    // The row has the file's name already, and the page lists the suffixes that the server spells out for other clients.
     const cause = (problemInRefusal(error) ?? error).message
-      .replace(/^.*file format not supported: (.*); save it as one of(?: \.\w+,?){8,}.*/, `$1; save it as one of ${KINDS}`);
+      .replace(/^.*?file format not supported: /, "")
+      .replace(`${file.name}: `, "")
+      .replace(`${file.name} is `, "it is ")
+      .replace(/one of(?: \.\w+,?){10,}.*/, `one of ${KINDS}`);
     return [`${failed}. `, ...message(cause)];
   });
   row.replaceChildren(name, " ", ...said);
   row.ariaBusy = "false";
   if (row.className) row.scrollIntoView({ block: "nearest" });
-  return !row.className;
 }

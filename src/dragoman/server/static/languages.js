@@ -17,6 +17,11 @@ let afterChange;
 
 export const chosen = () => ({ source: source.value, target: target.value });
 
+// Under "Detect language", the source is the language of the text, once that is known.
+export const inUse = () => ({ source: detected?.code ?? source.value, target: target.value });
+
+export const nameOf = (code) => languages.get(code)?.name ?? code;
+
 // The user's choice stays, if the server still has those languages.
 export function showLanguages(served, offered, first) {
   installable = offered && offered.map((language) => ({ ...language, targets: [] }));
@@ -33,7 +38,7 @@ export function setUpLanguages({ onChange, onSwap }) {
   target.addEventListener("change", () => pick(chosen()));
   byId("swap").addEventListener("click", () => {
     const before = chosen();
-    pick({ source: before.target, target: detected?.code ?? before.source }, () => onSwap(before));
+    pick({ source: before.target, target: inUse().source }, () => onSwap(before));
   });
 }
 
@@ -49,7 +54,7 @@ const pickSource = (code) => pick({ source: code, target: code === last.target ?
 // `other` is the language that the text seems to be in, if that is not the one under From.
 export function showMistaken(other) {
   const notice = byId("mistaken");
-  const said = other ? `This looks like ${other.name}, not ${languages.get(source.value).name}` : "";
+  const said = other ? `This looks like ${other.name}, not ${nameOf(source.value)}` : "";
   if (notice.dataset.said === said) return; // A screen reader would read it out again.
   notice.dataset.said = said;
   const onclick = () => (pickSource(other.code), source.focus());
@@ -75,7 +80,7 @@ export function problemWithPair({ source: from, target: into }) {
   if (translates(from, into)) return null;
   if (from !== AUTO) return noModel(languages.get(from), languages.get(into));
   const cure = installable ? "Choose a language under From to install one" : "Whoever runs it can install one";
-  return new Error(`This server has no model into ${languages.get(into).name}. ${cure}`);
+  return new Error(`This server has no model into ${nameOf(into)}. ${cure}`);
 }
 
 export function problemWithDetected(detection, into) {

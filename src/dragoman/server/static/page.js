@@ -74,6 +74,7 @@ async function translate(signal) {
     if (problem) fail(problem);
     else show(result);
     languages.showDetected(answer.detectedLanguage);
+    if (answer.detectedLanguage) showSaved();
   } catch (error) {
     if (!signal.aborted) fail(error);
   }

@@ -123,6 +123,8 @@ async function showAlternatives() {
   byId("others-hint").hidden = result.sources.length < 2;
   others.hidden = versions.length < 2 && picked === null;
   others.ariaBusy = "false";
+  const covered = output.querySelector(".current")?.getBoundingClientRect().bottom - others.getBoundingClientRect().top;
+  if (picked !== null && covered > 0) scrollBy(0, Math.min(covered, others.offsetHeight));
 }
 
 output.addEventListener("picked", ({ detail }) => {

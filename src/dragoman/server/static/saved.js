@@ -2,7 +2,7 @@
 
 import { post } from "./api.js";
 import { byId, counted, element, message, tell } from "./elements.js";
-import { chosen } from "./languages.js";
+import { inUse, nameOf, problemWithPair } from "./languages.js";
 
 const TYPING_PAUSE = 200; // milliseconds
 
@@ -26,12 +26,14 @@ export async function showSaved() {
   latest.abort();
   if (!panel.open) return;
   const { signal } = (latest = new AbortController());
-  const pair = chosen();
+  const pair = inUse();
   if (pair.source === "auto") return show([], "Choose a language under From to see its corrections.");
+  if (problemWithPair(pair)) return show([], "This server has no model for the two languages above.");
   try {
     const { corrections, found } = await post("corrections", { ...pair, q: search.value }, signal);
-    const more = found > corrections.length ? `; these are the latest ${corrections.length}` : "";
-    if (!signal.aborted) show(corrections.map((one) => row(one, pair)), `${counted(found, "correction")}${more}.`);
+    const which = `from ${nameOf(pair.source)} into ${nameOf(pair.target)}${search.value.trim() ? " with those words" : ""}`;
+    const more = found > corrections.length ? `; these are the latest ${corrections.length}, and a search finds the others` : "";
+    if (!signal.aborted) show(corrections.map((one) => row(one, pair)), `${counted(found, "correction")} ${which}${more}.`);
   } catch (error) {
     if (!signal.aborted) show([], ...message(error.message));
   }
@@ -43,21 +45,36 @@ function show(rows, ...said) {
 }
 
 function row({ q, s, context }, pair) {
-  async function remove() {
+  const problem = element("p", { className: "notice error", role: "alert" });
+  const button = element("button", { onclick: remove, onblur: () => ask(false) });
+
+  // A correction is someone's work, and there is no way to bring it back.
+  function ask(isSure) {
+    button.className = isSure ? "error" : "";
+    button.textContent = isSure ? "Remove for good?" : "Remove";
+    button.ariaLabel = `Remove the correction of “${q}”${isSure ? " for good?" : ""}`;
+  }
+
+  async function remove({ detail: clicks }) {
+    if (!button.className) return ask(true);
+    if (clicks === 2) return; // A double click is no answer to the question.
     try {
       await post("remove_correction", { ...pair, q, context });
     } catch (error) {
-      return byId("saved-count").replaceChildren("Not removed. ", ...message(error.message));
+      return problem.replaceChildren("Not removed. ", ...message(error.message));
     }
     tell("Removed. The next translations will not use it.");
-    search.focus();
+    byId("saved-count").focus({ preventScroll: true }); // just before the list, and with no keyboard on a phone
     afterRemoving();
   }
+
+  ask(false);
   return element("li", {},
     element("div", { translate: false },
       element("p", { lang: pair.source, dir: "auto" }, q, context ? element("small", {}, ` ${context}`) : ""),
       element("p", { lang: pair.target, dir: "auto" }, s),
+      problem,
     ),
-    element("button", { onclick: remove, ariaLabel: `Remove the correction of “${q}”` }, "Remove"),
+    button,
   );
 }

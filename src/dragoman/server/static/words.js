@@ -2,7 +2,7 @@
 
 import { byId, element } from "./elements.js";
 
-const AROUND = 40; // characters of the source that are shown on either side of a word that is out of sight
+const AROUND = 30; // characters of the source that are shown on either side of a word that is out of sight
 
 const mirror = byId("mirror");
 const output = byId("output");
@@ -96,7 +96,11 @@ function showPeek() {
   peek.hidden = !place || (place.top >= covered && place.bottom <= innerHeight);
   if (peek.hidden) return;
   const [first] = origins.get(lit)[0].range;
-  const [from, to] = [Math.max(0, first - AROUND), Math.min(source.length, origins.get(lit).at(-1).range[1] + AROUND)];
+  const [, last] = origins.get(lit).at(-1).range;
+  const [start, end] = [Math.max(0, first - AROUND), Math.min(source.length, last + AROUND)];
+  // Whole words, in a script that has spaces.
+  const from = start && start + 1 + source.slice(start, first).indexOf(" ");
+  const to = end < source.length && source.slice(last, end).includes(" ") ? source.lastIndexOf(" ", end) : end;
   peek.lang = mirror.lang;
   peek.replaceChildren(from ? "…" : "", marked(source, origins.get(lit), mark, from, to), to < source.length ? "…" : "");
   const fitsAbove = lit.getBoundingClientRect().top - peek.offsetHeight > covered;
