@@ -6,7 +6,8 @@ from functools import partial
 import pytest
 from server.harness import FRENCH, refusal, serving, stand_in, until
 
-from dragoman.api import catalogue
+from dragoman.api import catalogue, downloading
+from dragoman.files.fetching import on_bytes
 from dragoman.server.corrections import Corrections
 from dragoman.server.models import open_models
 
@@ -54,6 +55,16 @@ def test_a_request_names_its_model_and_learns_no_path_or_address(bundle):
         assert said == ["x", "x", "xx", "xxx", "xxxx"]
         assert api.fetch(api.upload("a.txt", "cat", model="openai:m")).text == "xxx"
         assert "choose model or model (2)" in refusal(api.translate(model="other"))[1]
+
+
+def test_a_download_from_the_hub_counts_each_byte_once():
+    token = on_bytes.set((heard := []).append)
+    bar = downloading._progress_bar(shown=False)
+    on_bytes.reset(token)
+    received, written = bar(), bar()
+    for which, size in (received, 5), (written, 3), (received, 2), (written, 4):
+        which.update(size)
+    assert heard == [5, 0, 2, 0]
 
 
 def assert_no_installing(api, headers=None, **key):

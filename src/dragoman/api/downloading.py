@@ -100,12 +100,16 @@ def _progress_bar(shown: bool) -> Any:
     count = on_bytes.get()  # The hub's client may report from another thread.
 
     class Bar(tqdm):
+        done = furthest = 0  # The client may follow one file with two bars, and each byte must count once.
+
         def __init__(self, *arguments: Any, **options: Any) -> None:
             seconds = 0.1 if shown and sys.stderr.isatty() else 10  # A log has no use for ten lines a second.
             super().__init__(*arguments, **options | {"desc": None, "disable": not shown, "mininterval": seconds})
 
         def update(self, n: int = 1) -> Any:
-            count(n)
+            self.done += n
+            count(max(0, self.done - Bar.furthest))
+            Bar.furthest = max(Bar.furthest, self.done)
             return super().update(n)
 
     return Bar

@@ -2,7 +2,6 @@
 
 import sys
 from contextlib import closing
-from functools import partial
 from typing import Annotated
 
 from typer import Option
@@ -58,11 +57,11 @@ def command(
         options.show_route(chosen)
         directions = [(backend.source, backend.target) for backend in chosen]
         corrections = open_corrections(memory or [], suggestions, access, directions, told.append)
-        tables = {"glossaries": glossary or [], "memories": memory or []}
-        load = partial(open_models, **tables, device=device, threads=threads, numbers=numbers)
-        opened = load(chosen, tell=told.append)
+        settings = glossary or [], memory or [], device, threads
+        opened = open_models(chosen, *settings, told.append, numbers)
         with closing(Service(opened, running.count_workers(threads), corrections)) as service:
-            server = running.Server(service, access, Installer(service, partial(load, tell=to_stderr, are_added=True)))
+            installer = Installer(service, lambda new: open_models(new, *settings, to_stderr, numbers, are_added=True))
+            server = running.Server(service, access, installer)
             server.stop_on_signals()
             if not access.loopback and api_key is None:
                 told.append("warning: anyone who can reach this machine can use the server; set --api-key")

@@ -53,7 +53,9 @@ def _choose_bundles(names: Sequence[str], source: str | None, target: str | None
     rivals: dict[tuple[LanguageTag, LanguageTag], list[Bundle]] = {}
     for bundle, directions in sorted(zip(bundles, ways, strict=True), key=lambda entry: len(entry[1]) if names else 0):
         for direction in directions:
-            rivals.setdefault((parse(direction.source), parse(direction.target)), []).append(bundle.asked(direction))
+            own = rivals.setdefault((parse(direction.source), parse(direction.target)), [])
+            if len(directions) == 1 or all(rival.name != bundle.name for rival in own):  # It may list a language twice.
+                own.append(bundle.asked(direction))
     return [bundle for own in rivals.values() for bundle in (own if names or len(own) == 1 else _best_first(own))]
 
 
