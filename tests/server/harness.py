@@ -116,7 +116,9 @@ def serving(*models, key=None, loopback=True, port=0, corrections=None, load=Non
     with running.listen("127.0.0.1", port) as listener, closing(Service(models, 1, corrections)) as service:
         server = running.Server(service, Access(key, loopback), load and Installer(service, load))
         client = Client(running.address_of(listener))
-        client.server, client.service, client.engine = server, service, models[0].backend.search.engine
+        client.server, client.service = server, service
+        if isinstance(models[0].backend, Seq2SeqBackend):
+            client.engine = models[0].backend.search.engine
         client.thread = threading.Thread(target=server.run, args=[[listener]])
         client.thread.start()
         try:

@@ -39,7 +39,7 @@ def command(
     device: options.Device = "auto",
     threads: options.Threads = None,
 ) -> None:
-    """Serve a web page and a LibreTranslate-compatible API."""
+    """Serve a web page, and the APIs of LibreTranslate and DeepL."""
     from dragoman.api.finding import to_stderr, with_quality
     from dragoman.server import running
     from dragoman.server.access import Access

@@ -15,6 +15,7 @@ from dragoman.errors import DragomanError, ModelError
 from dragoman.installation import version
 from dragoman.server import answers
 from dragoman.server.access import Access
+from dragoman.server.deepl.routes import deepl_routes
 from dragoman.server.gate import Gate
 from dragoman.server.installing import Installer
 from dragoman.server.page_routes import add_page_routes
@@ -45,7 +46,7 @@ def build_app(service: Service, access: Access, installer: Installer | None = No
             Middleware(
                 CORSMiddleware,
                 allow_origins=["*"],
-                allow_methods=["GET", "POST"],
+                allow_methods=["GET", "POST", "PUT", "PATCH", "DELETE"],
                 allow_headers=["Authorization", "Content-Type"],
                 expose_headers=["Retry-After", "Content-Disposition"],
             ),
@@ -54,6 +55,7 @@ def build_app(service: Service, access: Access, installer: Installer | None = No
     add_working_routes(app, service, access)
     add_open_routes(app, service, access)
     add_page_routes(app, service, access, installer)
+    app.include_router(deepl_routes(service, access))
 
     @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page() -> Response:
@@ -68,8 +70,9 @@ def build_app(service: Service, access: Access, installer: Installer | None = No
     return app
 
 
-async def _refuse(_: Request, error: Exception) -> Response:
+async def _refuse(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException):
-        return error_response(error.status_code, error.detail, error.headers)
+        return error_response(error.status_code, error.detail, error.headers, request.scope["path"])
     assert isinstance(error, DragomanError)
-    return error_response(502 if isinstance(error, ModelError) else 400, worded_error(error, "page"))
+    status = 502 if isinstance(error, ModelError) else 400
+    return error_response(status, worded_error(error, "page"), path=request.scope["path"])

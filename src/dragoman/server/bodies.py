@@ -1,7 +1,7 @@
 """A request's parameters, from its query string and its body, which is never read past its limit."""
 
 import json
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -33,20 +33,23 @@ class _WholeMultipart(MultiPartParser):
         super().on_part_end()
 
 
-async def read_values(request: Request, *, with_file: bool = False) -> dict[str, Any]:
-    """The body's values come before those of the query string. An upload is closed when it is let go."""
-    values = query_values(request)
+async def read_values(request: Request, *, with_file: bool = False, repeated: Sequence[str] = ()) -> dict[str, Any]:
+    """The body's values come before those of the query string. An upload is closed when it is let go.
+
+    A form may have several values for each of the `repeated` names, and those come as a list.
+    """
+    values = query_values(request, repeated)
     kind = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if kind == "multipart/form-data":
-        return values | await _read_multipart(request, with_file)
+        return values | await _read_multipart(request, with_file, repeated)
     body = b"".join([chunk async for chunk in _chunks(request, limits.BODY_BYTES)])
     if kind == "application/json" or kind.endswith("+json"):
         return values | parse_object(body, "Invalid JSON format") if body or not values else values
-    return values | _parse_form(body)
+    return values | _parse_form(body, repeated)
 
 
-def query_values(request: Request) -> dict[str, Any]:
-    return _parse_form(request.scope["query_string"])
+def query_values(request: Request, repeated: Sequence[str] = ()) -> dict[str, Any]:
+    return _parse_form(request.scope["query_string"], repeated)
 
 
 def parse_object(text: str | bytes, complaint: str) -> dict[str, Any]:
@@ -59,20 +62,23 @@ def parse_object(text: str | bytes, complaint: str) -> dict[str, Any]:
     return parsed
 
 
-def _parse_form(data: bytes) -> dict[str, Any]:
+def _parse_form(data: bytes, repeated: Sequence[str]) -> dict[str, Any]:
     """Not Starlette's parser, which garbles the unescaped UTF-8 of `curl -d q=café`."""
+    most = _most_fields(repeated)
     try:
-        return _with_plain_line_ends(dict(parse_qsl(data.decode(), errors="strict", max_num_fields=_MOST_FIELDS)))
+        fields = parse_qsl(data.decode(), keep_blank_values=bool(repeated), errors="strict", max_num_fields=most)
     except UnicodeDecodeError:
         raise invalid("the parameters are not in UTF-8") from None
     except ValueError:
-        raise invalid(f"there are more than {_MOST_FIELDS} parameters") from None
+        raise invalid(f"there are more than {most} parameters") from None
+    return _values_of(fields, repeated)
 
 
-async def _read_multipart(request: Request, with_file: bool) -> dict[str, Any]:
+async def _read_multipart(request: Request, with_file: bool, repeated: Sequence[str]) -> dict[str, Any]:
     chunks = _chunks(request, limits.UPLOAD_BYTES if with_file else limits.BODY_BYTES)
+    most = _most_fields(repeated)
     parser = _WholeMultipart(
-        request.headers, chunks, max_files=int(with_file), max_fields=_MOST_FIELDS, max_part_size=limits.BODY_BYTES
+        request.headers, chunks, max_files=int(with_file), max_fields=most, max_part_size=limits.BODY_BYTES
     )
     try:
         form = await parser.parse()
@@ -81,12 +87,17 @@ async def _read_multipart(request: Request, with_file: bool) -> dict[str, Any]:
     if not parser.ended:
         await form.close()
         raise invalid("the form stops before its closing boundary")
-    return _with_plain_line_ends(dict(form))
+    return _values_of(form.multi_items(), repeated)
 
 
-def _with_plain_line_ends(values: dict[str, Any]) -> dict[str, Any]:
-    """Browsers send every line end of a form as CRLF."""
-    if isinstance(text := values.get("q"), str):
+def _most_fields(repeated: Sequence[str]) -> int:
+    return _MOST_FIELDS + (limits.TEXTS if repeated else 0)
+
+
+def _values_of(fields: Sequence[tuple[str, Any]], repeated: Sequence[str]) -> dict[str, Any]:
+    values = dict(fields)
+    values |= {name: [value for key, value in fields if key == name] for name in repeated if name in values}
+    if isinstance(text := values.get("q"), str):  # Browsers send every line end of a form as CRLF.
         values["q"] = text.replace("\r\n", "\n").replace("\r", "\n")
     return values
 

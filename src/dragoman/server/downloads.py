@@ -50,7 +50,7 @@ class Downloads:
     def keep(self, path: Path, save_as: str) -> None:
         size = max(path.stat().st_size, 4096)  # The smallest file still takes a block.
         self._kept[path.name] = StoredFile(path, save_as, size, time.monotonic() + COLLECTION_SECONDS)
-        asyncio.get_running_loop().call_later(limits.DOWNLOAD_SECONDS, self._expire, path.name)
+        asyncio.get_running_loop().call_later(limits.DOWNLOAD_SECONDS, self.remove, path.name)
 
     def collect(self, name: str) -> StoredFile:
         if not _NAME.fullmatch(name):
@@ -63,6 +63,8 @@ class Downloads:
     def close(self) -> None:
         self._folder.cleanup()
 
-    def _expire(self, name: str) -> None:
-        with suppress(OSError):  # Windows cannot delete a file that is being fetched. It goes with the folder.
+    def remove(self, name: str) -> None:
+        with suppress(
+            KeyError, OSError
+        ):  # Windows cannot delete a file that is being fetched. It goes with the folder.
             self._kept.pop(name).path.unlink()

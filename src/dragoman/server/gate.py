@@ -4,6 +4,7 @@ import asyncio
 import sys
 import time
 import traceback
+from functools import partial
 
 from starlette.datastructures import Headers
 from starlette.requests import ClientDisconnect
@@ -39,21 +40,22 @@ class Gate:
             await send(message)
 
         objection = self._access.objection(Headers(scope=scope))
+        refusal = partial(error_response, path=scope["path"])
         try:
-            await (error_response(403, objection) if objection else self._app)(scope, receive, send_protected)
+            await (refusal(403, objection) if objection else self._app)(scope, receive, send_protected)
         except (ClientDisconnect, asyncio.CancelledError):
             if status == CLIENT_LEFT:  # If anyone is still there to hear this, the server was forced to stop.
-                await error_response(503, "The server is shutting down")(scope, receive, send)
+                await refusal(503, "The server is shutting down")(scope, receive, send)
         except Exception as error:
-            _report(error)
+            report_failure(error)
             if status == CLIENT_LEFT:
-                await error_response(500, "The server failed; its log says where")(scope, receive, send_protected)
+                await refusal(500, "The server failed; its log says where")(scope, receive, send_protected)
         route = getattr(scope.get("route"), "path", "other")
         self._metrics.requests.labels(route, status).inc()
         self._metrics.seconds.labels(route).observe(time.perf_counter() - began)
 
 
-def _report(error: Exception) -> None:
+def report_failure(error: Exception) -> None:
     """Without the exception's message, which may quote the user's text."""
     frames = "".join(traceback.format_tb(error.__traceback__))
     print(f"error: a request failed with {type(error).__name__}, at\n{frames}", end="", file=sys.stderr, flush=True)

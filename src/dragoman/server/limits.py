@@ -24,3 +24,8 @@ DOCUMENTS_IN_HAND = 4
 
 DOWNLOAD_SECONDS = 30 * 60
 DOWNLOAD_BYTES = 1_000_000_000  # of all the files that wait to be fetched
+
+# Of DeepL's routes; these stand in `docs/deepl.md`.
+GLOSSARIES = 1_000
+GLOSSARY_BYTES = 200_000_000  # of them all
+DOCUMENT_HANDLES = 10_000  # of documents that have been neither fetched nor forgotten

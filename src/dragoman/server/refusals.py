@@ -1,4 +1,4 @@
-"""How the server says no: a status, and `{"error": message}`."""
+"""How the server says no: a status, and `{"error": message}` or, on DeepL's routes, `{"message": message}`."""
 
 import json
 from collections.abc import Mapping
@@ -26,6 +26,7 @@ def busy(reason: str, seconds: int) -> HTTPException:
     return HTTPException(429, f"Slowdown: {reason}; try again in a moment", {"Retry-After": str(seconds)})
 
 
-def error_response(status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+def error_response(status: int, message: str, headers: Mapping[str, str] | None = None, path: str = "") -> Response:
+    name = "message" if path.startswith(("/v2/", "/v3/")) else "error"
     # Escaped to ASCII, because a message may quote a lone surrogate, which UTF-8 cannot hold.
-    return Response(json.dumps({"error": message}), status, headers, "application/json")
+    return Response(json.dumps({name: message}), status, headers, "application/json")

@@ -79,7 +79,7 @@ class Service:
     async def translate(self, asked: TextParameters, client_left: ClientLeft) -> Translated:
         if asked.format == "html":
             return await self.scheduler.run_long(lambda ticket: self._translate_html(asked, ticket), client_left)
-        pair, detected = self._choose(asked, lambda: " ".join(asked.texts))
+        pair, detected = self.choose(asked, lambda: " ".join(asked.texts))
         n_best, joined = asked.alternatives + 1, list(map(Unwrapped, asked.texts))
 
         def queries() -> list[Query]:
@@ -94,7 +94,7 @@ class Service:
             )
         for translation in results:
             translation.warnings[:0] = notes_on(pair, detected)
-        self._count(pair, sum(map(len, asked.texts)))
+        self.count(pair, sum(map(len, asked.texts)))
         return answer_to(asked, list(map(rewrapped, results, joined)), detected)
 
     async def translate_file(self, asked: FileParameters, address: str, client_left: ClientLeft) -> TranslatedFile:
@@ -105,10 +105,10 @@ class Service:
 
         def work(ticket: Ticket) -> tuple[ServedPair, TranslatedFile]:
             document = upload.document(ticket)
-            pair, detected = self._choose(asked, document.sample)
+            pair, detected = self.choose(asked, document.sample)
             review = Review(sheet, (pair.source, pair.target)) if asked.review else None
             path.write_bytes(document.translate(pair, asked.terms(), review))
-            self._count(pair, document.characters)
+            self.count(pair, document.characters)
             answer = TranslatedFile(translatedFileUrl=f"{address}/{path.name}")
             if detected:
                 answer["detectedLanguage"] = detected
@@ -174,7 +174,7 @@ class Service:
 
     def _corrected_pair(self, asked: PairParameters, text: str) -> ServedPair:
         """A correction that is filed under the wrong language would be wrong for ever."""
-        pair, detected = self._choose(asked, lambda: text)
+        pair, detected = self.choose(asked, lambda: text)
         if detected and ("unserved" in detected or not text):
             raise invalid("the language of the original is not clear; give its code as source")
         if not pair.steps:
@@ -183,14 +183,14 @@ class Service:
 
     def _translate_html(self, asked: TextParameters, ticket: Ticket) -> Translated:
         pages = markup.fragments(asked.texts, ticket)
-        pair, detected = self._choose(asked, pages.sample)
+        pair, detected = self.choose(asked, pages.sample)
         translations = [Translation(page) for page in pages.translate(pair, asked.terms())]
         # Each quotes its own passage, whichever fragment that is in.
         translations[0].warnings = notes_on(pair, detected) + pages.warnings
-        self._count(pair, sum(map(len, asked.texts)))
+        self.count(pair, sum(map(len, asked.texts)))
         return answer_to(asked, translations, detected)
 
-    def _choose(self, asked: PairParameters, sample: Callable[[], str]) -> tuple[ServedPair, Detection | None]:
+    def choose(self, asked: PairParameters, sample: Callable[[], str]) -> tuple[ServedPair, Detection | None]:
         """A word or two could be any language. Unless the detector is sure, prefer one that can be translated."""
         if not asked.detects:
             return self._served(asked.source, asked), None
@@ -210,5 +210,5 @@ class Service:
             return replace(pair, pipeline=replace(pair.pipeline, formality=asked.formality))
         return pair
 
-    def _count(self, pair: ServedPair, characters: int) -> None:
+    def count(self, pair: ServedPair, characters: int) -> None:
         self.metrics.characters.labels(pair.source, pair.target).inc(characters)

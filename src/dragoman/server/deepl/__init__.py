@@ -1,0 +1,1 @@
+"""DeepL's API, as a layer over the service that also answers LibreTranslate's."""
