@@ -10,6 +10,7 @@ from unittest.mock import patch
 
 import dragoman
 from dragoman.cli import main
+from dragoman.config import SSRU_LAYOUT
 
 ROOT = Path(__file__).parent.parent
 TOY = ROOT / "examples" / "en-fr.tsv"
@@ -17,6 +18,7 @@ TOY_PAIRS = [tuple(line.split("\t")) for line in TOY.read_text(encoding="utf-8")
 
 TINY = {"width": 16, "encoder_layers": 1, "decoder_layers": 1, "batch_tokens": 128, "validations": 2}
 RECURRENT = {"architecture": "recurrent"}
+SSRU = SSRU_LAYOUT | {"tokenizer": "unigram", "width": 64, "feed_forward": 64}
 
 
 def write_pairs(path, pairs):

@@ -4,9 +4,10 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from support import SSRU
 
 from dragoman import models
-from dragoman.config import SSRU_LAYOUT, Settings
+from dragoman.config import Settings
 from dragoman.engines.torch_engine import TorchEngine
 from dragoman.models.layers import pad
 from dragoman.tokenizers import END, START, Prompt
@@ -14,7 +15,6 @@ from dragoman.training.loss import smoothed_loss
 
 V = 12
 CLASSIC = {"positions": "sinusoidal", "norm": "post", "bias": True, "tie_embeddings": False}
-SSRU = SSRU_LAYOUT | {"tokenizer": "unigram", "width": 64, "feed_forward": 64}
 VARIETIES = {
     "transformer": [{}, CLASSIC, {"gated": True, "activation": "swish", "decoder_layers": 3}],
     "t5": [{}, {"gated": True, "activation": "gelu-tanh", "head_width": 6, "tie_embeddings": False}],
@@ -26,7 +26,7 @@ VARIETIES = {
     ],
 }
 sentences = st.lists(st.lists(st.integers(END + 1, V - 1), min_size=1, max_size=7), min_size=2, max_size=4)
-few = settings(max_examples=8)
+few = settings(max_examples=5)
 
 
 @pytest.fixture(

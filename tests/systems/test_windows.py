@@ -131,6 +131,6 @@ def test_a_download_may_expire_while_it_is_being_sent():
     (path := downloads.new_path(".txt")).write_text("Bonjour.")
     downloads._kept[path.name] = StoredFile(path, "letter.txt", 8, 0)
     with path.open("rb"):
-        downloads._expire(path.name)
+        downloads.remove(path.name)
     downloads.close()
     assert not path.exists()

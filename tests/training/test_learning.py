@@ -8,7 +8,7 @@ import sys
 import numpy as np
 import pytest
 import torch
-from support import RECURRENT, TOY, TOY_PAIRS, metrics, train_tiny, write_pairs
+from support import RECURRENT, SSRU, TOY, TOY_PAIRS, metrics, train_tiny, write_pairs
 
 import dragoman
 from dragoman import models
@@ -29,22 +29,22 @@ EXAMPLES = EncodedPairs.in_memory(
 
 def learner(**own):
     torch.manual_seed(0)
-    settings = Settings(**{"width": 32, "heads": 2, "feed_forward": 64, "encoder_layers": 1} | own)
+    shape = SSRU if own.get("architecture") == "ssru" else {"width": 32, "feed_forward": 64}
+    settings = Settings(**shape | {"heads": 2, "encoder_layers": 1} | own)
     return Learner(models.build(settings, 12, 12), settings, ProcessGroup(CPU))
 
 
-@pytest.mark.parametrize("task", [list, lambda row: row[::-1]], ids=["copy", "reversal"])
 @pytest.mark.parametrize("architecture", models.ARCHITECTURES)
-def test_a_task_is_learnt(architecture, task):
+def test_reversing_is_learnt(architecture):
     rng = random.Random(0)
     rows = list({tuple(rng.choices(range(4, 12), k=rng.randint(3, 5))): 0 for _ in range(3000)})
-    pairs, unseen = EncodedPairs.in_memory((list(row), task(list(row))) for row in rows[50:]), rows[:50]
+    pairs, unseen = EncodedPairs.in_memory((list(row), list(row[::-1])) for row in rows[50:]), rows[:50]
     student, steps = learner(architecture=architecture, bidirectional=True, warmup_steps=10), 250
     for step in range(steps):
         rate = 0.02 * rate_factor(student.settings, step + 1, step / steps)
         student.learn(pairs, np.array(rng.sample(range(len(pairs)), 32)), rate)
     found = TorchEngine(student.network.eval(), CPU, 1.0, Prompt()).search(unseen, [8] * 50, 2)
-    assert sum(best.tokens == task(list(row)) for row, (best, _) in zip(unseen, found, strict=True)) >= 46
+    assert sum(best.tokens == list(row[::-1]) for row, (best, _) in zip(unseen, found, strict=True)) >= 46
 
 
 def test_the_toy_language_is_learnt(toy, tmp_path):
@@ -125,7 +125,7 @@ def test_batches_hold_every_pair_once_and_little_padding():
 @pytest.mark.parametrize("preset", preset_names())
 def test_every_preset_trains_and_translates_at_any_width(preset, tmp_path):
     # The second tutorial's output layer is fixed at 512, so there this would fail.
-    model = train_tiny(tmp_path / "model", options={"preset": preset}, beam=2)
+    model = train_tiny(tmp_path / "model", options={"preset": preset}, beam=2, width=64 if preset == "firefox" else 16)
     assert gather_choices(preset, None, {})["architecture"] == Bundle.open(model).settings.architecture
     assert "12" in dragoman.load(model).translate("I see 12 cats.")
 

@@ -108,7 +108,7 @@ def test_a_model_of_both_ways_back_translates_for_itself_and_resumes(tmp_path, m
 
 
 def test_its_words_can_be_substituted_but_its_pairs_not_joined(tmp_path):
-    corpus = write_pairs(tmp_path / "pairs.tsv", TOY_PAIRS)
+    corpus = write_pairs(tmp_path / "pairs.tsv", TOY_PAIRS[:150])
     flags = ["train", corpus, "--from", "en", "--to", "fr", "--both-ways", "--steps", "3", *tiny_flags()]
     assert cli(*flags, "--out", tmp_path / "a", "--set", "word_substitution=0.2").status == 0
     refused = cli(*flags, "--out", tmp_path / "b", "--set", "concatenation=0.2")

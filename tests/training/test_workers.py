@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import pytest
 import torch
-from support import RECURRENT, TOY, TOY_PAIRS, metrics, train_tiny, weights
+from support import RECURRENT, TOY_PAIRS, metrics, train_tiny, weights, write_pairs
 
 import dragoman
 from dragoman import cores, models
@@ -90,10 +90,10 @@ def test_a_worker_that_is_killed_gives_a_message():
 
 
 def test_a_script_needs_no_main_guard_and_leaves_no_file(tmp_path):
-    script = tmp_path / "script.py"
+    script, corpus = tmp_path / "script.py", write_pairs(tmp_path / "pairs.tsv", TOY_PAIRS[:100])
     script.write_text(
         "import dragoman\nfrom dragoman.training import recipe\nrecipe.WORKER_WORK = 0\nprint('once')\n"
-        f"dragoman.train({str(TOY)!r}, 'en', 'fr', 'm', steps=2, threads=2, settings={{'batch_tokens': 400}})\n"
+        f"dragoman.train({str(corpus)!r}, 'en', 'fr', 'm', steps=2, threads=2, settings={{'batch_tokens': 400}})\n"
     )
     (temporary := tmp_path / "temporary").mkdir()
     environment = os.environ | {"TMPDIR": str(temporary)}
