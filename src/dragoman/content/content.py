@@ -47,6 +47,8 @@ class Content:
     def of(cls, pieces: Iterable[str | Code]) -> Self:
         """From strings and codes. A private-use character in a string becomes a code, lest it be taken for a marker."""
         pieces = list(pieces)
+        if len(pieces) == 1 and isinstance(text := pieces[0], str) and (text.isascii() or not MARKER.search(text)):
+            return cls(text)
         if any(isinstance(piece, str) and not piece.isascii() and MARKER.search(piece) for piece in pieces):
             pieces = list(_with_markers_as_codes(pieces))
         texts, codes, length = [], [], 0

@@ -18,7 +18,7 @@ MAX_DEPTH = 300  # More than any parser lets through; of deeper pairs, the outer
 
 Markup = TypeVar("Markup")
 
-_SPACES = re.compile(r"[ \t\r\n\f]+")
+_SPACES = re.compile(r"[ \t\r\n\f]{2,}|[\t\r\n\f]")
 _SOFT_WRAP = re.compile(r"(?<=[\w,;])([ \t]*\n[ \t]*)(?=[^\W\d_])")
 # A star or a line end would be easy to overlook, and could be taken for text.
 _LEGIBLE = dict.fromkeys(("open", "close", "mark"), re.compile("<.{1,200}>")) | {"word": re.compile(r"\S.{0,200}\S")}
@@ -161,7 +161,9 @@ class MarkupUnit(Unit, Generic[Markup]):
         """The pieces without their frame, which needs no placing. Nothing may be added once this has been read."""
         core = self._frame[1]
         core = for_translator(core, self._notes) if self._notes else core
-        return joined(_SPACES.sub(" ", item) if self._flowing and isinstance(item, str) else item for item in core)
+        if self._flowing:
+            core = [_SPACES.sub(" ", item) if isinstance(item, str) else item for item in core]
+        return core if len(core) == 1 and core[0] else joined(core)
 
     @cached_property
     def source(self) -> Content:  # type: ignore[override]

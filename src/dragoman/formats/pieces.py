@@ -25,6 +25,10 @@ def joined(items: Iterable[str | Code]) -> Pieces:
 def unframe(passage: Pieces) -> tuple[Pieces, Pieces, Pieces]:
     """Before, core and after. The frame is the outer white space and marks, and pairs that enclose all the rest."""
 
+    if len(passage) == 1 and isinstance(text := passage[0], str) and (bare := text.strip()):  # as most are
+        left, _, right = text.partition(bare)
+        return [left] * bool(left), [bare], [right] * bool(right)
+
     def is_silent(item: str | Code) -> bool:
         return item.isspace() if isinstance(item, str) else item.kind == "mark"
 

@@ -70,6 +70,8 @@ def width_of(text: str) -> int:
 
 def find_paragraphs(lines: Sequence[str]) -> list[Paragraph]:
     """The paragraphs of several lines, in order. The lines come without their line ends."""
+    if all(_ENDED.match(line) for line in lines if line.strip()):  # Only a break in mid-sentence shows wrapping.
+        return []
     blocks = [block for block in _blocks(lines) if len(block) > 1]
     shown = [_shown_width(block) for block in blocks]
     # A short paragraph shows little, so it is measured by the others.

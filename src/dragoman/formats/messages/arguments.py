@@ -1,6 +1,7 @@
 """Unnumbered placeholders, which a program fills in their order, whatever order a translation gives them."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import count
 
 import regex
@@ -16,11 +17,11 @@ class Arguments:
     """The unnumbered placeholders among the pieces of a source."""
 
     def __init__(self, source: Sequence[str | Markup], syntaxes: Sequence[Syntax]) -> None:
-        is_declared = any(syntax.flags for syntax in syntaxes)
-        doubled = "".join(f"{regex.escape(sign * 2)}|" for syntax in syntaxes for sign in syntax.doubled)
-        self._placeholder = regex.compile((doubled if is_declared else r"(?<![\w/])") + any_of(syntaxes))
-        has_none = not syntaxes or (not is_declared and _TIME_FORMAT.search("".join(map(_spelling, source))))
-        self._codes = [] if has_none else [code for code in source if isinstance(code, Markup) and self._within(code)]
+        self._placeholder = _pattern_of(tuple(syntaxes))
+        self._codes = [code for code in source if syntaxes and isinstance(code, Markup) and self._within(code)]
+        is_guessed = self._codes and not any(syntax.flags for syntax in syntaxes)
+        if is_guessed and _TIME_FORMAT.search("".join(map(_spelling, source))):
+            self._codes = []
         written = [argument for code in self._codes for argument in self._within(code)]
         self._are_braces = all(argument.startswith("{") for argument in written)
         takes_numbers = all(syntax.numbered for syntax in syntaxes) and "*" not in "".join(written)
@@ -52,6 +53,13 @@ class Arguments:
 
     def _within(self, code: Markup) -> list[str]:
         return list(filter(_TAKES_NEXT_ARGUMENT.match, self._placeholder.findall(code.spelling)))
+
+
+@cache
+def _pattern_of(syntaxes: tuple[Syntax, ...]) -> regex.Pattern[str]:
+    is_declared = any(syntax.flags for syntax in syntaxes)
+    doubled = "".join(f"{regex.escape(sign * 2)}|" for syntax in syntaxes for sign in syntax.doubled)
+    return regex.compile((doubled if is_declared else r"(?<![\w/])") + any_of(syntaxes))
 
 
 def _spelling(piece: str | Markup) -> str:

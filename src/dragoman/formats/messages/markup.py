@@ -78,18 +78,26 @@ _OTHERS = {
 }
 
 
+_SIGN = regex.compile(r"[`|*\[<]|::")  # All but placeholders have one, and the search for them alone is far quicker.
+_END_TAG = regex.compile(r"</([\w:.-]+)")
+
+
 @cache
-def _pattern(placeholder: str) -> regex.Pattern[str]:
+def _pattern(placeholder: str, has_signs: bool) -> regex.Pattern[str]:
     groups = _OTHERS | {"delimited": "|".join(_DELIMITED), "word": "|".join([*_UNDELIMITED, placeholder]), "tag": _TAG}
-    return regex.compile("|".join(f"(?P<{name}>{group})" for name, group in groups.items()), regex.DOTALL)
+    whole = "|".join(f"(?P<{name}>{group})" for name, group in groups.items())
+    return regex.compile(whole if has_signs else placeholder, regex.DOTALL)
 
 
 def read_markup(pieces: Sequence[str | Markup], placeholder: str) -> Iterator[str | Markup]:
     """The same pieces, with the markup in their strings made into codes. What matches `placeholder` is a word."""
     strings = [piece for piece in pieces if isinstance(piece, str)]
-    closed = {name.lower() for string in strings for name in regex.findall(r"</([\w:.-]+)", string)}
+    closed = {name.lower() for string in strings for name in _END_TAG.findall(string)}
     for piece in pieces:
-        yield from _read(piece, _pattern(placeholder), closed) if isinstance(piece, str) else [piece]
+        if isinstance(piece, str) and (_SIGN.search(piece) or _pattern(placeholder, False).search(piece)):
+            yield from _read(piece, _pattern(placeholder, True), closed)
+        else:
+            yield piece
 
 
 def _read(string: str, pattern: regex.Pattern[str], closed: set[str]) -> Iterator[str | Markup]:
