@@ -181,6 +181,7 @@ def translate_file(
         with (
             atomic_write(output) if isinstance(output, Path) else nullcontext(output) as writer,
             nullcontext(reader) if options.format == PLAIN_TEXT or reader.seekable() else _spooled(reader) as stream,
+            collecting_seldom(),
         ):
             for document, start, end in _parts(stream, options):
                 translator.translate(document, share_of(progress, start, end - start))

@@ -242,6 +242,8 @@ def mail(subject, text, page, encoding):
     message.set_content(text, cte=encoding)
     message.add_alternative(page, "html", cte=encoding)
     message.add_attachment(text, filename="notes.txt")
+    for number, part in enumerate(part for part in message.walk() if part.is_multipart()):
+        part.set_boundary(f"=part{number}=")  # Else it is drawn at random.
     return message.as_bytes()
 
 
