@@ -27,9 +27,8 @@ def read(source: BinaryIO, options: Options) -> Document:
         _declare(file, root, options.target_lang.replace("-", "_"))
     declared = root.get("sourcelanguage"), None if has_wording else language
     options.warn_of_other_languages(*declared)
-    messages = [
-        (_text(file, context, "name"), message) for context in root.all("context") for message in context.all("message")
-    ]
+    contexts = ((_text(file, context, "name"), context) for context in root.all("context"))
+    messages = [(name, message) for name, context in contexts for message in context.all("message")]
     names = (
         entry_name(name, it.get("id") or _text(file, it, "source"), _text(file, it, "comment")) for name, it in messages
     )
