@@ -191,3 +191,9 @@ def test_a_table_goes_only_to_the_languages_that_it_names(model, german, tmp_pat
         with pytest.raises(DragomanError, match="does not say which"):
             cats(model, german)
         assert cats(model) == ["matou"]
+
+
+def test_a_memory_is_read_for_the_region_that_was_asked_for(model, tmp_path):
+    (memory := tmp_path / "m.tsv").write_text("en\tfr-CA\tfr-FR\ne-mail\tcourriel\tmél\n")
+    (opened,) = open_models(backends_of(model), [], [str(memory)], "cpu", 1, print, asked=(None, "fr-FR"))
+    assert opened.memory.exact("e-mail").target == "mél"

@@ -58,7 +58,7 @@ def command(
         directions = [(backend.source, backend.target) for backend in chosen]
         corrections = open_corrections(memory or [], suggestions, access, directions, told.append)
         settings = glossary or [], memory or [], device, threads
-        opened = open_models(chosen, *settings, told.append, numbers)
+        opened = open_models(chosen, *settings, told.append, numbers, asked=(source, target))
         with closing(Service(opened, running.count_workers(threads), corrections)) as service:
             installer = Installer(service, lambda new: open_models(new, *settings, to_stderr, numbers, are_added=True))
             server = running.Server(service, access, installer)

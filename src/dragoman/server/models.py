@@ -16,7 +16,7 @@ from dragoman.directions import describe_directions, each_direction
 from dragoman.engines import open_engine
 from dragoman.engines.base import Engine
 from dragoman.errors import DragomanError
-from dragoman.languages import LanguageTag, parse
+from dragoman.languages import LanguageTag, parse, variety
 from dragoman.memory import Memory
 from dragoman.text.glossary import Glossary
 from dragoman.translator import Numbers, Pipeline
@@ -74,10 +74,12 @@ def open_models(
     tell: Tell,
     numbers: Numbers | None = None,
     are_added: bool = False,
+    asked: tuple[str | None, str | None] = (None, None),
 ) -> list[Pipeline]:
     """The directions of one model share its weights. `tell` hears which directions each file went to.
 
-    Models that `are_added` to a running server get only the files that name their language.
+    Models that `are_added` to a running server get only the files that name their language. Files are read for the
+    regions that the user `asked` for.
     """
     pairs = list(dict.fromkeys((backend.source, backend.target) for backend in backends))
     if (glossaries or memories) and len(pairs) > MOST_WITH_TABLES:
@@ -86,10 +88,12 @@ def open_models(
             "narrow them down with --from or --to"
         )
 
+    varieties = [(variety(source, asked[0]), variety(target, asked[1])) for source, target in pairs]
+
     def gather(files: Sequence[str], read: Callable[[str, Languages], Table], empty: Table) -> dict[Languages, Table]:
         gathered = [empty] * len(pairs)
         for file in files:
-            shares = _share_out(file, pairs, read, empty, are_added)
+            shares = _share_out(file, varieties, read, empty, are_added)
             gathered = [so_far + share for so_far, share in zip(gathered, shares, strict=True)]
             counts = (f"{len(share):,} for {'-'.join(pair)}" for pair, share in zip(pairs, shares, strict=True))
             tell(f"entries in {file}: {', '.join(counts)}")
