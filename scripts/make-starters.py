@@ -2,6 +2,10 @@
 
 DATA holds tatoeba-en-fr/ and tatoeba-en-de/, each with train.tsv.gz, valid.tsv.gz and test.tsv.gz, and news/ with
 test-en-fr and test-en-de, which are newstest2014. EUROPARL is its English and French as a table of two columns.
+
+The French model learns from Tatoeba and from the 320,000 pairs of Europarl that hold most ordinary English for their
+length. It closes on a corpus with more everyday language, which gains 4 BLEU on Tatoeba and costs none on news. The
+German one has only 74,000 sentences of Europarl, since t5-small must translate them, and so starts from the French.
 """
 
 import argparse

@@ -37,95 +37,170 @@ Positive = Annotated[float, Field(gt=0)]
 
 
 class Settings(BaseModel):
-    """`docs/training.md` says what each one does."""
+    """`scripts/make-reference.py` makes the manual's page from these docstrings and the headings between them.
+
+    "Automatic" marks a setting that the recipe fills in, and may be followed by its usual choice.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
     # Vocabulary and data
     tokenizer: Literal["bpe", "unigram", "words", "marian", "t5", "m2m_100", "firefox", "quickmt"] = "bpe"
+    """`bpe` and `unigram` cut words into subwords, and `words` does not. The others come with published models."""
     vocab_size: Annotated[int, Field(ge=1, le=1_000_000)] = 4000
+    """The most entries in the vocabulary; it is raised if the alphabet needs more. Automatic."""
     lowercase: bool = False
+    """With `words`, ignore letter case."""
     word_split: Literal["moses", "non-word"] = "moses"
+    """With `words`, split by Moses' rules, or at every non-word character, which loses punctuation."""
     min_frequency: Count = 1
+    """With `words`, leave out words that occur less often than this."""
     max_length: Annotated[int, Field(ge=3, le=512)] = 256
+    """Drop pairs with more tokens than this on a side, counting the start and end tokens."""
     max_pairs: Count | None = None
+    """Use an even sample of this many pairs, when the time is too short for all. Automatic."""
     drop_unknown: bool = False
+    """With `words`, drop pairs that have a word outside the vocabulary."""
     teach: bool = False
+    """Add examples that teach the model to copy names, numbers and placeholders. Automatic: on for subwords."""
     formality_tags: bool = False
+    """Learn to follow `--formality`, if the corpus has both forms of address. Automatic: as `teach`."""
 
     # Every architecture
     architecture: Literal["transformer", "recurrent", "t5", "ssru"] = "transformer"
+    """The kind of network. `ssru` is Firefox's, and has a fixed layout."""
     width: Annotated[int, Field(ge=2, le=8192)] = 128
+    """The size of the vector that stands for a token. Automatic."""
     encoder_layers: Annotated[int, Field(ge=1, le=64)] = 3
+    """The number of layers that read the source. Automatic: 3, or 1 if recurrent."""
     decoder_layers: Annotated[int, Field(ge=1, le=64)] = 2
+    """The number of layers that write the translation. Automatic: 2, or 1 if recurrent."""
     dropout: BelowOne = 0.0
+    """The share of activations that are dropped in training. Automatic."""
 
     # The Transformer
     heads: Count = 4
+    """The number of attention heads. Automatic: one for each 32 of width."""
     head_width: Count | None = None
+    """In a T5, the size of a head. Without it, the heads share the width."""
     feed_forward: Annotated[int, Field(ge=1, le=65536)] = 512
+    """The inner width of the feed-forward layers. Automatic: twice the width."""
     activation: Literal["relu", "gelu", "gelu-tanh", "swish"] = "relu"
+    """The activation function of those layers. Automatic: `swish`."""
     gated: bool = False
+    """Give those layers a gate. Automatic: on."""
     norm: Literal["pre", "post"] = "pre"
+    """Normalise before or after each sublayer."""
     final_norm: bool = True
+    """Also normalise after the last layer."""
     positions: Literal["rotary", "sinusoidal", "sinusoidal-halves", "sinusoidal-fairseq", "sinusoidal-marian"] = (
         "rotary"
     )
+    """How word order is encoded. The last three are those of OPUS-MT, M2M-100 and Firefox."""
     bias: bool = False
+    """Give the linear layers a bias."""
     tie_embeddings: bool = True
+    """Use one matrix for both sides' embeddings and the output layer. Automatic: on for subwords."""
     init: Literal["zero-output", "xavier"] = "zero-output"
+    """How the weights are initialised."""
 
     # T5
     position_buckets: Annotated[int, Field(ge=4, le=1024)] = 32
+    """How many distances the position bias tells apart."""
     position_distance: Annotated[int, Field(ge=4)] = 128
+    """The greatest distance that it tells apart."""
 
     # Recurrent models
     cell: Literal["rnn", "gru", "lstm"] = "gru"
+    """The kind of recurrent cell."""
     bidirectional: bool = False
+    """Read the source in both directions. Automatic: on."""
     attention: Literal["none", "additive", "multiplicative"] = "multiplicative"
+    """How the decoder looks back at the source."""
     reverse_source: bool = False
+    """Read the source backwards."""
     embedding_relu: bool = False
+    """Apply a ReLU to the decoder's embedding."""
 
     # Learning
     steps: Count | None = None
+    """The same as `--steps`, which overrides it."""
     epochs: Count | None = None
+    """The same as `--epochs`, which overrides it."""
     batch_tokens: Count = 1024
+    """The tokens in a batch, counted on the longer side. Automatic."""
     batch_sentences: Count | None = None
+    """The pairs in a batch, in place of `batch_tokens`."""
     accumulate: Count = 1
+    """How many batches make one step."""
     teacher_forcing: Share = 1.0
+    """The chance that a sentence is fed its true tokens instead of the model's guesses."""
     label_smoothing: BelowOne = 0.1
+    """The share of each target's probability that is spread over the other tokens."""
     word_dropout: BelowOne = 0.0
+    """The share of input tokens that are hidden from the model. Automatic."""
     word_substitution: BelowOne = 0.0
+    """The share of aligned words that are replaced on both sides. Not with `--back-translate` or a base of several
+    directions. Automatic.
+    """
     concatenation: BelowOne = 0.0
+    """The share of batches in which short pairs are joined in twos. Only for one direction, and not with
+    `--back-translate`. Automatic.
+    """
     reverse_share: BelowOne = 0.0
+    """The share of batches that are learnt from target to source, with the same restrictions. Automatic."""
     guided_alignment: Annotated[float, Field(ge=0)] = 0.0
+    """The weight of a loss that draws attention towards the corpus's word alignments. Automatic."""
     embedding_sharing: Annotated[float, Field(ge=0)] = 0.0
+    """How much a token learns from its translations and similar spellings. Needs `tie_embeddings`. Automatic."""
     shortlist: Count | None = None
+    """For most of the run, score each batch against its own tokens and only this many others. Automatic."""
     rank: Count | None = None
+    """With `--base`, learn only low-rank updates (LoRA) of this rank. Automatic: 32 for a published base."""
     optimizer: Literal["muon", "adam"] = "muon"
+    """`muon` uses Muon for the hidden matrices and AdamW for the rest; `adam` uses AdamW for all."""
     learning_rate: Positive = 5e-3
+    """The peak learning rate. Automatic."""
     embedding_rate: Positive = 1.0
+    """The embeddings' rate, as a multiple of that. Automatic."""
     beta1: BelowOne = 0.9
+    """Adam's decay rate for the mean of the gradients."""
     beta2: BelowOne = 0.98
+    """Adam's decay rate for the mean of their squares."""
     eps: Positive = 1e-9
+    """The constant that keeps Adam from dividing by zero."""
     weight_decay: Annotated[float, Field(ge=0)] = 0.1
+    """How strongly the weights are pulled towards zero. Automatic."""
     clip: Positive | None = None
+    """A limit on the gradient's norm. Automatic: none, or 1 if recurrent."""
     schedule: Literal["linear", "constant", "inverse-sqrt"] = "linear"
+    """How the rate changes after the warm-up. `linear` falls to zero over the last 70% of the run."""
     warmup_steps: Count = 100
+    """The steps over which the rate rises. Automatic."""
     precision: Literal["float32", "bfloat16"] = "float32"
+    """The type of float that training computes in. Automatic: `bfloat16` where the hardware has it."""
 
     # Which weights are kept
     validations: Count = 8
+    """How often the run is validated. Automatic."""
     valid_pairs: Count = 2000
+    """The most pairs that a validation uses. Automatic."""
     keep_by: Literal["loss", "accuracy"] = "loss"
+    """The validation measure that picks the best weights. Automatic."""
     patience: Count | None = None
+    """Stop after this many validations without a gain."""
     average: Count = 1
+    """Average the weights of this many validations, and keep the result if it beats the best one."""
     average_of: Literal["best", "last"] = "best"
+    """Which validations are averaged."""
 
     # Search
     beam: Annotated[int, Field(ge=1, le=MAX_BEAM)] = 5
+    """How many hypotheses the search keeps."""
     length_penalty: Annotated[float, Field(ge=0)] = 1.0
+    """A score is the log-probability divided by the length to this power. Automatic: 1 to 1.5."""
     max_output: Annotated[int, Field(ge=1, le=512)] = 512
+    """The most tokens in a translation."""
 
     @model_validator(mode="after")
     def _parts_fit(self) -> Self:

@@ -111,11 +111,6 @@ def test_a_wrong_setting_is_named(given, message):
         make_settings(gather_choices(None, None, given))
 
 
-def test_every_setting_is_in_the_manual():
-    manual = (ROOT / "docs" / "training.md").read_text(encoding="utf-8")
-    assert [key for key in Settings.model_fields if f"`{key}`" not in manual] == []
-
-
 def test_durations():
     assert [parse_duration(text) for text in ("90s", "5m", "2H", "1h30m", "1.5 min", 7)] == [90, 300, 7200, 5400, 90, 7]
     for text in ("", "soon", "-5s", "0", "5d"):

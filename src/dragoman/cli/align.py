@@ -41,7 +41,7 @@ def command(
     model: Model = None,
     lines: Annotated[bool, Option("--lines", help="Take each line as one sentence, as it stands.")] = False,
     min_score: Annotated[float, Option(metavar="N", min=0, max=1, help="Drop the pairs that score less.")] = 0.0,
-    format_name: Annotated[str | None, Option("--format", metavar="NAME", help="Of both, if no suffix says.")] = None,
+    format_name: Annotated[str | None, Option("--format", metavar="NAME", help="Both files' format.")] = None,
     encoding: options.Encoding = None,
     as_json: Annotated[bool, Option("--json", help="Print JSON Lines, with the sentences left out too.")] = False,
 ) -> None:

@@ -39,7 +39,7 @@ def command(
     beam: options.Beam = None,
     numbers: options.Numbers = None,
     as_json: options.AsJson = False,
-    part: Annotated[Literal["train", "valid", "test"], Option(help="Of a corpus that has parts.")] = "test",
+    part: Annotated[Literal["train", "valid", "test"], Option(help="Which part of the corpus to use.")] = "test",
     columns: options.Columns = None,
     encoding: options.Encoding = None,
     engine: options.Engine = None,

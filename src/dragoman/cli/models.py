@@ -18,7 +18,7 @@ def command(
         Literal["download", "remove"] | None, Argument(metavar="[download|remove]", help="With neither, it lists.")
     ] = None,
     names: Annotated[
-        list[str] | None, Argument(metavar="[MODEL]...", help="As the list has them. Or give --from and --to.")
+        list[str] | None, Argument(metavar="[MODEL]...", help="Names from the list. Or give --from and --to.")
     ] = None,
     source: options.From = None,
     target: options.To = None,

@@ -24,7 +24,7 @@ TargetLanguage = Annotated[str, typer.Option("--to", metavar="CODE", help="The t
 From = Annotated[str | None, typer.Option("--from", metavar="CODE", help="The source language, such as en.")]
 To = Annotated[str | None, typer.Option("--to", metavar="CODE", help="The target language, such as de.")]
 Columns = Annotated[str | None, typer.Option(metavar="N,M", help="A table's source and target columns, such as 2,1.")]
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The files' encoding, where detection errs.")]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The files' encoding, if it is detected wrongly.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Models = Annotated[
     list[str] | None,
@@ -33,11 +33,11 @@ Models = Annotated[
         "-m",
         metavar="MODEL",
         help="A folder, firefox:de-en, en-fr, en-de, hf:OWNER/NAME, FILE.gguf, ollama:NAME or openai:NAME@URL;"
-        " several make an ensemble. Else the best for the pair.",
+        " several make an ensemble. By default, the best for the pair.",
     ),
 ]
 Quality = Annotated[
-    Literal["fast", "best"], typer.Option(help="Without -m: best takes a language model, which is slow on a CPU.")
+    Literal["fast", "best"], typer.Option(help="With no -m, best uses a language model, which is slow on a CPU.")
 ]
 Formality = Annotated[
     Literal["formal", "informal"] | None,
@@ -48,7 +48,7 @@ Context = Annotated[
 ]
 Numbers = Annotated[
     Literal["keep", "local"] | None,
-    typer.Option(help="local, the default, writes 47.95 as 47,95 in German."),
+    typer.Option(help="local, the default, writes 47.95 as 47,95 in German; keep leaves it."),
 ]
 Beam = Annotated[int | None, typer.Option(metavar="N", help="Beam width; 1 is greedy. The model's own by default.")]
 Device = Annotated[str, typer.Option(metavar="NAME", help="auto, cpu, cuda, cuda:N or mps.")]

@@ -15,7 +15,7 @@ MOST_NAMED = 30  # directions
 def command(
     models: Annotated[
         list[str] | None,
-        Option("--model", "-m", metavar="MODEL", help="Each serves all its directions. Else the best installed."),
+        Option("--model", "-m", metavar="MODEL", help="A model to serve. By default, those that are installed."),
     ] = None,
     source: options.From = None,
     target: options.To = None,
@@ -23,13 +23,13 @@ def command(
     host: Annotated[str, Option(metavar="ADDRESS", help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     port: Annotated[int, Option(metavar="N", min=0, max=65535, help="0 takes any free port.")] = 5000,
     api_key: Annotated[
-        str | None, Option(metavar="KEY", envvar="DRAGOMAN_API_KEY", help="What clients must send to be served.")
+        str | None, Option(metavar="KEY", envvar="DRAGOMAN_API_KEY", help="The key that clients must send.")
     ] = None,
     glossary: Annotated[
-        list[str] | None, Option(metavar="FILE", help="Terms, for the languages that it names. The first wins.")
+        list[str] | None, Option(metavar="FILE", help="Terms and their translations. Of several, the first wins.")
     ] = None,
     memory: Annotated[
-        list[str] | None, Option(metavar="CORPUS", help="Earlier translations, likewise. A new file takes corrections.")
+        list[str] | None, Option(metavar="CORPUS", help="Earlier translations. A new file also stores corrections.")
     ] = None,
     suggestions: Annotated[
         bool | None,

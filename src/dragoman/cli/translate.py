@@ -15,7 +15,7 @@ PER_LINE_FLAGS = "--json, --n-best, --explain, --check-with and --round-trip"
 
 def command(
     texts: Annotated[
-        list[str] | None, Argument(metavar="[TEXT]...", help="With none, standard input is read. Put -- before a dash.")
+        list[str] | None, Argument(metavar="[TEXT]...", help="With none, standard input is read. Put -- before a text that starts with a dash.")
     ] = None,
     models: options.Models = None,
     source_lang: options.From = None,
@@ -27,14 +27,14 @@ def command(
     ] = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", metavar="FILE", help="Else standard output. {lang} in it stands for each language."),
+        Option("--output", "-o", metavar="FILE", help="Where to write. {lang} stands for each target language."),
     ] = None,
     check: Annotated[bool, Option("--check", help="Write nothing, and fail if a translation is out of date.")] = False,
     redo: Annotated[bool, Option("--redo", help="In a project, translate all the machine's strings again.")] = False,
-    accept: Annotated[bool, Option("--accept", help="In a project, take a person's outdated work for right.")] = False,
+    accept: Annotated[bool, Option("--accept", help="In a project, accept a person's outdated translations.")] = False,
     format_name: Annotated[
         str | None,
-        Option("--format", metavar="NAME", help="Such as txt, md, html, docx, po or json. Else the input's suffix."),
+        Option("--format", metavar="NAME", help="Such as txt, md, html, docx, po or json. By default, the input's suffix."),
     ] = None,
     quality: options.Quality = "fast",
     formality: options.Formality = None,
@@ -53,12 +53,12 @@ def command(
         Option(metavar="FILE", help="Also write the sentences side by side, as .xlsx or .xliff, the doubtful first."),
     ] = None,
     notes: Annotated[
-        bool, Option("--notes", help="Tell the confidence in comments of a PO, XLIFF or DOCX file.")
+        bool, Option("--notes", help="Put the confidence into comments in a PO, XLIFF or DOCX file.")
     ] = False,
     engine: options.Engine = None,
-    explain: Annotated[bool, Option("--explain", help="Show each token's probability, rivals and source.")] = False,
-    check_with: Annotated[str | None, Option(metavar="REVERSE_MODEL", help="Translate back, and flag drift.")] = None,
-    round_trip: Annotated[bool, Option("--round-trip", help="The same, by the model that translates.")] = False,
+    explain: Annotated[bool, Option("--explain", help="Show each token's probability, alternatives and source.")] = False,
+    check_with: Annotated[str | None, Option(metavar="REVERSE_MODEL", help="Translate back, and warn of differences.")] = None,
+    round_trip: Annotated[bool, Option("--round-trip", help="The same, with a model that has both directions.")] = False,
     as_json: options.AsJson = False,
     encoding: options.Encoding = None,
     device: options.Device = "auto",

@@ -1,4 +1,8 @@
-"""Runs a Transformer in CTranslate2, in 8-bit integers on the CPU, without importing torch."""
+"""Runs a Transformer in CTranslate2, in 8-bit integers on the CPU, without importing torch.
+
+A shortlist for each sentence would be faster than one for each direction. But CTranslate2 takes one for a whole batch,
+and no translation may depend on its batch.
+"""
 
 import copy
 import json

@@ -1,4 +1,8 @@
-"""A .eml file. Its subject and its plain and HTML parts are translated; other headers and attachments stay."""
+"""Mail.
+
+The subject and the plain and HTML parts are translated. Other headers and attachments stay. An encrypted mail is
+refused, and a signed one gets a warning.
+"""
 
 import base64
 import encodings

@@ -1,4 +1,8 @@
-"""Note marks: telling them from exponents and endings, and keeping them against the word that they follow."""
+"""Note marks: telling them from exponents and endings, and keeping them against the word that they follow.
+
+A superscript such as 1, 2,3, [4], a or † is a note mark. After a number that is no year, a single letter or a unit, one
+with no link or brackets is an exponent or an ending.
+"""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,9 @@
-"""Plain text, of any size, in constant memory. A unit is a line, or a paragraph that was wrapped over several."""
+"""Plain text.
+
+Files of any size are translated line by line, in constant memory. Prose that was wrapped at a fixed width of 28 to 132
+columns is translated by paragraph and wrapped again, with its indent or `>` marks. That is not done for standard input,
+or for a file with an unknown suffix such as `test.en`.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence

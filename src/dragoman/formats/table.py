@@ -1,4 +1,7 @@
-"""The table of document formats. Import strings keep a format's libraries unloaded until a file needs them."""
+"""The table of document formats. Import strings keep a format's libraries unloaded until a file needs them.
+
+The docstring of each reader's module is its entry in `docs/reference/formats.md`, so it is written for users.
+"""
 
 import re
 from contextlib import suppress

@@ -1,4 +1,10 @@
-"""The repair of a sentence's near matches: a few proposals for its translation, for the model to choose among."""
+"""The repair of a sentence's near matches: a few proposals for its translation, for the model to choose among.
+
+1. The model's own translation, the four nearest matches and other examples of the same words are aligned word by word.
+2. A search puts translations together from their phrases.
+3. A proposal must keep the numbers, placeholders, terms, quotations and negation, and must differ from the match.
+4. The translator has the model score the best few beside its own.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple

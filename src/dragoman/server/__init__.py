@@ -1,1 +1,1 @@
-"""The HTTP API, which follows LibreTranslate's, and the web page. `docs/serving.md` is its manual."""
+"""The HTTP API, which follows LibreTranslate's, and the web page. `docs/serving.md` is its guide."""

@@ -1,4 +1,8 @@
-"""Which of the served languages a text is in."""
+"""Which of the served languages a text is in.
+
+Unless py3langid is 90% sure, `auto` takes the likeliest language that can be translated into the target. A served
+language that it does not know is chosen for text that looks like none of the others.
+"""
 
 from collections.abc import Sequence
 from typing import NamedTuple

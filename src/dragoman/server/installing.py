@@ -1,4 +1,8 @@
-"""Installs the catalogue's models for a pair of languages while the server runs, and serves them."""
+"""Installs the catalogue's models for a pair of languages while the server runs, and serves them.
+
+Only the server's own page may ask for this, and only where the server listens on the loopback and has no key. A request
+that shows any sign of a proxy is refused.
+"""
 
 import asyncio
 import threading

@@ -1,6 +1,9 @@
 """People's names, told by the words around them: Mark in "Hi Mark," is no mark, though Save in "click Save" is a verb.
 
 The cues and the lists are those of the text's language. Where its record has none, no name is found.
+
+English has the given names and the 2,000 commonest surnames of the 1990 US Census. One that is more often a word or a
+place, such as Chad, is left to the model.
 """
 
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""Data augmentation that prepares a model for real text: slots to copy, changed letter case, and fragments."""
+"""Data augmentation that prepares a model for real text: slots to copy, changed letter case, and fragments.
+
+A pair is repeated with slots for the numbers and names on both of its sides, and others get slots for word pairs that
+co-occur in the corpus. This takes a share of the steps: after 800 steps on Multi30k it costs 0.7 BLEU.
+"""
 
 import random
 from collections.abc import Iterable, Iterator, Sequence

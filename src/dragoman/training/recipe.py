@@ -1,6 +1,13 @@
 """The automatic choices: a few smooth rules of the corpus's size, the time given and the machine's speed.
 
-`docs/performance.md` says what the rules rest on. Whatever the user sets is kept, and the rest is fitted around it.
+Whatever the user sets is kept, and the rest is fitted around it. The rules were fitted on Multi30k, Tatoeba, IWSLT and
+small corpora, in runs of a tenth of a budget to six (`docs/performance.md` defines a budget). The gains in the comments
+are in validation BLEU, from single runs; `benchmarks/levers.py` measures any change.
+
+The layout is that of `Settings`' defaults. In one budget on Multi30k, Muon gives 31.5 where untuned AdamW gives 11.6,
+and rotary positions add 2.1. A decoder of one layer would be faster than one of two, but loses about 1 on IWSLT. Since
+the rate falls to zero, averaging weights gains nothing. Subword sampling and a consistency loss both lose in short runs
+on small corpora, and `torch.compile` needs two minutes and a compiler to make a step a quarter shorter.
 """
 
 import math
@@ -32,6 +39,8 @@ MOST_WORKERS = 16  # Each takes about 300 MB.
 WORKER_SECONDS, WORKER_WORK = 12, 5e11  # A shorter run, or one of fewer operations, does not repay their start.
 THREADED_WIDTH = 512  # From here on the matrices are large enough to be split among threads instead.
 
+# Low-rank updates with Muon learn most in a short run: 56.8 on software messages in 170 s, against 55.1 with Adam and
+# 52.1 for training every weight.
 RANK, LOW_RANK_RATES = 32, {"muon": 0.015, "adam": 0.005}
 WHOLLY_TRAINED = 100e6  # weights; more, with their gradients and Adam's state, would not fit in 4 GB
 ACTIVATIONS = 5e6  # a batch's tokens times layers times width; the backward pass keeps about 200 bytes for each
@@ -105,12 +114,14 @@ def choose(
     is_ssru = chosen.get("architecture") == "ssru"
     tile = SSRU_TILE if is_ssru else 32
     unit = math.lcm(tile, 2 * chosen.get("heads", 1))
+    # A narrow model sees more pairs in the time: in one budget, a width of 128 beats 256 by 2.5.
     breadth = min(scale**0.27, max(0.75, (tokens / 4e5) ** 0.25))
     width = chosen.setdefault("width", unit * math.ceil(_round(128 * breadth, tile, 64, 512) / unit))
     if seconds:
         seen = work / cost(width)
     # Only a timed run has its batch fitted to the cores, so that --steps gives one recipe on every machine.
     least = WORKER_TOKENS * min(machine.cores, MOST_WORKERS) if seconds else 0
+    # A short run needs many steps, and so small batches.
     batch = _round(min(max(1024 * scale**0.3 * (4 if machine.accelerated else 1), least), tokens / 8), 64, 128, 16384)
     epochs, steps = seen / tokens, chosen.get("steps") or seen / (shares * (given_batch or batch))
 
@@ -128,6 +139,7 @@ def choose(
         "activation": "swish",
         # A corpus that is seen again and again gets learnt by heart, unless the model is hindered.
         "dropout": round(min(0.3, max(0.0, 0.07 * math.log2(epochs / 5))), 2),
+        # The lower rate for long sentences gains 0.3 on IWSLT, and their higher weight decay 0.4.
         "learning_rate": round(0.014 * (1 - 0.4 * long) * (128 / width) ** 0.5 * min(1.0, 1200 / steps) ** 0.25, 5),
         "weight_decay": round(0.1 + 0.12 * long * _ramp(epochs, 2, 4), 2),
         "embedding_rate": EMBEDDING_RATE,
@@ -136,7 +148,7 @@ def choose(
         "valid_pairs": _round(seen / tokens * pairs / 300, 50, 100, 2000),  # so that validating takes about 3%
         # The loss also rises when a model merely grows sure of itself, as it does after many epochs.
         "keep_by": "accuracy" if epochs > 15 else "loss",
-        # A weak model finds a long sentence likeliest with its hard parts left out.
+        # A weak model finds a long sentence likeliest with its hard parts left out. On IWSLT this would cost 0.4.
         "length_penalty": round(1 + 0.5 * long * small * (not fine_tuning), 2),
     }
     if seconds and epochs < 0.5:  # Tokenising pairs that will never be seen would take the time to learn from any.
@@ -144,12 +156,16 @@ def choose(
     # A run that may stop early, or never settles, would lack the closing steps that a shortlist needs.
     settles = chosen.get("schedule", "linear") == "linear" and not chosen.get("patience")
     if settles and not machine.accelerated and pieces > 3 * (shortlist := _round(0.7 * batch, 50, 600, 4000)):
+        # It makes a large vocabulary nearly free. Closing on the whole softmax is worth 1.4.
         automatic["shortlist"] = shortlist
     if subwords and chosen.get("architecture") != "recurrent" and not fine_tuning and tokens >= LEAST_FOR_STATISTICS:
+        # This gains 0.4 on IWSLT, but would cost 2 chrF on 3,000 pairs.
         automatic["word_dropout"] = round(0.1 * _ramp(epochs, 2, 4) * (1 - small), 2)
+        # Attention is slow to find its way alone: guiding it gains 0.6 on IWSLT, and 1.3 chrF on 3,000 pairs.
         automatic["guided_alignment"] = 0.0 if machine.accelerated else 0.5  # A GPU would wait for the alignments.
         has_rare_words = max(small, long) >= 0.5 and tokens <= MOST_FOR_SHARING
         if has_rare_words and chosen.get("tie_embeddings", True) and not machine.accelerated:
+            # With the larger vocabulary, 1.2 on IWSLT and 0.9 chrF on 3,000 pairs. Multi30k gains nothing.
             automatic["embedding_sharing"] = 1.0
         if variations and (small or not machine.accelerated):
             automatic |= _variations(epochs, automatic["dropout"])
@@ -160,7 +176,8 @@ def choose(
         automatic |= {"encoder_layers": 1, "decoder_layers": 1, "bidirectional": True, "clip": 1.0}
     if is_ssru:  # Browsers search greedily, and a model should be judged as it will be used.
         automatic |= {**SSRU_LAYOUT, "tokenizer": "unigram", "feed_forward": 3 * width, "beam": 1}
-        automatic["learning_rate"] = round(automatic["learning_rate"] / 2, 5)  # Post-norm layers stand less.
+        # Post-norm layers need a lower rate: halving it gains 3 after 800 steps.
+        automatic["learning_rate"] = round(automatic["learning_rate"] / 2, 5)
     if chosen.get("optimizer") == "adam":
         automatic["learning_rate"] = round(automatic["learning_rate"] / 3, 5)
     if fine_tuning:
@@ -175,7 +192,9 @@ def _variations(epochs: float, dropout: float) -> dict[str, float]:
     """Varying the pairs teaches more than dropout does, and takes most of its place."""
     spare = _ramp(epochs, 8, 16)
     return {
+        # Only the source can tell what a changed word is: 0.9 on IWSLT and 1.1 on Multi30k, over word dropout.
         "word_substitution": round(0.12 * _ramp(epochs, 2, 4) + 0.08 * spare, 2),
+        # These two gain about 0.6 chrF each on 3,000 pairs.
         "concatenation": round(0.3 * spare, 2),
         "reverse_share": round(0.3 * _ramp(epochs, 16, 48), 2),
         "dropout": round(dropout * (1 - spare / 2), 2),
@@ -216,6 +235,7 @@ def vocabulary_size(pairs: int, text_bytes: int) -> int:
     """From the corpus alone, so that any two models of one corpus can be an ensemble."""
     tokens = _tokens(pairs, text_bytes)
     varied = _ramp(tokens / pairs, *LONG_SENTENCES) * _ramp(tokens, *SMALL_CORPUS)  # Long sentences have rarer words.
+    # On Multi30k, 8,000 pieces give 34.7 and 3,000 give 31.5. On IWSLT, 13,000 gain 0.6 on 8,000.
     return _round(8000 * (1 + 0.6 * varied) * (tokens / 5e5) ** 0.4, 100, 500, 16000)
 
 

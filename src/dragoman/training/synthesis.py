@@ -1,4 +1,8 @@
-"""Pairs that a model writes: a teacher's translations of the sources, and sources made up for plain target text."""
+"""Pairs that a model writes: a teacher's translations of the sources, and sources made up for plain target text.
+
+Made-up sources carry a tag, and the real pairs are repeated by the square root of how far they are outnumbered. A
+translation that needed a repair is left out.
+"""
 
 import math
 import shutil

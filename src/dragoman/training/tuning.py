@@ -1,4 +1,8 @@
-"""Starting from a model that exists: `--base`. A copy of it waits inside the run's folder until the run is judged."""
+"""Starting from a model that exists: `--base`. A copy of it waits inside the run's folder until the run is judged.
+
+A base of another language pair gains the commonest pieces of the new language. Each starts as the mean of the old
+pieces that spelt it.
+"""
 
 import shutil
 from collections.abc import Mapping, Sequence

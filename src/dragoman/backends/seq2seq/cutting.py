@@ -1,4 +1,7 @@
-"""Cuts a text into parts that a model can take: sentences, and the clauses of those that are too long for it."""
+"""Cuts a text into parts that a model can take: sentences, and the clauses of those that are too long for it.
+
+A sentence that is too long, or has too many slots, is cut with a warning and never truncated.
+"""
 
 import math
 from bisect import bisect_left

@@ -1,4 +1,11 @@
-"""What is tried, in turn, when a sentence's best candidate has issues."""
+"""What is tried, in turn, when a sentence's best candidate has issues.
+
+1. For a lost term, the search is steered to it.
+2. What the model got wrong is hidden behind a stand-in, twice if need be.
+3. The search is made with a wider beam.
+4. The stretches between slots, quotation marks and commas are translated one by one.
+5. A loop or other excess is removed.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace

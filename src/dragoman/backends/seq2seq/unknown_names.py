@@ -1,4 +1,8 @@
-"""Names that a model has not seen, and would garble."""
+"""Names that a model has not seen, and would garble.
+
+A capitalised word that the corpus lacks is copied as a name, even at the start of a sentence. What the corpus shows to
+be a word is translated, even if it has a digit or a sign in it.
+"""
 
 from collections.abc import Callable, Iterator
 from unicodedata import normalize

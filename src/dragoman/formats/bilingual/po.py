@@ -1,4 +1,12 @@
-"""gettext catalogues and templates. Empty and outdated translations are filled and marked fuzzy; the rest stay."""
+"""gettext catalogues and templates.
+
+Empty translations are filled and marked `fuzzy`, so gettext ignores them until a person removes that flag. The result
+passes `msgfmt --check`. A language with several plural forms gets the same plural in all of them.
+
+After `msgmerge`, a fuzzy entry whose message has changed is translated again, and a person's old text is kept in a `#
+was:` comment. Dragoman knows its own drafts by their `# dragoman:` comment. For other entries, run `msgmerge
+--previous`; without that, they are redone only if no editor has saved the file since the merge, and never in a project.
+"""
 
 from collections.abc import Iterable
 from functools import partial

@@ -1,4 +1,14 @@
-"""XLIFF 1.2 and 2. Untranslated units get a target that is marked for review; the others are left alone."""
+"""XLIFF 1.2 and 2.0, and the files of Trados and memoQ.
+
+A unit is filled if its target is missing, empty, `new`, `needs-translation` or an untouched copy of the source. Other
+translations, locked units and those with `translate="no"` stay. A match from the memory is added as an `alt-trans` or
+an `mtc:match`.
+
+- In 1.2, a draft has the state `needs-review-translation`, with `mt-suggestion` or `fuzzy-match`. An exact match is
+  `translated`, with `exact-match`.
+- In 2.0, the `subState` is `dragoman:needs-review`, `dragoman:fuzzy-match` or `dragoman:exact-match`.
+- Trados gets `conf="Draft" origin="mt"`, and memoQ gets `mq:status="MachineTranslated"`.
+"""
 
 import io
 import re

@@ -1,4 +1,9 @@
-"""The plural forms that a translation needs, by Unicode CLDR, and the form of the source that each is made from."""
+"""The plural forms that a translation needs, by Unicode CLDR, and the form of the source that each is made from.
+
+The model sees each form with a number that takes it, such as 1, 3 or 47, and the placeholder then goes back in its
+place. Russian's `one` also serves 21, so a source form with no number is passed over for one that has it. A `zero` that
+the source's language does not need is kept, since many libraries use it for 0.
+"""
 
 from collections.abc import Mapping
 from functools import cache

@@ -1,4 +1,9 @@
-"""Word documents."""
+"""Word documents.
+
+The body, tables, text boxes, headers, footers, notes, comments, charts, SmartArt, form controls and alternative text
+are translated. Formatting follows the words. Equations and tracked deletions stay, and fields such as cross-references
+keep their text until Word updates them. Lines that end in a line break, as in an address, are translated one by one.
+"""
 
 from collections.abc import Iterator
 from typing import BinaryIO

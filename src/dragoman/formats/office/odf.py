@@ -1,4 +1,7 @@
-"""OpenDocument texts, spreadsheets and presentations, which all keep their words in the same two elements."""
+"""OpenDocument texts, spreadsheets and presentations.
+
+They are translated like the files of Word, Excel and PowerPoint.
+"""
 
 import posixpath
 from collections.abc import Iterator

@@ -1,4 +1,8 @@
-"""PowerPoint presentations."""
+"""PowerPoint presentations.
+
+Slides, notes, tables, comments, SmartArt, alternative text and charts are translated, with the workbooks behind the
+charts.
+"""
 
 from typing import BinaryIO
 

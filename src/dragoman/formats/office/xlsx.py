@@ -1,4 +1,9 @@
-"""Excel workbooks. Only strings change, and a string stays one whatever it starts with, so none becomes a formula."""
+"""Excel workbooks.
+
+Text cells, comments, page headers, prompts, shapes and charts are translated. Numbers, formulas and the names of sheets
+stay, and no translation becomes a formula. A cell stays untranslated, with a warning, if a formula, filter or list
+depends on its wording, as `=COUNTIF(B:B,"Done")` does, or if its translation is too long for Excel.
+"""
 
 import html
 import re

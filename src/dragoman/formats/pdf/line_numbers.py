@@ -1,4 +1,7 @@
-"""The numbers that a manuscript, a bill or a poem has beside its lines, which would otherwise make a table of it."""
+"""The numbers that a manuscript, a bill or a poem has beside its lines, which would otherwise make a table of it.
+
+They must rise evenly, and either stand beside sentences that run on or count every few lines.
+"""
 
 from bisect import bisect
 from collections import Counter

@@ -1,4 +1,10 @@
-"""The text layer of a PDF, translated into a Word document or Markdown."""
+"""PDF.
+
+The text layer is translated into a new Word document if the output is named `.docx`, and otherwise into Markdown.
+Paragraphs, headings, lists and tables are inferred from where the letters stand. Pictures, links, italics and the page
+design are lost, equations come apart, and right-to-left text may come out of order. Text in fixed-width type is kept as
+code. Scans, and files that forbid copying, are refused.
+"""
 
 import io
 import threading

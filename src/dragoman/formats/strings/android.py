@@ -1,4 +1,8 @@
-"""Android's strings.xml: strings, arrays of them, and plurals."""
+"""Android's `strings.xml`.
+
+Strings, arrays and plurals are translated. `translatable="false"`, references such as `@string/name`, and `<xliff:g>`
+stay. XML whose root is not `<resources>` is refused.
+"""
 
 import re
 from dataclasses import replace

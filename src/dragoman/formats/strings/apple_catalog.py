@@ -1,4 +1,8 @@
-"""Apple's string catalogue, .xcstrings, which holds all languages. The target's is added where it is missing."""
+"""Apple's string catalogue.
+
+One file holds all the languages. The target language is added where it is missing or `new`, and marked `needs_review`.
+Entries with `"shouldTranslate" : false` are skipped.
+"""
 
 import json
 from collections.abc import Iterator

@@ -1,4 +1,7 @@
-"""Apple's .stringsdict, a property list of plural rules."""
+"""Apple's plural rules.
+
+Each rule gets the plural forms of the target language.
+"""
 
 from typing import BinaryIO
 

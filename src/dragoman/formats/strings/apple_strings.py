@@ -1,4 +1,7 @@
-"""Apple's .strings."""
+"""Apple's strings.
+
+The values are translated. A file in UTF-16 stays in UTF-16.
+"""
 
 import re
 from functools import partial

@@ -1,4 +1,8 @@
-"""Java's .properties."""
+r"""Java's properties.
+
+Apostrophes are doubled where `MessageFormat` needs it. The branches of `{0,choice,…}` stay untranslated, with a
+warning. A file in ASCII or Latin-1 keeps its encoding, with escapes such as `\u00E9`.
+"""
 
 import re
 from functools import partial

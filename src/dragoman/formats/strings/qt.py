@@ -1,4 +1,8 @@
-"""Qt Linguist's .ts. Empty translations are filled, and stay marked as unfinished."""
+"""Qt Linguist.
+
+Empty translations are filled and stay `unfinished`, which `lrelease` includes unless it is given `-nounfinished`. A
+`.ts` file that is not XML is read as plain text, or refused if it is TypeScript.
+"""
 
 import re
 from dataclasses import replace

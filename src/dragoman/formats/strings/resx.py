@@ -1,4 +1,7 @@
-""".NET's .resx and .resw."""
+""".NET resources.
+
+Typed and binary data stay, as do entries whose comment has `{Locked}`, and a form's properties other than its texts.
+"""
 
 import re
 from dataclasses import replace

@@ -1,4 +1,8 @@
-"""JSON, YAML and .properties hold a program's settings as often as its strings, and translating those breaks it."""
+"""JSON, YAML and .properties hold a program's settings as often as its strings, and translating those breaks it.
+
+Settings are known by keys such as $schema, or by over a third of the values being numbers, truth values, paths and the
+like. In a folder, so is a file whose values are mostly single words in small letters.
+"""
 
 import re
 from collections.abc import Mapping, Sequence

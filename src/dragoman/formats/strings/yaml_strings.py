@@ -1,4 +1,8 @@
-"""YAML: the locale files of Rails, under their language's key, and those of Symfony and Hugo, which have none."""
+"""YAML for Rails, Symfony and Hugo.
+
+It follows the rules for JSON, and `--format yaml` forces a file of settings. Symbols, tagged values, and Rails's
+`date.order` and number separators stay.
+"""
 
 from typing import BinaryIO
 

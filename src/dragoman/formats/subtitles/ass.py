@@ -1,4 +1,9 @@
-"""SubStation Alpha subtitles, ASS and SSA. Only the last field of a Dialogue line changes."""
+r"""SubStation Alpha subtitles.
+
+Only the text of `Dialogue` lines changes, and karaoke stays untranslated. A sentence may span the events of one
+speaker, style and layer. The format has no escapes, so a translation's `{`, `}` or stray `\` is written as `｛`, `｝` or
+`∖`.
+"""
 
 import re
 from typing import BinaryIO

@@ -1,4 +1,7 @@
-"""Subtitle lines joined into sentences for the translator, and the translation dealt back over the same lines."""
+"""Subtitle lines joined into sentences for the translator, and the translation dealt back over the same lines.
+
+A sentence ends at closing punctuation, a speaker's dash or name, a bracketed sound, a long pause or a limit of length.
+"""
 
 import re
 from collections.abc import Callable, Iterator

@@ -1,4 +1,8 @@
-"""SubRip subtitles."""
+"""SubRip subtitles.
+
+Numbers, times, styles and speakers' dashes stay. A sentence that spans several cues is translated whole, and then
+divided among them again. The format has no escapes, so a translation's `-->` or stray `<` is written as `→` or `‹`.
+"""
 
 import re
 from typing import BinaryIO

@@ -1,4 +1,8 @@
-"""WebVTT subtitles."""
+"""WebVTT subtitles.
+
+They are translated like SubRip. Cue settings and the `NOTE`, `STYLE` and `REGION` blocks stay. A line that rolling
+captions repeat is translated once.
+"""
 
 import html
 import re

@@ -1,4 +1,7 @@
-"""EPUB 2 and 3: pages of XHTML, a package file that lists them, and a table of contents."""
+"""EPUB 2 and 3.
+
+The pages are translated as HTML, along with the title, the description and the table of contents. Other metadata stays.
+"""
 
 import html
 import posixpath

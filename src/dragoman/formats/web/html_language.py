@@ -1,4 +1,9 @@
-"""The language and the direction of a translated page."""
+"""The language and the direction of a translated page.
+
+A fragment gets `dir` and `lang` on its outermost blocks. Code and untranslated elements get a `dir` that keeps them as
+they were. `align`, `direction` and `text-align` are turned on an element and in rules for html or body, but in no other
+rule.
+"""
 
 import html
 import re

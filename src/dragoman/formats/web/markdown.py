@@ -1,4 +1,17 @@
-"""Markdown and MDX. Only the words of paragraphs, headings, cells and HTML are replaced; the rest is not rewritten."""
+"""Markdown and MDX.
+
+Prose, tables, footnotes, image descriptions and HTML are translated, as are `title`, `description` and `sidebar_label`
+in the front matter. Code, link targets, mathematics and template tags stay, and the rest of the file is not rewritten.
+
+- The extensions of MkDocs, Docusaurus, GitHub and MyST are understood, such as `!!! note`, `:::tip`, `> [!NOTE]` and
+  tabs. Their titles and prose are translated.
+- Nothing inside a Hugo, Jekyll, Hexo or Jinja tag is translated, not even a `title`.
+- In MDX, the Markdown inside JSX is translated, with attributes such as `label`, `title` and `alt`. A `.md` file that
+  has JSX or an `import` is read as MDX.
+- A heading that is linked to keeps its old anchor. That is written `{#get-started}` near a `docusaurus.config.*` or a
+  `mkdocs.yml` with `attr_list`. Elsewhere it is `<a id="get-started"></a>`, which Sphinx's link check does not find.
+- A paragraph whose markup cannot be written back correctly stays untranslated, with a warning.
+"""
 
 import re
 from collections import ChainMap, defaultdict
