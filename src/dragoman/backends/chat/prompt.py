@@ -2,8 +2,6 @@
 
 What changes least comes first, so that a server finds most of a prompt in its cache: the instruction, the user's
 context, the earlier passages, what concerns this text alone, and last the text.
-
-When a prompt is too long, the oldest passages go first, then the matches, the notes, the user's context and the terms.
 """
 
 from collections.abc import Iterator, Sequence

@@ -1,8 +1,4 @@
-"""From a model's tokens to a sentence's words: which source words each word of a translation comes from.
-
-Three guides vote: where the model's attention was, which words become unlikely when a phrase is erased from the source,
-and how the phrase translates by itself.
-"""
+"""From a model's tokens to a sentence's words: which source words each word of a translation comes from."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher

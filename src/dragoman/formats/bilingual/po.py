@@ -1,11 +1,13 @@
 """gettext catalogues and templates.
 
 Empty translations are filled and marked `fuzzy`, so gettext ignores them until a person removes that flag. The result
-passes `msgfmt --check`. A language with several plural forms gets the same plural in all of them.
+passes `msgfmt --check`, also with `--use-fuzzy`. `Plural-Forms` decides how many forms are filled, and a template gets
+the target's rule. A language with several plural forms gets the same plural in all of them.
 
 After `msgmerge`, a fuzzy entry whose message has changed is translated again, and a person's old text is kept in a `#
 was:` comment. Dragoman knows its own drafts by their `# dragoman:` comment. For other entries, run `msgmerge
---previous`; without that, they are redone only if no editor has saved the file since the merge, and never in a project.
+--previous`; without that, they are redone only if `PO-Revision-Date` is before `POT-Creation-Date`, and never in a
+project.
 """
 
 from collections.abc import Iterable

@@ -2,10 +2,10 @@
 
 A unit is filled if its target is missing, empty, `new`, `needs-translation` or an untouched copy of the source. Other
 translations, locked units and those with `translate="no"` stay. A match from the memory is added as an `alt-trans` or
-an `mtc:match`.
+an `mtc:match`. A file that declares other languages is still filled, with a warning.
 
-- In 1.2, a draft has the state `needs-review-translation`, with `mt-suggestion` or `fuzzy-match`. An exact match is
-  `translated`, with `exact-match`.
+- In 1.2, a draft has the state `needs-review-translation`, with the `state-qualifier` `mt-suggestion` or `fuzzy-match`.
+  An exact match is `translated`, with `exact-match`.
 - In 2.0, the `subState` is `dragoman:needs-review`, `dragoman:fuzzy-match` or `dragoman:exact-match`.
 - Trados gets `conf="Draft" origin="mt"`, and memoQ gets `mq:status="MachineTranslated"`.
 """

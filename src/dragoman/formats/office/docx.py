@@ -2,7 +2,8 @@
 
 The body, tables, text boxes, headers, footers, notes, comments, charts, SmartArt, form controls and alternative text
 are translated. Formatting follows the words. Equations and tracked deletions stay, and fields such as cross-references
-keep their text until Word updates them. Lines that end in a line break, as in an address, are translated one by one.
+keep their text until Word updates them. Lines that end in a line break, as in an address, are translated one by one. A
+control's stored text is translated too; where that is impossible, the control is unbound from it.
 """
 
 from collections.abc import Iterator

@@ -2,7 +2,8 @@
 
 Text cells, comments, page headers, prompts, shapes and charts are translated. Numbers, formulas and the names of sheets
 stay, and no translation becomes a formula. A cell stays untranslated, with a warning, if a formula, filter or list
-depends on its wording, as `=COUNTIF(B:B,"Done")` does, or if its translation is too long for Excel.
+depends on its wording, as `=COUNTIF(B:B,"Done")` does, or if its translation is too long for Excel. Results that are
+computed from text, such as `=LEN(A1)`, change when the sheet is recalculated.
 """
 
 import html

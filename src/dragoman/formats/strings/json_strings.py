@@ -1,8 +1,9 @@
 """JSON for i18next, vue-i18n, FormatJS and Docusaurus, Chrome's `messages.json`, and Flutter's ARB.
 
-Keys, comments and layout stay, as do `description`, `placeholders` and ARB's `@` entries. A top-level language key and
-`@@locale` become the target's. A file with several languages is refused. So is a file of settings such as
-`package.json`, unless you give `--format json`, name it after its language, or keep it in a folder such as `locales/`.
+Keys, comments and layout stay, as do ARB's `@` entries, and the `description` and `placeholders` beside a `message` or
+`defaultMessage`. A top-level language key and `@@locale` become the target's. A file with several languages is refused.
+So is a file of settings such as `package.json`, unless you give `--format json`, name it after its language, or keep it
+in a folder such as `locales/`.
 """
 
 from typing import BinaryIO

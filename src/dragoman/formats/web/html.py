@@ -1,9 +1,10 @@
 """HTML pages and fragments.
 
 Text is translated, with `alt`, `title`, `placeholder`, `aria-label`, the labels of buttons and options, and the
-description and titles in `meta`. Scripts, styles, code, `textarea`, `svg` and `math` stay. So does an element with
-`translate="no"` or the class `notranslate`, except where `translate="yes"` is set inside it. `lang` and `dir` are set
-for the target language.
+description and titles in `meta`. The content of `script`, `style`, `code`, `pre`, `kbd`, `samp`, `var`, `tt`,
+`textarea`, `iframe`, `svg` and `math` stays. So does an element with `translate="no"` or the class `notranslate`,
+except where `translate="yes"` is set inside it. `lang` and `dir` are set for the target language. Omitted end tags are
+accepted, but a tag or comment that never ends is an error.
 """
 
 import re

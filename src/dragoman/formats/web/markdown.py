@@ -1,10 +1,11 @@
 """Markdown and MDX.
 
 Prose, tables, footnotes, image descriptions and HTML are translated, as are `title`, `description` and `sidebar_label`
-in the front matter. Code, link targets, mathematics and template tags stay, and the rest of the file is not rewritten.
+in the front matter. Code, link targets, `[[wiki links]]`, mathematics and template tags stay, and the rest of the file
+is not rewritten.
 
 - The extensions of MkDocs, Docusaurus, GitHub and MyST are understood, such as `!!! note`, `:::tip`, `> [!NOTE]` and
-  tabs. Their titles and prose are translated.
+  tabs. Their titles and prose are translated, and their keywords and options stay.
 - Nothing inside a Hugo, Jekyll, Hexo or Jinja tag is translated, not even a `title`.
 - In MDX, the Markdown inside JSX is translated, with attributes such as `label`, `title` and `alt`. A `.md` file that
   has JSX or an `import` is read as MDX.

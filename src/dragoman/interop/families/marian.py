@@ -1,4 +1,8 @@
-"""OPUS-MT, trained with Marian: post-norm layers, and a >>tag<< before the source where it has several targets."""
+"""OPUS-MT, trained with Marian: post-norm layers, and a >>tag<< before the source where it has several targets.
+
+A model is refused if its vocabulary lacks over a tenth of its SentencePiece files' pieces, or pieces that make up 1% of
+a text.
+"""
 
 import math
 import re
