@@ -4,10 +4,11 @@ Whatever the user sets is kept, and the rest is fitted around it. The rules were
 small corpora, in runs of a tenth of a budget to six (`docs/performance.md` defines a budget). The gains in the comments
 are in validation BLEU, from single runs; `benchmarks/levers.py` measures any change.
 
-The layout is that of `Settings`' defaults. In one budget on Multi30k, Muon gives 31.5 where untuned AdamW gives 11.6,
-and rotary positions add 2.1. A decoder of one layer would be faster than one of two, but loses about 1 on IWSLT. Since
-the rate falls to zero, averaging weights gains nothing. Subword sampling and a consistency loss both lose in short runs
-on small corpora, and `torch.compile` needs two minutes and a compiler to make a step a quarter shorter.
+The model has 3+2 pre-norm layers with rotary positions, and learns by Muon. In one budget on Multi30k, Muon gives 31.5
+where untuned AdamW gives 11.6, and rotary positions add 2.1. A decoder of one layer would be faster than one of two,
+but loses about 1 on IWSLT. Since the rate falls to zero, averaging weights gains nothing. Subword sampling and a
+consistency loss both lose in short runs on small corpora, and `torch.compile` needs two minutes and a compiler to make
+a step a quarter shorter.
 """
 
 import math
