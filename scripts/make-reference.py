@@ -62,14 +62,17 @@ def _flags() -> Iterator[str]:
         "with … may be repeated. A mistake gives one line on standard error, and exit status 2."
     )
     commands: dict[str, Any] = typer.main.get_command(build_app()).commands
-    rows = {name: [_flag(parameter) for parameter in command.params] for name, command in commands.items()}
+    rows = {
+        name: [_flag(parameter, command.context_class(command)) for parameter in command.params]
+        for name, command in commands.items()
+    }
     every = [row for own in rows.values() for row in own]
     shared = [row for row in dict.fromkeys(every) if every.count(row) > 2 and row[0].startswith("`-")]
     for name, command in commands.items():
         yield f"## {name}"
         yield inspect.cleandoc(command.help)
         yield _table(["Argument or flag", "Meaning"], [row for row in rows[name] if row not in shared])
-        if also := [re.match(r"`[\w-]+", row[0])[0] + "`" for row in rows[name] if row in shared]:
+        if also := ["`" + re.search(r"--[\w-]+", row[0])[0] + "`" for row in rows[name] if row in shared]:
             needed = [row[0] for row in rows[name] if row in shared and row[1].endswith("Required.")]
             needs = f" It requires {' and '.join(needed)}." if needed else ""
             yield f"It also takes the [shared flags](#shared-flags) {', '.join(also)}.{needs}"
@@ -77,11 +80,10 @@ def _flags() -> Iterator[str]:
     yield _table(["Flag", "Meaning"], dict.fromkeys((flag, text.removesuffix(" Required.")) for flag, text in shared))
 
 
-def _flag(parameter: Any) -> tuple[str, str]:
+def _flag(parameter: Any, context: Any) -> tuple[str, str]:
     if parameter.param_type_name == "argument":
         return f"`{parameter.metavar}`", parameter.help
-    value = parameter.metavar or "|".join(getattr(parameter.type, "choices", ()))
-    spelt = f"{', '.join([*parameter.opts, *parameter.secondary_opts])} {value}".strip()
+    spelt = re.sub("[<>]", "", parameter.get_help_record(context)[0])
     default = f" The default is `{parameter.default}`." if parameter.default else ""
     return f"`{spelt}`{' …' * parameter.multiple}", parameter.help + (" Required." if parameter.required else default)
 

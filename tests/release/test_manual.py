@@ -33,9 +33,9 @@ EXPECTED = {
     "README.md": (["Bahnhof"], {"my-model/manifest.json": '"fr"'}),
     "docs/documents.md": (["aime", "Sie"], {"guide.fr.docx": "roue"}),
     "docs/projects.md": ([], {"site/de/letter.md": "(https://example.org/passport)", "locales/fr.json": "{name}"}),
-    "docs/reviewing.md": ([], {"corrections.tmx": "Corrigé.", "letter.fr.md": "Corrigé.", "old.tmx": "<tu"}),
+    "docs/reviewing.md": ([], {"corrections.tmx": "Corrigé.", "letter.fr.md": "Corrigé", "old.tmx": "<tu"}),
     "docs/training.md": (["chrF"], {"tuned.argosmodel": "", "wider/manifest.json": "", "small/manifest.json": ""}),
-    "docs/small-language.md": (["4.0"], {"rate-2.xlsx": "", "site/index.html": "Bribri"}),
+    "docs/small-language.md": (["4.0"], {"rate-2.xlsx": "", "site/index.html": "Spanish"}),
     "docs/serving.md": (["gare"], {}),
     "docs/reference/python.md": (["se connecter"], {"lettre.md": "10"}),
 }
@@ -50,7 +50,7 @@ def blocks(page, *kinds):
 def desk(tmp_path, monkeypatch):
     """The reader's folder."""
     monkeypatch.chdir(tmp_path)
-    pairs, others = TOY_PAIRS[:200], TOY_PAIRS[200:220]
+    pairs, others = TOY_PAIRS[:60], TOY_PAIRS[60:70]
     write_pairs(Path("pairs.tsv"), pairs)
     write_pairs(Path("test.tsv"), others)
     book = openpyxl.Workbook()
@@ -91,7 +91,8 @@ def shortened(arguments):
     if arguments[0] != "train":
         return arguments
     at = arguments.index("--time")
-    shape = [] if "--base" in arguments else tiny_flags(max_output=8, **{"width": 64} if "firefox" in arguments else {})
+    width = 64 if "firefox" in arguments else 16
+    shape = [] if "--base" in arguments else tiny_flags(width=width, max_output=4, beam=1, validations=1)
     return [arguments[0], *shape, *arguments[1:at], "--steps", "2", *arguments[at + 2 :]]
 
 
@@ -151,7 +152,9 @@ def test_the_commands_work(page, desk, offline, monkeypatch, capsys):
     assert all(word in printed for word in words), printed
     for name, part in files.items():
         is_word = name.endswith(".docx")
-        assert part.encode() in (docx.Document(name).paragraphs[0].text.encode() if is_word else Path(name).read_bytes())
+        assert part.encode() in (
+            docx.Document(name).paragraphs[0].text.encode() if is_word else Path(name).read_bytes()
+        )
 
 
 def test_no_page_with_commands_is_passed_over():

@@ -8,13 +8,13 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import ROOT, TOY_PAIRS, cli, tiny_flags, train_tiny, write_pairs
+from support import TOY_PAIRS, cli, tiny_flags, train_tiny, write_pairs
 
 import dragoman
 from dragoman import DragomanError
 from dragoman.backends.seq2seq.slots import TAUGHT_SLOTS
 from dragoman.bundle import Bundle
-from dragoman.config import Settings, gather_choices, make_settings, parse_duration
+from dragoman.config import gather_choices, make_settings, parse_duration
 from dragoman.content import MARKER
 from dragoman.languages import pair_of
 from dragoman.text.orthography import learn_orthography, merge_orthography

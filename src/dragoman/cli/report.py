@@ -13,7 +13,9 @@ from dragoman.installation import require
 
 def command(
     model: Annotated[str, Argument(metavar="MODEL", help="A folder, or a name such as en-fr.")],
-    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="By default, in the model's folder.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="By default, in the model's folder.")
+    ] = None,
     source: options.From = None,
     target: options.To = None,
     device: options.Device = "auto",

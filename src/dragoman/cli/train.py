@@ -17,17 +17,23 @@ def command(
     source_lang: options.SourceLanguage,
     target_lang: Annotated[str, Option("--to", metavar="CODE", help="The target language, or several: fr,de.")],
     out: Annotated[Path, Option(metavar="MODEL", help="The folder to write the model to.")],
-    valid: Annotated[str | None, Option(metavar="CORPUS", help="Validation pairs. By default, some are set aside.")] = None,
+    valid: Annotated[
+        str | None, Option(metavar="CORPUS", help="Validation pairs. By default, some are set aside.")
+    ] = None,
     both_ways: Annotated[bool, Option("--both-ways", help="Also learn to translate back.")] = False,
     time: Annotated[str | None, Option(metavar="90s|5m|2h", help="How long the whole command may take.")] = None,
     steps: Annotated[int | None, Option(metavar="N", help="Train for exactly this many batches.")] = None,
     epochs: Annotated[int | None, Option(metavar="N", help="Train for this many passes over the corpus.")] = None,
     seed: Annotated[int | None, Option(metavar="N", help="The seed of the weights and the data order.")] = None,
-    checkpoint_every: Annotated[int | None, Option(metavar="STEPS", help="How often to save. By default, once a minute.")] = None,
+    checkpoint_every: Annotated[
+        int | None, Option(metavar="STEPS", help="How often to save. By default, once a minute.")
+    ] = None,
     preset: Annotated[str | None, Option(metavar="NAME", help=f"A set of settings: {PRESETS}.")] = None,
     config: Annotated[Path | None, Option(metavar="FILE.toml", help="A file of settings to use.")] = None,
     assignments: Annotated[list[str] | None, Option("--set", metavar="KEY=VALUE", help="Change one setting.")] = None,
-    samples: Annotated[list[str] | None, Option("--sample", metavar="TEXT", help="Translate this at each validation.")] = None,
+    samples: Annotated[
+        list[str] | None, Option("--sample", metavar="TEXT", help="Translate this at each validation.")
+    ] = None,
     base: Annotated[str | None, Option(metavar="MODEL", help="Start from this model; auto takes the best.")] = None,
     teacher: Annotated[
         str | None, Option(metavar="MODEL", help="Learn from its translations of the corpus or of text.")

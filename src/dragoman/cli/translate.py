@@ -15,7 +15,10 @@ PER_LINE_FLAGS = "--json, --n-best, --explain, --check-with and --round-trip"
 
 def command(
     texts: Annotated[
-        list[str] | None, Argument(metavar="[TEXT]...", help="With none, standard input is read. Put -- before a text that starts with a dash.")
+        list[str] | None,
+        Argument(
+            metavar="[TEXT]...", help="With none, standard input is read. Put -- before a text that starts with a dash."
+        ),
     ] = None,
     models: options.Models = None,
     source_lang: options.From = None,
@@ -34,7 +37,9 @@ def command(
     accept: Annotated[bool, Option("--accept", help="In a project, accept a person's outdated translations.")] = False,
     format_name: Annotated[
         str | None,
-        Option("--format", metavar="NAME", help="Such as txt, md, html, docx, po or json. By default, the input's suffix."),
+        Option(
+            "--format", metavar="NAME", help="Such as txt, md, html, docx, po or json. By default, the input's suffix."
+        ),
     ] = None,
     quality: options.Quality = "fast",
     formality: options.Formality = None,
@@ -56,9 +61,15 @@ def command(
         bool, Option("--notes", help="Put the confidence into comments in a PO, XLIFF or DOCX file.")
     ] = False,
     engine: options.Engine = None,
-    explain: Annotated[bool, Option("--explain", help="Show each token's probability, alternatives and source.")] = False,
-    check_with: Annotated[str | None, Option(metavar="REVERSE_MODEL", help="Translate back, and warn of differences.")] = None,
-    round_trip: Annotated[bool, Option("--round-trip", help="The same, with a model that has both directions.")] = False,
+    explain: Annotated[
+        bool, Option("--explain", help="Show each token's probability, alternatives and source.")
+    ] = False,
+    check_with: Annotated[
+        str | None, Option(metavar="REVERSE_MODEL", help="Translate back, and warn of differences.")
+    ] = None,
+    round_trip: Annotated[
+        bool, Option("--round-trip", help="The same, with a model that has both directions.")
+    ] = False,
     as_json: options.AsJson = False,
     encoding: options.Encoding = None,
     device: options.Device = "auto",

@@ -1,8 +1,8 @@
 r"""SubStation Alpha subtitles.
 
 Only the text of `Dialogue` lines changes, and karaoke stays untranslated. A sentence may span the events of one
-speaker, style and layer. The format has no escapes, so a translation's `{`, `}` or stray `\` is written as `｛`, `｝` or
-`∖`.
+speaker, style and layer. A translation's `{`, `}` or stray `\` is written as `｛`, `｝` or `∖`, since there are no
+escapes.
 """
 
 import re
