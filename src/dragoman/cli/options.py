@@ -22,7 +22,7 @@ Corpora = Annotated[
 SourceLanguage = Annotated[str, typer.Option("--from", metavar="CODE", help="The source language, such as en.")]
 TargetLanguage = Annotated[str, typer.Option("--to", metavar="CODE", help="The target language, such as fr.")]
 From = Annotated[str | None, typer.Option("--from", metavar="CODE", help="The source language, such as en.")]
-To = Annotated[str | None, typer.Option("--to", metavar="CODE", help="The target language, such as de.")]
+To = Annotated[str | None, typer.Option("--to", metavar="CODE", help="The target language, such as fr.")]
 Columns = Annotated[str | None, typer.Option(metavar="N,M", help="A table's source and target columns, such as 2,1.")]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The files' encoding, if it is detected wrongly.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
