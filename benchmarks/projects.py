@@ -42,7 +42,7 @@ def timed(*words: object) -> tuple[float, str]:
 def main() -> None:
     parser = arguments(__doc__, budget=False)
     parser.add_argument("--model", default="en-de", help="a model from English into German")
-    parser.add_argument("--projects", nargs="+", default=["50.json", "1.json", "50.md"], help="how many files of what")
+    parser.add_argument("--projects", nargs="+", default=["50.json", "50.md"], help="how many files of what")
     options = parser.parse_args()
     translate = ["translate", "-m", options.model, "--from", "en", "--to", "de", "--threads", 1]
     sentences = [" ".join(parts) + "." for parts in itertools.product(*PARTS)]
