@@ -1,6 +1,7 @@
 """Hard-wrapped prose is joined by paragraph and wrapped again. All else stays line by line."""
 
 import textwrap
+from pathlib import PurePath
 
 import pytest
 from formats.translators import Recorder, by_pieces, run
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from dragoman.content import edited
 from dragoman.errors import DragomanError
+from dragoman.formats import options_for
 from dragoman.text.wrapping import Unwrapped, width_of
 
 ENGLISH = (
@@ -29,7 +31,7 @@ def seen(text, suffix=".txt"):
 
 @pytest.mark.parametrize("text", [ENGLISH, GERMAN])
 @pytest.mark.parametrize("width", [40, 56, 72, 82])
-@pytest.mark.parametrize(("opening", "margin"), [("", ""), ("> > ", "> > "), ("    ", ""), ("- ", "  ")])
+@pytest.mark.parametrize(("opening", "margin"), [("", ""), ("> > ", "> > "), ("    ", ""), ("- ", "  "), ("# ", "# ")])
 def test_a_paragraph_is_joined_and_wrapped_again(text, width, opening, margin):
     wrapped = textwrap.fill(text, width, initial_indent=opening, subsequent_indent=margin)
     assert seen(f"Title\n\n{wrapped}\n") == ["Title", (opening + text).strip()]
@@ -39,6 +41,11 @@ def test_a_paragraph_is_joined_and_wrapped_again(text, width, opening, margin):
     first, *rest, last = longer.split("\r\n")
     assert (first.startswith(opening), last, max(map(len, [first, *rest])) <= width) == (True, "", True)
     assert all(line.startswith(margin) and line[len(margin)] != " " for line in rest)
+
+
+def test_so_is_a_german_letter_which_opens_with_a_small_letter():
+    lines = ["vielen Dank für Ihren Brief. Unser Büro am Hafen kümmert sich um Ein-", "und Ausfuhr aller Waren."]
+    assert seen("Liebe Ana,\n\n" + "\n".join(lines)) == ["Liebe Ana,", " ".join(lines)]
 
 
 def test_so_is_one_in_a_script_without_spaces():
@@ -56,10 +63,25 @@ def test_so_is_one_in_a_script_without_spaces():
         "Mary Smith\nHead of sales\n12 Harbour Street\nLeeds",
         "Things to take along on the long journey:\n- a warm coat for the nights on the deck\n- some bread.",
         "The sea is calm, the boat is slow and small,\nAnd no one on the pier has come to call,\nNor waved at all.",
+        "The ferry leaves the harbour in the rain\nand will not see the island shore again.",
+        "The ferry leaves the harbour in the morning rain,\nand no one knows when it will come again,\n" * 2
+        + "my dear.",
+        "The ferry left at dawn. We watched it from the pier until\nIts smoke was lost behind the island and the hill\n"
+        * 2
+        + "Went home.",
+        "9:00 Welcome on board by the captain and the whole of the crew\n9:30 Breakfast on the upper deck.",
+        "Take along on the long journey to the island in the north:\n– a warm coat for the long nights on deck\n"
+        "– some bread.",
+        "Ana: when does the ferry leave the harbour? Nobody here knows\nBen: at high tide.",
     ],
 )
 def test_lines_that_stand_alone_stay_so(text):
     assert seen(text) == list(dict.fromkeys(text.splitlines()))
+
+
+def test_so_do_the_rows_of_a_table_beside_wrapped_prose():
+    rows = [f"| The ferry of {day} | from the harbour of the town | at high tide |" for day in ("Monday", "Friday")]
+    assert seen("\n".join([textwrap.fill(ENGLISH, 70), "", *rows])) == [ENGLISH, *rows]
 
 
 def test_one_side_of_a_corpus_keeps_its_lines_whatever_they_look_like():
@@ -94,6 +116,11 @@ def test_source_code_is_refused(suffix, text):
     with pytest.raises(DragomanError, match="source code"):
         run(suffix, text)
     assert run(suffix, text, format="txt") == text.upper()
+
+
+def test_so_is_a_makefile():
+    with pytest.raises(DragomanError, match="source code"):
+        options_for(PurePath("Makefile"))
 
 
 def test_prose_under_a_suffix_that_is_also_a_languages_code_is_not():

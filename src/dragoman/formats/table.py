@@ -89,6 +89,7 @@ _SOURCE_CODE = """
     .c .h .cc .cpp .cxx .hpp .m .mm .swift .go .rs .rb .r .jl .dart .hs .ex .exs .erl .vb .zig .sql .bash .zsh .ps1 .cmd
     .cmake .proto .tf .cfg .conf
 """
+_BUILD_FILES = ("makefile", "dockerfile", "gemfile", "rakefile", "jenkinsfile")
 NOT_READ = frozenset(" ".join([_OTHERS, _SOURCE_CODE, *_DIALECTS.values()]).split()).difference(FORMATS)
 
 # How a structured file opens, for when its name says nothing. A sentence may open with a tag or a brace, too.
@@ -141,7 +142,7 @@ def choose_format(path: PurePath | None, name: str | None = None, opening: bytes
             known = ", ".join(suffix[1:] for suffix in FORMATS)
             raise UNKNOWN_FORMAT.error(name, known)
         return FORMATS[named]
-    if (suffix := _suffix(path)) in _SOURCE_CODE.split():
+    if (suffix := _suffix(path)) in _SOURCE_CODE.split() or (path and path.name.lower() in _BUILD_FILES):
         problem = f"{path} is named like a program's source code, which translating would break"
         raise unsupported(problem, "txt if it is plain text")
     if suffix in NOT_READ:

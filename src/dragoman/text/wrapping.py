@@ -17,16 +17,23 @@ WIDTHS = range(28, 133)  # columns at which people wrap
 WIDEST_OF_FEW = 100  # A wider paragraph shows that it is wrapped only by having several lines.
 FULL = 0.85  # of the width: a line that could not have taken the next word within this was wrapped
 WIDE_LINE = 50  # columns. Such a line that stops in mid-sentence suggests wrapping even before a capital.
+VERSE = 45  # columns. Narrower lines are verse or a list, unless a sentence ends inside one.
+LONG_VERSE = 60  # The same, for lines that all end in punctuation.
 
 _LINE = regex.compile(r"(?m)^[^\n]*?(?=\r?$)")
-_MARGIN = regex.compile(r"[ \t\u3000]*+(?:>[ \t]*+)*+")
+_MARGIN = regex.compile(r"[ \t\u3000]*+(?:>[ \t]*+|(?:#++|//|\|)[ \t]++)*+")
 _ITEM = regex.compile(r"(?:[-*+•·]|\(?\d{1,3}[.)]|\(?[a-z]\))[ \t]+")
+# Prose may open one line so, but hardly two in a row: with a number, a dash, a box to tick, or a speaker's name.
+_ENTRY = regex.compile(r"\d|[–—] |\[[ xX]\] |\p{Lu}[\w-]*+: ")
+_PAUSED = regex.compile(r"(?r)[,;]")
 _ENDED = regex.compile(r"(?r)[\p{Sentence_Terminal}:…|][\p{Pf}\p{Pi}\p{Pe}\"'*_\s]*")
 _ENDS_INSIDE = regex.compile(r"\p{Ll}{4}[.!?] +\p{Lu}")
+_MAY_END_INSIDE = regex.compile(r"\p{Sentence_Terminal}\W*[\p{Lu}\p{Lo}]")
 _RULE = regex.compile(r"[\W_]*")
-_COLUMNS = regex.compile(r"\w(?: {3,}|\t)\S")
+_COLUMNS = regex.compile(r"\w(?: {3,}|\t)\S| \| |\|$")
 _UNSPACED = rf"{UNSPACED}\u3000-\u303f\uff00-\uffef"
-_JOINS_TIGHTLY = regex.compile(rf"\p{{L}}-\n\p{{L}}|.[{_UNSPACED}]\n[{_UNSPACED}]")
+_AND_OR = r"(?:and|or|und|oder|bzw|sowie|en|og|och|eller|ja|és)\b(?!-)"  # as in "Ein- und Ausfuhr"
+_JOINS_TIGHTLY = regex.compile(rf"\p{{L}}-\n(?!{_AND_OR})\p{{L}}|.[{_UNSPACED}]\n[{_UNSPACED}]")
 # A line may end at spaces before a word, or between two Chinese or Japanese characters.
 _IDEOGRAPH = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _GAP = regex.compile(rf" ++(?=[^\s>]*?[\p{{L}}\p{{N}}])(?!\d{{1,3}}[.)] )|(?<=[{_IDEOGRAPH}、。])(?=[{_IDEOGRAPH}])")
@@ -90,12 +97,12 @@ def find_paragraphs(lines: Sequence[str]) -> list[Paragraph]:
 def _blocks(lines: Sequence[str]) -> Iterator[list[_Line]]:
     """Runs of lines that are quoted equally deep, between blank lines, rules and the rows of tables."""
 
-    def depth(line: _Line) -> int | None:
-        return None if _RULE.fullmatch(line.text) or _COLUMNS.search(line.text) else line.margin.count(">")
+    def marks(line: _Line) -> str | None:
+        return None if _RULE.fullmatch(line.text) or _COLUMNS.search(line.text) else "".join(line.margin.split())
 
     margins = (_MARGIN.match(line)[0] for line in lines)
     split = (_Line(row, margin, lines[row][len(margin) :].rstrip()) for row, margin in enumerate(margins))
-    return (list(block) for key, block in groupby(split, depth) if key is not None)
+    return (list(block) for key, block in groupby(split, marks) if key is not None)
 
 
 def _width(block: Sequence[_Line]) -> int:
@@ -107,8 +114,11 @@ def _width(block: Sequence[_Line]) -> int:
 def _shown_width(block: Sequence[_Line]) -> int:
     """The width at which the block is wrapped, if enough of its lines show that, and else 0."""
     width, first = _width(block), block[0]
-    opens_small = first.text[0].islower() and not (first.margin or _ITEM.match(first.text))
-    if width not in WIDTHS or opens_small or (len(block) < 4 and width > WIDEST_OF_FEW):
+    is_lowercased = all(line.text.islower() for line in block) and not (first.margin or _ITEM.match(first.text))
+    if width not in WIDTHS or is_lowercased or (len(block) < 4 and width > WIDEST_OF_FEW):
+        return 0
+    all_pause = len(block) > 3 and all(_PAUSED.match(line.text) or _ENDED.match(line.text) for line in block)
+    if width < (LONG_VERSE if all_pause else VERSE) and not any(_MAY_END_INSIDE.search(line.text) for line in block):
         return 0
     runs_on = _runs_on(block, width)
     evidence = sum(_evidence(*lines, width) for lines, joined in zip(pairwise(block), runs_on, strict=True) if joined)
@@ -131,9 +141,13 @@ def _evidence(line: _Line, following: _Line, width: int) -> float:
 
 def _runs_on(block: Sequence[_Line], width: int) -> list[bool]:
     """For each line but the last, whether the next is more of its paragraph."""
+    if len(block) > 4 and all(line.text[0].isupper() and not line.text.isupper() for line in block):  # verse
+        return [False] * (len(block) - 1)
 
     def runs_on(line: _Line, following: _Line) -> bool:
         has_ended, used = bool(_ENDED.match(line.text)), width_of(line.margin + line.text)
+        if _ENTRY.match(following.text) and (_ENTRY.match(line.text) or line.text.endswith(":")):
+            return False
         if _ITEM.match(following.text) or (
             has_ended and len(following.margin) > len(line.margin) and not _ITEM.match(line.text)
         ):
@@ -155,7 +169,7 @@ def _paragraphs(block: Sequence[_Line], width: int, runs_on: Sequence[bool]) -> 
 
 
 def _joint(before: str, after: str) -> str:
-    return "" if _JOINS_TIGHTLY.match(f"{before[-2:]}\n{after[:1]}") else " "
+    return "" if _JOINS_TIGHTLY.match(f"{before[-2:]}\n{after[:6]}") else " "
 
 
 class Unwrapped:
