@@ -13,6 +13,7 @@ REAL = '<trans-unit id="0"><source>Yes</source><target state="final">Oui</target
     [
         '<trans-unit id="1"><source>Open</source><target>Open</target></trans-unit>',
         '<trans-unit id="1"><source>Open</source><target state="needs-review-translation">Ouvre</target></trans-unit>',
+        '<trans-unit id="1"><source>Open</source><target state-qualifier="mt-suggestion">Ouvre</target></trans-unit>',
         '<unit id="1"><segment state="initial"><source>Open</source><target>Open</target></segment></unit>',
         '<trans-unit xmlns:mq="MQXliff" mq:status="NotStarted"><source>Open</source><target>Open</target></trans-unit>',
     ],
@@ -32,6 +33,7 @@ def tmx(*variants):
     ("segment", "text"),
     [
         ("Vous avez <ph>{0}</ph> vues", "Vous avez {0} vues"),
+        ('Vous avez <ph>&lt;mq:rxt displaytext="n" val="{0}" /&gt;</ph> vues', "Vous avez {0} vues"),
         ("Vous avez <ph>%1$s</ph>", "Vous avez %1$s"),
         ("Vous<ph>&amp;nbsp;</ph>avez", "Vous\xa0avez"),
         ("Vous<ph>&lt;br/&gt;</ph>avez", "Vous avez"),

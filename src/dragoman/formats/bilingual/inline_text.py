@@ -16,6 +16,7 @@ _PLACEHOLDERS = {"ph", "x"}
 _BREAK = re.compile(r"<br\b|\\line\b|\\tab\b|\A\\[nt]\s|\b(lb|x-tab|x-br)\b", re.IGNORECASE)
 _INSIDE_A_WORD = re.compile(r"(?i)shy|soft.?hyphen|wbr|bookmark|proof|</")
 _MARKUP = re.compile(r"(?s)\s*(?:<.*>|\{?\\.*|\{\})?\s*")
+_WRAPPED = re.compile(r'<(?:mq:rxt|x|ph) [^<>]*?\b(?:val|equiv-text)="([^"]*)"')  # a tool's own tag round the original
 _GAP, _OBJECT = "\0", "\1"  # where formatting stood, and where a picture or the like did; XML can hold neither
 _BETWEEN_WORDS = regex.compile(rf"(?<=[^\W{UNSPACED}][,;.!?]?{_GAP}*){_OBJECT}[{_GAP}{_OBJECT}]*+(?=[^\W{UNSPACED}])")
 
@@ -46,6 +47,8 @@ def _pieces(element: _Element) -> Iterator[str]:
 def _stand_in(code: _Element, is_placeholder: bool) -> str:
     """What the code stands for, if that is text such as {0} or a no-break space, and else the sign of its place."""
     original = code.text or code.get("equiv-text") or code.get("equiv") or _original_data(code) or code.get("disp", "")
+    if wrapped := _WRAPPED.match(original):
+        original = html.unescape(wrapped[1])
     kind = " ".join((original, *(code.get(key, "") for key in ("type", "ctype", "subType"))))
     if _BREAK.search(kind):
         return f"{_GAP} {_GAP}"

@@ -166,7 +166,8 @@ def _status(holder: _Element, is_prefilled: IsPrefilled) -> tuple[State, Author 
         return "new", None
     # The machine's own drafts are "translated" in version 2, and so are the exact matches that it copies in 1.2.
     is_ours = holder.get("subState", "").startswith(f"{AUTHOR}:") and state == "translated"
-    is_draft = is_ours or state.startswith("needs-")
+    is_suggested = not state and target.get("state-qualifier") in ("mt-suggestion", "leveraged-mt", "fuzzy-match")
+    is_draft = is_ours or is_suggested or state.startswith("needs-")
     marks = (entry_of(holder).get(DRAFTS) or holder.get("extradata", "")).split()
     if any(mark.startswith(f"{AUTHOR}:") for mark in marks):
         if draft_mark(target) not in marks:
