@@ -1,11 +1,16 @@
 """What a program reads in its strings stays where it reads it, even if the translator turns all else round."""
 
+import io
 import json
+from dataclasses import replace
+from pathlib import PurePath
 
 import pytest
 from formats.translators import Recorder, by_pieces, run
 from scripted import ScriptedBackend
 
+from dragoman import formats
+from dragoman.errors import DragomanError
 from dragoman.memory import Memory
 from dragoman.translator import Pipeline
 
@@ -23,6 +28,9 @@ def seen_by_a_model(suffix, document):
         ("Pictures (*.png *.jpg);;Make files (Makefile *.mk);;All files (*)", ["Pictures", "Make files", "All files"]),
         ("Text files (*.txt)|*.txt|All files|*.*", ["Text files", "All files"]),
         ("Open *.tar.gz or (*.c) files", ["Open ◆ or (◆) files"]),
+        ("Open app-*.log or *.[ch] files", ["Open ◆ or ◆ files"]),
+        ("Order #:id of :min–:max for you,:name", ["Order #◆ of ◆–◆ for you,◆"]),
+        ("Read @:(terms.title) and @.capitalize:{'a b'} now", ["Read ◆ and ◆ now"]),
         ("{0} No books|{1} One book|]1,Inf[ All %count% books", ["No books", "One book", "All ◆ books"]),
         ("[0,1] A book | [2,*] All :count books", ["A book", "All ◆ books"]),
         ("One {0} book | All {0} books", ["One ◆ book", "All ◆ books"]),
@@ -44,7 +52,7 @@ def test_apples_inflection_encloses_its_words():
     assert "^[%lld pomme](inflect: true) à" in run(".strings", 'a = "Add ^[%lld apple](inflect: true) now";', recorder)
 
 
-@pytest.mark.parametrize("comment", ['{Locked="Red Fox","PDF"}', 'A menu. {Locked="PDF"} {Locked="Red Fox"}'])
+@pytest.mark.parametrize("comment", ['{Locked="Red Fox","PDF"}', 'A menu. {Locked="PDF"} {Locked=“Red Fox”}'])
 def test_locked_words_stay(comment):
     entry = f'<data name="a"><value>Save the Red Fox file as PDF</value><comment>{comment}</comment></data>'
     assert "SAVE THE Red Fox FILE AS PDF" in run(".resx", f"<root>{entry}</root>")
@@ -59,6 +67,16 @@ def test_the_quotes_of_a_tag_in_androids_cdata_stay(tag):
 def test_a_setting_among_strings_stays():
     document = '{"title": "My site", "intro": "Come in", "theme": "dark", "sort": "sort"}'
     assert list(json.loads(run(".json", document)).values()) == ["MY SITE", "COME IN", "dark", "SORT"]
+
+
+def test_in_a_folder_a_file_is_settings_by_its_name_unless_it_is_among_strings():
+    def read(name):
+        options = replace(formats.options_for(PurePath(name), source_lang="en"), chosen_by="folder")
+        return formats.read(io.BytesIO(b'{"Default": "Warning"}'), options)
+
+    assert len(read("locales/settings.json").units) == 1
+    with pytest.raises(DragomanError, match="looks like settings"):
+        read("app/appsettings.Development.json")
 
 
 def test_an_access_key_follows_a_chinese_label():

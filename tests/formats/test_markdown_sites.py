@@ -148,3 +148,10 @@ def test_a_heading_keeps_the_anchor_that_a_shortcode_links_to():
 def test_a_message_counts_the_lines_inside_tags():
     with pytest.raises(DragomanError, match="line 5: nested"):
         run(".md", "{{< a\n\n>}}\n\n" + ">" * 500 + " b")
+
+
+def test_a_snippets_path_and_the_names_of_keys_stay():
+    assert (
+        run(".md", "<<< @/snippets/a.js\n\nPress ++ctrl+del++ now\n")
+        == "<<< @/snippets/a.js\n\nPRESS ++ctrl+del++ NOW\n"
+    )

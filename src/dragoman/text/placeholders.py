@@ -91,8 +91,10 @@ SYNTAXES = {
     "wiki": Syntax(r"\[\[[^\]\p{Co}]{1,200}\]\]", "[[name]]"),
     "braces": Syntax(r"[$%#]?\{[^{}\p{Co}]{0,200}\}", "${user.name}"),
     "make": Syntax(r"\$\(\w+\)", "$(NAME)"),
-    "laravel": Syntax(r"""(?<![^\s(\["'“‘«>/=-]):[A-Za-z_]\w++:?""", ":Attribute"),
-    "glob": Syntax(r"(?<![\w*])\*\.(?:\*|[A-Za-z\d][\w?]*+(?:\.\w++)*+)", "*.tar.gz"),
+    "laravel": Syntax(r"""(?<![^\s(\["'“‘«>/=,#–—-]):[A-Za-z_]\w++:?""", ":Attribute"),
+    "glob": Syntax(
+        r"(?<![\w*])(?:\w[\w.-]{0,60}+(?<=[-_.]))?\*\.(?:\*|\[\w++\]|[A-Za-z\d][\w?]*+(?:\.\w++)*+)", "app-*.tar.gz"
+    ),
     "long-option": Syntax(rf"(?<![\w-])--(?:\[no-\])?\w[\w-]*+{_OPTION_VALUE}", "--color=never"),
     "short-option": Syntax(_SHORT_OPTION, "-v", hint=r"-(?<!\w-)[A-Za-z?]"),
     "date-pattern": Syntax(

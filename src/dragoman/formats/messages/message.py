@@ -49,7 +49,7 @@ class About(NamedTuple):
     @property
     def locked(self) -> list[str]:
         """The words that a note such as `{Locked="Contoso","PDF"}` keeps from being translated, the longest first."""
-        lists = [found for note in self.notes for found in _LOCKED.findall(note)]
+        lists = [re.sub("[“”]", '"', found) for note in self.notes for found in _LOCKED.findall(note)]
         words = {word for text in lists for word in (re.findall(r'"([^"]+)"', text) or map(str.strip, text.split(",")))}
         return sorted(filter(None, words), key=lambda word: (-len(word), word))
 

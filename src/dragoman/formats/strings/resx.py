@@ -24,7 +24,7 @@ def read(source: BinaryIO, options: Options) -> Document:
         name, value = entry.get("name"), entry.first("value")
         is_hidden = name.startswith(">>") or (is_form and "." in name and not _SHOWN_PROPERTY.search(name))
         notes = [content_of(file, comment).string for comment in entry.all("comment")]
-        if value and _is_string(entry) and not is_hidden and not any("{Locked}" in note for note in notes):
+        if value and _is_string(entry) and not is_hidden and not any("{locked}" in note.lower() for note in notes):
             file.add(name, replace(plain_value(file, value, dotnet_style, has_access_key=True), notes=notes))
         elif value and not entry.get("mimetype"):  # A person may well give a control another size.
             file.keep(name, value.inner_start, value.inner_end)

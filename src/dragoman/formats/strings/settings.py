@@ -28,6 +28,7 @@ _KEY_OF_A_SETTING = re.compile(
     r"(?i:.*[-_.]|)(?i:theme|mode|sort(?:_?by)?|order|position|align|direction|layout|template|type|kind|variant|icon|"
     r"colou?r|format|style|id|slug|lang|locale|engine|provider|driver|env|environment|level|method|encoding|font)"
 )
+_FILE_OF_SETTINGS = re.compile(r"(?i)(?:.*[-_.])?(?:(?:app|launch)?settings|conf|\w*config(?:uration)?)[-_.].*")
 _FOLDER_OF_STRINGS = re.compile(r"_?(?:locales?|i18n|l10n|langs?|languages|translations?|messages|strings)")
 
 
@@ -48,7 +49,8 @@ def refuse_settings(file: Rewriter, top: Mapping[str, str], values: Sequence[Sca
     is_known = is_known or ("name" in top and bool(_VERSION.match(top.get("version", ""))))
     if file.options.chosen_by == "folder" and not _is_among_strings(file.options):
         names = sum(bool(_NAME.fullmatch(it.string or "")) and it.string != it.key for it in values)
-        is_known = is_known or 2 * (names + len(settings)) > len(values)
+        is_named_so = bool(_FILE_OF_SETTINGS.fullmatch(PurePath(file.options.name).name))
+        is_known = is_known or is_named_so or 2 * (names + len(settings)) > len(values)
     if is_known or 3 * len(settings) > len(values):
         raise OTHER_FORMAT.error(
             f"{file.options.name}, line {file.line(settings[0].start if settings else 0)}: this looks like settings or "

@@ -17,7 +17,10 @@ PLAIN = MessageStyle(repeats_codes=True)
 QT = MessageStyle(placeholder=_any_named("qt"))
 
 # i18next's $t(key), Chrome's $NAME$ and $1, Symfony's %name%, and vue-i18n's links and the bars between its plurals
-_WEB_EXTRAS = r"\$t\((?:[^()]|\([^()]*+\)){1,300}+\)|\$[\w@]+\$|\$+\d?|%\w{2,}%|(?<!\w)@(?:\.\w+)?:[\w.-]*\w|\|"
+_WEB_EXTRAS = (
+    r"\$t\((?:[^()]|\([^()]*+\)){1,300}+\)|\$[\w@]+\$|\$+\d?|%\w{2,}%"
+    r"|(?<!\w)@(?:\.\w+)?:(?:[\w.-]*\w|\([\w.-]++\)|\{[^{}]{1,200}\})|\|"
+)
 _WEB = MessageStyle(
     placeholder=f"{_any_named('ruby', 'vue-literal', 'mustache', 'braces')}|{_WEB_EXTRAS}", separator=r"\|"
 )

@@ -19,6 +19,7 @@ _CONTAINER = re.compile(
 _ALONE = re.compile(
     r"""/{3,}\ *[\w-]+\ *\|\ *(?P<title>\S.*) | /{3,}[\ \w|-]* | \*\[[^\]]+\]:\ *(?P<meaning>\S.*) | -+8<-+.* | \[TOC\]
       | \[![A-Za-z][\w|-]*+\](?:[+-]?\ ++(?P<alert>\S.*)|.*)      # GitHub's and Obsidian's alerts
+      | <<<\ +[@./].*                                           # VitePress's snippets
       | \([^()]{1,200}\)= | \+\+\+(?:\ *+\{.*)?                   # MyST's targets and breaks between cells
       | :{3,}+\ *+(?: [\w-]++\[\ *+(?P<bracketed>\S.*)\](?:\{.*\})?
                     | (?:[\w-]++\ *+)?\{.*?(?<![\w-])title="\ *+(?P<quoted>[^"]++)".*

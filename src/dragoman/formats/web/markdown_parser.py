@@ -47,6 +47,7 @@ _EXTENSION = re.compile(
                 | \{:?\ ?[\#.][^{}\n]{1,200}\} )            # attributes amid the text
       | (?P<word> \[\[[^\[\]\n]{1,200}\]\](?![(\[])         # a wiki link
                 | (?<!\w):(?:[a-z][a-z0-9_+-]{1,40}|x):(?!\w)  # an emoji's name
+                | (?<![\w+])\+\+[\w-]{1,30}(?:\+[\w-]{1,30}){0,5}\+\+(?!\w)  # keys, in MkDocs
                 | \$\$[^$]{1,2000}\$\$ | \$(?!\s)(?:[^$`\\]|\\.){1,500}+(?<!\s)\$(?!\d) )  # mathematics""",
     re.VERBOSE,
 )
@@ -86,7 +87,7 @@ def _block_extensions(dialect: Dialect, tags: TemplateTags) -> RuleFuncBlockType
     fields = [markdown_myst.field] if dialect == "myst" else []
     rules: dict[str, list[RuleFuncBlockType]] = {
         **{sign: [markdown_blocks.container] for sign in "=!?"},
-        **{sign: [markdown_blocks.keyword_line] for sign in "/*-[(+"},
+        **{sign: [markdown_blocks.keyword_line] for sign in "/*-[(+<"},
         **{sign: [markdown_myst.directive] for sign in "`~"},
         ":": [markdown_myst.directive, markdown_blocks.keyword_line, markdown_blocks.definition, *fields],
         "%": [partial(markdown_myst.comment, in_myst=dialect == "myst")],
