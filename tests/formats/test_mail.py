@@ -68,6 +68,12 @@ def test_a_charset_means_what_mail_programs_mean_by_it(charset, codec, text):
         assert set(recorder.seen) == {text}
 
 
+def test_plain_text_that_thunderbird_quotes_is_no_code():
+    page = '<pre class="moz-quote-pre" wrap="">Dear Ana,\n\nThe soup is hot.\nBen</pre><pre>code</pre>'
+    translated = parsed(run(".eml", f"Content-Type: text/html\n\n{page}".encode())).get_content()
+    assert translated.endswith(">DEAR ANA,\n\nTHE SOUP IS HOT.\nBEN</pre><pre>code</pre>")
+
+
 def test_a_long_subject_keeps_every_space():
     text = "budget: budget: réunion Привет réunion 会議の準備について réunion"
     data = run(".eml", b"Subject: Hi\r\n\r\n", by_pieces(lambda _: [text]))

@@ -10,6 +10,7 @@ import io
 import quopri
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from email import message_from_bytes, policy
 from email.errors import HeaderParseError
 from email.generator import BytesGenerator
@@ -158,12 +159,30 @@ def _read_body(part: EmailMessage, options: Options) -> _Body:
         _decode(cast(bytes, part.get_payload(decode=True)), part.get_content_charset(), options), options
     )
     if part.get_content_subtype() == "html":
-        page = Page(html_tree.parse(file.text, options, fragment=True), options)
+        _mark_plain_text(root := html_tree.parse(file.text, options, fragment=True))
+        page = Page(root, options)
         return _Body(part, page.units, lambda: write_page(page, file, options))
     is_flowed = str(part.get_param("format", "")).lower() == "flowed"
     lines = split_lines(file.text)
     text = PlainText(_unflowed(lines, part) if is_flowed else lines, joins_paragraphs=not is_flowed)
     return _Body(part, list(text.units.values()), lambda: file.encode(text.write()))
+
+
+def _mark_plain_text(element: html_tree.Element) -> None:
+    """Thunderbird puts quoted plain text and signatures in <pre>. They are read as prose, with a break at each line."""
+    if element.name == "pre" and "moz-" in (element.attributes.get("class") or ""):
+        element.name = "div"
+        element.children = [part for child in element.children for part in _with_breaks(child)]
+    for child in element.children:
+        if isinstance(child, html_tree.Element):
+            _mark_plain_text(child)
+
+
+def _with_breaks(node: html_tree.Element | html_tree.Text) -> list[html_tree.Element | html_tree.Text]:
+    if isinstance(node, html_tree.Element):
+        return [node]
+    pieces = filter(None, re.split("(\n)", node.raw))
+    return [html_tree.Element(it, "br") if it == "\n" else replace(node, raw=it) for it in pieces]
 
 
 def _unflowed(lines: list[str], part: EmailMessage) -> list[str]:
