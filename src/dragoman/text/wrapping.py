@@ -80,7 +80,7 @@ def find_paragraphs(lines: Sequence[str]) -> list[Paragraph]:
     if all(_ENDED.match(line) for line in lines if line.strip()):  # Only a break in mid-sentence shows wrapping.
         return []
     blocks = [block for block in _blocks(lines) if len(block) > 1]
-    shown = [_shown_width(block) for block in blocks]
+    shown = [_shown_width(block, "".join(lines[max(block[0].row - 2, 0) : block[0].row])) for block in blocks]
     # A short paragraph shows little, so it is measured by the others.
     widths = sorted(filter(None, shown))
     usual = widths[len(widths) * 3 // 4] if widths else 0
@@ -111,11 +111,12 @@ def _width(block: Sequence[_Line]) -> int:
     return widths[int(0.95 * len(widths))] if widths else 0
 
 
-def _shown_width(block: Sequence[_Line]) -> int:
+def _shown_width(block: Sequence[_Line], above: str) -> int:
     """The width at which the block is wrapped, if enough of its lines show that, and else 0."""
     width, first = _width(block), block[0]
-    is_lowercased = all(line.text.islower() for line in block) and not (first.margin or _ITEM.match(first.text))
-    if width not in WIDTHS or is_lowercased or (len(block) < 4 and width > WIDEST_OF_FEW):
+    is_greeted = above.rstrip().endswith(",")  # A German letter goes on in small letters after its greeting.
+    opens_small = first.text[0].islower() and not (first.margin or _ITEM.match(first.text) or is_greeted)
+    if width not in WIDTHS or opens_small or (len(block) < 4 and width > WIDEST_OF_FEW):
         return 0
     all_pause = len(block) > 3 and all(_PAUSED.match(line.text) or _ENDED.match(line.text) for line in block)
     if width < (LONG_VERSE if all_pause else VERSE) and not any(_MAY_END_INSIDE.search(line.text) for line in block):
