@@ -4,7 +4,7 @@ import textwrap
 from pathlib import PurePath
 
 import pytest
-from formats.translators import Recorder, by_pieces, run
+from formats.translators import Recorder, by_pieces, run, shout
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -125,3 +125,9 @@ def test_so_is_a_makefile():
 
 def test_prose_under_a_suffix_that_is_also_a_languages_code_is_not():
     assert run(".cs", "use the door, and import nothing\n") == "USE THE DOOR, AND IMPORT NOTHING\n"
+
+
+def test_a_signature_or_a_key_stays_as_it_is():
+    armour = "-----BEGIN PGP SIGNATURE-----\nVersion: one\n\niQEzBAEBCAAdFiEE\n=abcd\n-----END PGP SIGNATURE-----\n"
+    opening = "-----BEGIN PGP SIGNED MESSAGE-----\n"
+    assert run(".txt", f"{opening}\nHello.\n{armour}Bye.", shout) == f"{opening}\nHELLO.\n{armour}BYE."

@@ -28,6 +28,7 @@ PART_CHARACTERS = 100_000  # A part of a file ends at the first blank line after
 # PDF, RTF, ZIP (ODT, EPUB, XLSX...) and old Office files. The first two can pass for text.
 _OTHER_DOCUMENTS = (b"%PDF-", b"{\\rtf", b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _AFTER_LINE_END = re.compile(r"(?<=\n)|(?<=\r)(?=[^\n])")
+_ARMOUR_EDGE = re.compile(r"[> ]*+-----(BEGIN|END) (?:PGP [A-Z ]+|[A-Z ]*(?:KEY|CERTIFICATE))-----")
 # A line of a list of packages, hosts or paths, or of settings: flask>=3, -r base.txt, /api/*, port = 80
 _FOR_A_PROGRAM = re.compile(
     r"(?a)(?:--?\w[\w-]* )?[a-z\d./*@~][!-~]*(?: ?[;#].*)?|[\w.\[\],-]+ ?[<>=~!]?[=<>] ?[!-~]+(?: ?[;#,].*)?"
@@ -38,24 +39,26 @@ class PlainText:
     """Lines, each with its line end, as units."""
 
     def __init__(self, lines: Sequence[str], joins_paragraphs: bool) -> None:
-        self._lines = lines
-        found = find_paragraphs([line.rstrip("\r\n") for line in lines]) if joins_paragraphs else []
+        self._lines, self._armour = lines, _armoured_rows(lines)
+        prose = ["" if row in self._armour else line.rstrip("\r\n") for row, line in enumerate(lines)]
+        found = find_paragraphs(prose) if joins_paragraphs else []
         self._paragraphs = {paragraph.rows.start: paragraph for paragraph in found}
         joined = {row for paragraph in found for row in paragraph.rows[1:]}
         self.units = {
             row: MarkupUnit[None](self._paragraphs[row].text if row in self._paragraphs else line)
             for row, line in enumerate(lines)
-            if row not in joined
+            if row not in joined and row not in self._armour
         }
         """By the row in which each starts."""
         for row, unit in self.units.items():
             unit.line = row + 1
 
     def write(self) -> str:
-        return "".join(
-            self._wrapped(self._paragraphs[row], unit) if row in self._paragraphs else text_of(unit.translation)
+        written = {row: self._lines[row] for row in self._armour} | {
+            row: self._wrapped(self._paragraphs[row], unit) if row in self._paragraphs else text_of(unit.translation)
             for row, unit in self.units.items()
-        )
+        }
+        return "".join(written[row] for row in sorted(written))
 
     def _wrapped(self, paragraph: Paragraph, unit: MarkupUnit[None]) -> str:
         first, *_, last = lines = self._lines[paragraph.rows.start : paragraph.rows.stop]
@@ -77,6 +80,16 @@ def read_in_parts(source: BinaryIO, options: Options) -> Iterator[Document]:
 def split_lines(text: str) -> list[str]:
     """Each with its LF, CRLF or CR. Other Unicode separators do not end a line."""
     return [line for line in _AFTER_LINE_END.split(text) if line]
+
+
+def _armoured_rows(lines: Sequence[str]) -> set[int]:
+    """The rows of keys, certificates and PGP's signatures, from the line that begins each to the one that ends it."""
+    rows, start = set[int](), None
+    for row, line in enumerate(lines):
+        if edge := _ARMOUR_EDGE.match(line):
+            rows.update(range(start if edge[1] == "END" and start is not None else row, row + 1))
+            start = row if edge[1] == "BEGIN" else None
+    return rows
 
 
 def _lines(source: BinaryIO, options: Options) -> Iterator[str]:
