@@ -35,5 +35,5 @@ def describe_bad_rows(options: CorpusOptions, files: Sequence[Path]) -> Iterator
             continue
     if suspects := [suspect for suspect in search.suspects() if suspect.score >= LEAST_SCORE]:
         among = f"the first {search.checked:,}" if search.is_full else f"{search.checked:,}"
-        yield f"Of {among} pairs, {len(suspects):,} may be wrong. That drops none; `dragoman inspect` lists them, and lesser doubts."
+        yield f"Of {among} pairs, {len(suspects):,} may be wrong. That drops none; `dragoman inspect` lists more."
         yield from (f"  {unit.place}: {reason}" for unit, reason, _ in worst_of_each_kind(suspects, NAMED))
