@@ -122,6 +122,61 @@ def test_strings_that_are_adopted_are_counted():
     assert (summary.adopted, "4 strings adopted" in str(summary), len(summary.notes), sync().adopted) == (4, True, 1, 0)
 
 
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("list.json", lambda texts, new: {"ant": new, **texts}),
+        ("list.json", lambda texts, new: dict(list(texts.items())[1:])),
+        ("list.json", lambda texts, new: dict(reversed(texts.items()))),
+        ("a.md", lambda texts, new: dict(reversed(texts.items()))),
+        ("a.xml", lambda texts, new: {f"the_{key}": text for key, text in texts.items()}),
+    ],
+)
+def test_strings_that_are_moved_in_both_files_keep_their_sources_and_authors(name, change):
+    spell = WRITERS.get(name, lambda texts: json.dumps({"steps": list(texts.values())}))
+    write(f"docs/{name}", spell(TEXTS))
+    sync()
+    translations = change({key: text.upper() for key, text in TEXTS.items()}, "Une fourmi.")
+    write(f"docs/{name}", spell(sources := change(TEXTS, "An ant works.")))
+    write(f"site/fr/{name}", spell(translations))
+    assert (sync().outdated, read(f"site/fr/{name}")) == ([], spell(translations))
+    assert sync(redo=True).seen == [text for text in sources.values() if text in TEXTS.values()]
+
+
+def test_an_item_that_is_deleted_from_a_translated_list_is_translated_anew():
+    write("docs/a.json", json.dumps({"steps": [CAT, DOG, HEN]}))
+    sync()
+    edit("site/fr/a.json", f'"{CAT.upper()}", ', "")
+    assert (sync().seen, read("site/fr/a.json")) == (
+        [CAT],
+        json.dumps({"steps": [CAT.upper(), DOG.upper(), HEN.upper()]}),
+    )
+
+
+@pytest.mark.parametrize(("name", "other"), [("a.json", "0.json"), ("a.md", "z.md"), ("a.po", "z.po")])
+def test_an_edit_follows_its_string_into_another_file(name, other):
+    write(f"docs/{name}", WRITERS[name](TEXTS))
+    sync()
+    edit(f"site/fr/{name}", CAT.upper(), "Minou dort.")
+    write(f"docs/{name}", WRITERS[name](without("cat")))
+    write(f"docs/{other}", WRITERS[name]({"cat": CAT}))
+    assert (sync().seen, "Minou dort." in read(f"site/fr/{other}")) == ([], True)
+    assert_settled()
+
+
+def test_a_kept_file_that_lacks_a_correction_is_out_of_date():
+    write("docs/a.md", WRITERS["a.md"](TEXTS))
+    with_tables()
+    write("site/fr/a.md", read("site/fr/a.md") + "Une note.\n")
+    memory = {DOG: "A la dog barks at night."}
+    assert with_tables().outdated == with_tables(memory=memory).outdated == []
+    memory |= {CAT: "Minou dort.", HEN: "Cocotte chante."}
+    assert with_tables(memory=memory, check=True).outdated == with_tables(memory=memory).outdated != []
+    edit("site/fr/a.md", "The la cat sleeps.", "Minou dort.")
+    assert with_tables(memory=memory).outdated != with_tables(memory=memory, accept=True).outdated == []
+    assert with_tables(memory=memory | {"Hi.": "Salut."}, check=True).outdated == []
+
+
 def test_an_edit_follows_its_string_in_a_list():
     write("docs/a.json", json.dumps({"steps": [CAT, DOG]}))
     sync()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from dragoman import formats
 from dragoman.content import Content
-from dragoman.content.passages import Passage
+from dragoman.content.passages import Match, Passage
 from dragoman.content.serialiser import from_stored
 from dragoman.content.units import Unit
 from dragoman.documents import Progress, UnitTranslator
@@ -15,7 +15,8 @@ from dragoman.formats.document import PASSAGE
 from dragoman.formats.pieces import text_of
 from dragoman.projects.history import digest
 from dragoman.projects.model import Models, Tables
-from dragoman.projects.state import FileRecord, StringRecord
+from dragoman.projects.state import UNCORRECTED, FileRecord, StringRecord
+from dragoman.projects.wording import has_words
 
 if TYPE_CHECKING:
     from dragoman.memory import Pairs
@@ -40,9 +41,10 @@ class Drafter:
 
     def is_up_to(self, record: FileRecord) -> bool:
         """Whether none of the machine's strings in a file can need doing again, which the record alone shows."""
-        if record.kept or not (drafts := [string for string in record.strings if not string.is_persons]):
+        if not (drafts := [string for string in record.strings if not string.is_persons]):
             return True
-        return self.tables.checksum in ("", record.tables) and not any(map(self._must_be_redone, drafts))
+        is_wanted_anew = not record.kept and any(map(self._must_be_redone, drafts))
+        return self.tables.checksum in ("", record.tables) and not is_wanted_anew
 
     def is_stale(self, string: StringRecord, units: Callable[[], Sequence[Unit]], tables: str) -> bool:
         """Whether a string is to be translated again. It was up to the `tables` that had that checksum.
@@ -57,6 +59,19 @@ class Drafter:
             return False
         terms, matches = self._given(units())
         return not (set(terms) <= set(string.terms) and set(matches) <= set(string.matches))
+
+    def judged(self, string: StringRecord, units: Sequence[Unit]) -> StringRecord:
+        """A string of a kept file. The machine's is outdated if it lacks a new term or exact match."""
+        if string.is_persons or string.outdated is not None:
+            return string
+        found = [self.tables.find(Passage(unit.source, unit.context)) for unit in units]
+        wanted = [it.partition(" = ")[2] for terms, _ in found for it in terms if it not in string.terms]
+        matches = (it for _, matches in found for it in matches if it.kind == "exact")
+        wanted += [it.target for it in matches if _match_name(it) not in string.matches]
+        if all(has_words(string, text) for text in wanted):
+            return string
+        terms, names = self._given(units)
+        return string.changed(outdated=UNCORRECTED, terms=terms, matches=names)
 
     def translate(self, document: formats.Document, units: Sequence[Unit], progress: Progress) -> None:
         self.drafted += len(units)
@@ -95,9 +110,7 @@ class Drafter:
         """The glossary's terms in those units, and checksums of the memory's matches for them."""
         found = [self.tables.find(Passage(unit.source, unit.context)) for unit in units] if self.tables.checksum else []
         terms = dict.fromkeys(term for terms, _ in found for term in terms)
-        return tuple(terms), tuple(
-            dict.fromkeys(digest(f"{it.source}\t{it.target}") for _, matches in found for it in matches)
-        )
+        return tuple(terms), tuple(dict.fromkeys(_match_name(it) for _, matches in found for it in matches))
 
     def _translate(self, passages: Sequence[Passage]) -> list[Passage]:
         return list(passages) if self.check else self._translator(passages)
@@ -129,6 +142,10 @@ def _with_kept_strings(document: formats.Document) -> list[Unit]:
             else [Unit(content(it.source, it.kind), content(it.target, it.kind), key=it.key)]
         )
     ]
+
+
+def _match_name(match: Match) -> str:
+    return digest(f"{match.source}\t{match.target}")
 
 
 def _row_name(key: tuple[str, str]) -> str:

@@ -10,6 +10,7 @@ from dragoman.projects.history import Base, Fingerprint, base_of, digest
 from dragoman.projects.matching import MISSING
 from dragoman.projects.outline import FileString, Outline
 from dragoman.projects.pairing import Item, gaps, pair_up
+from dragoman.projects.rearranging import rearranged
 from dragoman.projects.state import UNKNOWN_SOURCE, FileRecord, StringRecord
 from dragoman.projects.wording import quoted, reads_the_same, with_tags_of, wording
 
@@ -42,6 +43,10 @@ def find_edits(found: Outline, source: Outline, record: FileRecord, is_bilingual
         copies = [StringRecord(kind=it.kind, source=it.text, translation=it.text) for it in source.strings]
         record = record.changed(strings=copies, structure_checksum=source.checksum, earlier=[])
     base, fingerprints = base_of(found, record, has_keys)
+    if not is_bilingual and (moved := rearranged(record.strings, found, source)):
+        rival, _ = base_of(found, moved_record := record.changed(strings=moved, earlier=[]), has_keys)
+        if rival.unchanged_in(fingerprints) > base.unchanged_in(fingerprints):
+            base, record = rival, moved_record
     reader = _EditReader(found, source, record, has_keys)
     edits = reader.read_latest(base) if base.is_latest else reader.read_old_copy(base, fingerprints)
     if is_new and not has_keys:

@@ -52,6 +52,10 @@ class Base(NamedTuple):
     strings: list[Fingerprint]
     pairs: Pairs  # of the version's strings and the file's
 
+    def unchanged_in(self, found: Sequence[Fingerprint]) -> int:
+        """How many of its strings the file has as they were."""
+        return sum(self.strings[old].translation == found[new].translation for old, new in self.pairs)
+
 
 def digest(text: str) -> str:
     return f"{zlib.crc32(text.encode(errors='surrogatepass')):08x}"

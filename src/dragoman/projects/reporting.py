@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dragoman.projects.matching import MISSING
-from dragoman.projects.state import FileRecord, StringRecord
+from dragoman.projects.state import UNCORRECTED, FileRecord, StringRecord
 from dragoman.projects.summary import ProjectSummary
 from dragoman.projects.update import Change
 from dragoman.projects.wording import quoted
@@ -80,5 +80,7 @@ def _lack(string: StringRecord) -> str:
     """What is wrong with an outdated string."""
     if string.outdated == MISSING:
         return f"it lacks {quoted(string.source)}"
+    if string.outdated == UNCORRECTED:
+        return f"{quoted(string.translation)} lacks a correction or a term"
     translation = "a person's " * string.is_persons + quoted(string.translation)
     return f"the source of {translation} is {f'now {quoted(string.source)}' if string.source else 'gone'}"

@@ -24,9 +24,9 @@ from dragoman.projects.outline import ProjectFile
 from dragoman.projects.own_translations import own_pairs
 from dragoman.projects.reporting import Reporter
 from dragoman.projects.reviews import corrections_of, open_review
-from dragoman.projects.state import FileRecord
+from dragoman.projects.state import FileRecord, StringRecord
 from dragoman.projects.summary import ProjectSummary
-from dragoman.projects.update import Change, Update
+from dragoman.projects.update import Change, Strays, Update
 
 _HEAVIEST = 1_000_000  # bytes. In a larger file they are mostly pictures, which take no time.
 
@@ -80,6 +80,7 @@ class ProjectRun:
             it for it in self.layout.sources({*self.languages, *earlier}, self.warn) if real(it) not in reviews
         ]
         self._inputs = {real(source) for source in self._sources}
+        self._by_name = {self.layout.name_of(source): source for source in self._sources}
         self._anchors = linked_anchors(self._sources) if self.layout.is_folder else {}
         self._heading_ids = bool(self._anchors) and reads_heading_ids(self.layout.source)
         self._taken: dict[Path, Path] = {}
@@ -91,6 +92,7 @@ class ProjectRun:
 
     def _update_language(self, drafter: Drafter, progress: Progress) -> None:
         language = drafter.target_lang
+        self._strays: dict[str, Strays] = {}
         if not self.check:
             follow_renamed(
                 self.layout, self._state, self._sources, language, partial(self._source_file, drafter=drafter)
@@ -142,6 +144,34 @@ class ProjectRun:
             ):
                 update = self._update_of(source, output, old, drafter)
                 return list(own_pairs(update.source, update.output, update.edits.held))
+        return []
+
+    def _strays_of(self, suffix: str, drafter: Drafter) -> Strays:
+        """Those of the files of one format, with the strings that this run has yet to find gone."""
+        if suffix not in self._strays:
+            records = ((self.layout.home / name, it) for name, it in self._state.files.items() if name.endswith(suffix))
+            own = ((output, it) for output, it in records if it.target_lang == drafter.target_lang)
+            strings = (it for output, old in own for it in (*old.removed, *self._leaving(output, old, drafter)))
+            self._strays[suffix] = {
+                (it.key, it.kind, it.source): it for it in strings if it.is_persons and it.translation
+            }
+        return self._strays[suffix]
+
+    def _leaving(self, output: Path, old: FileRecord, drafter: Drafter) -> list[StringRecord]:
+        """A file's strings that its source no longer has."""
+        if (source := self._by_name.get(old.source)) is None:
+            return (
+                old.strings
+                if self.layout.is_left_over(self.layout.name_of(output), old.source, old.target_lang)
+                else []
+            )
+        with suppress(DragomanError, OSError):  # Its own turn reports what is wrong with it.
+            if checksum_of_file(source) != old.source_checksum and not (
+                output.exists() and old.is_untouched(checksum_of_file(output))
+            ):
+                update = self._update_of(source, output, old, drafter)
+                texts = {string.text for string in update.source.outline.strings}
+                return [string for string in update.edits.merged if string.source not in texts]
         return []
 
     @contextmanager
@@ -227,7 +257,7 @@ class ProjectRun:
         is_copy = old and not old.source_lang and old.is_untouched(checksum(data))
         translation = ProjectFile(b"" if is_copy else data, reading)
         new = self._record_of(source, checksum(file.data), language).changed(source_lang=drafter.source_lang)
-        return Update(file, translation, old, new, self.task.accept)
+        return Update(file, translation, old, new, self.task.accept, partial(self._strays_of, output.suffix, drafter))
 
     def _source_file(self, source: Path, drafter: Drafter, notify: Callable[[str], None] = ignore) -> ProjectFile:
         options = options_for(source, self.layout.format_name, encoding=self.task.encoding, notify=notify)

@@ -15,6 +15,7 @@ from dragoman.projects.checksums import checksum_of_file
 FORMAT = 2
 STATE_FILE = ".dragoman-state"  # With no suffix, a program that loads every `*.json` does not take it for a language.
 UNKNOWN_SOURCE = "(an earlier source)"
+UNCORRECTED = "(an earlier glossary or memory)"  # what a kept file's string is from, if it lacks a term or a match
 
 
 class _Record(BaseModel):

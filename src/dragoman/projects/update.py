@@ -1,6 +1,6 @@
 """The new state of one translated document, from its source, its record and what now stands in its place."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -19,6 +19,9 @@ from dragoman.projects.state import UNKNOWN_SOURCE, FileRecord, StringRecord
 from dragoman.projects.wording import quoted, squeezed
 from dragoman.projects.writing import Writer, with_entries
 
+Strays = Mapping[tuple[str | None, str, str], StringRecord]
+"""A person's translations whose sources have left their files, by their keys, kinds and sources."""
+
 
 @dataclass(frozen=True)
 class Change:
@@ -34,12 +37,15 @@ class Update:
     old: FileRecord | None
     new: FileRecord  # It says all that is known of the source, and nothing yet of the output.
     accept: bool = False  # Whether a person has said that the outdated translations are right as they stand.
+    strays: Callable[[], Strays] = dict  # They may have come here from other files.
 
     def change(self, drafter: Drafter, progress: Progress = ignore) -> Change:
         try:
-            record, data = self._keep(self.edits.obstacle) if self.edits.obstacle else self._rewrite(drafter, progress)
+            if self.edits.obstacle:
+                raise MergeError(self.edits.obstacle)
+            record, data = self._rewrite(drafter, progress)
         except MergeError as error:
-            record, data = self._keep(str(error))
+            record, data = self._keep(str(error), drafter), None
         record = with_history(record.keeping_text_of(self.old), self.old)
         return Change(record, data, self.edits)
 
@@ -61,6 +67,11 @@ class Update:
         if obstacle:
             raise MergeError(obstacle)
         known = [it if it is None or it.is_persons or self.output.data else None for it in known]
+        had = {string.source for string in old.strings}
+        known = [
+            it or (None if string.text in had else self.strays().get(string[:3]))
+            for it, string in zip(known, source.strings, strict=True)
+        ]
         if self.accept:
             known = [string and string.changed(outdated=None) for string in known]
         removed = with_entries([*removed, *self.edits.homeless], self.output)
@@ -90,17 +101,20 @@ class Update:
                 raise MergeError(f"has {quoted(string.translation)}, which does not fit into the new source")
         return written.checksum
 
-    def _keep(self, reason: str) -> tuple[FileRecord, None]:
-        """The file stays. It is out of date until a person has seen to each string whose source has changed."""
+    def _keep(self, reason: str, drafter: Drafter) -> FileRecord:
+        """The file stays. It is out of date until a person has seen to each string that has fallen behind."""
         old, source = self.old or self.new, self.source.outline
         strings = follow(self.edits.held, source.strings, self.source.is_bilingual or source.has_keys)
+        if drafter.tables.checksum not in ("", old.tables) and not self.source.is_bilingual:
+            units = {(it.key, it.source): it.units for it in self.source.read(quietly=True).strings}
+            strings = [drafter.judged(it, units.get((it.key, it.source), ())) for it in strings]
         has_moved = not source.has_keys and old.source_structure not in ("", source.checksum)
         behind = self._found.checksum if has_moved or old.outdated == self._found.checksum else ""
         if self.accept:
             strings, behind = [string.changed(outdated=None) for string in strings], ""
         record = self.new.changed(output_checksum=checksum(self.output.data), structure_checksum=old.structure_checksum)
         fields = {"source_structure": source.checksum, "kept": reason, "outdated": behind, "removed": old.removed}
-        return record.changed(strings=with_entries(strings, self.output), **fields), None
+        return record.changed(strings=with_entries(strings, self.output), tables=drafter.tables.checksum, **fields)
 
     @property
     def _may_stay(self) -> bool:

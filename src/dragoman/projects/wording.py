@@ -38,6 +38,15 @@ def reads_the_same(record: StringRecord, found: str) -> bool:
     return squeezed(written) == squeezed(found)
 
 
+def has_words(record: StringRecord, text: str) -> bool:
+    """Whether a translation has that text in it, whatever its tags, white space and case."""
+    part, whole = (
+        "".join(re.sub(r"<[^<>]*>|\\", "", html.unescape(it)).casefold().split())
+        for it in (text, wording(record.key, record.kind, record.translation))
+    )
+    return part in whole
+
+
 def quoted(text: str) -> str:
     """Its first words, for a message."""
     text = " ".join(re.sub(r"<[^<>]*>", " ", wording("", "", text)).split()) or text
