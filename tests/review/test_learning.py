@@ -7,13 +7,16 @@ from pathlib import Path
 import openpyxl
 import pytest
 from formats.translators import run
+from openpyxl.comments import Comment
 from scripted import ScriptedBackend
 from support import cli
 
 from dragoman.api.loading import Translator
 from dragoman.corpus import read_pairs
+from dragoman.corpus.entry import Entry
 from dragoman.corpus.store import Store
 from dragoman.corpus.translation_unit import TranslationUnit
+from dragoman.review.identity import identity_of
 from dragoman.text.placeholders import lost_placeholder
 from dragoman.translator import Pipeline
 
@@ -92,6 +95,55 @@ def test_text_in_another_column_is_never_taken_for_a_correction(header, is_named
     fill(CAT, header, "Minou dort.")
     learnt, said = learn("r.xlsx", "--approve-all")
     assert ("Minou dort." in learnt.values(), CAT in learnt, "is not read" in said) == (False, not is_named, is_named)
+
+
+def added(header, place, text=None, edited="fr"):
+    """A new column, which has that text in each row or else a copy of the drafts."""
+
+    def reshape(columns):
+        columns.insert(place, [header, *([text] * 3 if text else columns[1][1:])])
+        next(column for column in columns if column[0] == edited)[1] = "Minou dort."
+
+    return reshape
+
+
+def sorted_without_hidden_columns(columns):
+    columns[1][1] = "Minou dort."
+    for column in columns[:-2]:
+        column.append(column.pop(1))
+
+
+@pytest.mark.parametrize(
+    "reshape",
+    [
+        added("ID", 0, "7"),
+        added("de", 1, "Katze"),
+        added("fr (corrected)", 1, edited="fr (corrected)"),
+        added("fr 2", 2),
+        added("Editor", 2, "Anne"),
+        added("Correction", 2, "OK", edited="Correction"),
+        added("Correction", 2, "-"),
+        lambda columns: (added("Notes", 2)(columns), columns.reverse()),
+        lambda columns: (added("Notes", 2)(columns), columns.__delitem__(slice(2, -2))),
+        sorted_without_hidden_columns,
+    ],
+)
+def test_a_sheet_that_is_rearranged_gives_just_its_correction(reshape):
+    draft()
+    reshape(columns := [list(column) for column in zip(*openpyxl.load_workbook("r.xlsx").active.values, strict=True)])
+    with Path("r.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file, delimiter=";").writerows(zip(*columns, strict=True))
+    assert list(read_pairs(["r.csv"], "en", "fr")) == [(CAT, "Minou dort.")]
+    assert identity_of(Entry.in_memory(Path("r.csv").read_bytes(), Path("r.csv")))[:2] == ("en", "fr")
+
+
+def test_a_comment_on_a_cell_is_written_again_in_a_column():
+    draft()
+    book = openpyxl.load_workbook("r.xlsx")
+    book.active["B2"].comment = Comment("Ask Anne.", "")
+    book.save("r.xlsx")
+    draft(lines=["A hen sings."])
+    assert (CAT, "Ask Anne.") in [(row[0], row[-1]) for row in openpyxl.load_workbook("r.xlsx").active.values]
 
 
 def test_a_review_that_is_written_again_keeps_and_uses_a_persons_work():

@@ -41,8 +41,9 @@ def pairs(
     if not any(map(_filled, sample)):
         return
     start, source, target, width, context, date = find_layout(sample, name, request)
-    if start and (review := ReviewColumns.of(sample[start - 1], source, target, sample[start:])):
-        yield from review.readings(enumerate(chain(sample[start:], rows), start + 1), name, request, details)
+    if start and is_review_header(sample[start - 1]):
+        review = ReviewColumns(sample[start - 1], source, target, body := [*sample[start:], *rows])
+        yield from review.readings(enumerate(body, start + 1), name, request, details)
         return
     has_details = request.detailed and (context, date) != (None, None)
     needed = max(source, target) + 1
@@ -75,8 +76,7 @@ def header(sample: Sequence[Row], name: str, request: Request) -> Layout | None:
     """The layout that a row naming both sides gives, if there is one near the top."""
     by_name = request.columns and not all(column.isdecimal() for column in request.columns)
     for at in islice((at for at, row in enumerate(sample) if _filled(row)), _HEADER_WITHIN):
-        # In a review sheet, a later column such as "fr (corrected)" is a person's own, and no rival of the first.
-        row = _before_added_columns(sample[at]) if is_review_header(sample[at]) and not by_name else sample[at]
+        row = _without_rivals(sample[at], request) if is_review_header(sample[at]) and not by_name else sample[at]
         if found := (labels.pick if by_name else labels.recognise)(row, request, name):
             # A row of group names, Source and Target, may stand above the names of the languages.
             below = sample[at + 1] if at + 1 < len(sample) else ()
@@ -88,12 +88,11 @@ def header(sample: Sequence[Row], name: str, request: Request) -> Layout | None:
     return None
 
 
-def _before_added_columns(header: Row) -> Row:
-    """A review's header with only its first two languages."""
-    languages = [
-        at for at, cell in enumerate(header) if re.fullmatch(r"[A-Za-z]{2,3}(?:[-_]\w+)*|source|target", cell.strip())
-    ]
-    return [cell if at in languages[:2] or len(languages) < 2 else "" for at, cell in enumerate(header)]
+def _without_rivals(header: Row, request: Request) -> Row:
+    """A review's header with one column for each language. Another, such as "fr (corrected)", is a person's own."""
+    named = [frozenset(labels.languages_among([cell], request)) for cell in header]
+    plainest = {named[at]: at for at in sorted(range(len(header)), key=lambda at: (len(header[at]), at), reverse=True)}
+    return [cell if not named[at] or plainest[named[at]] == at else "" for at, cell in enumerate(header)]
 
 
 def body_start(sample: Sequence[Row]) -> int:

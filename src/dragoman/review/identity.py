@@ -13,7 +13,7 @@ from dragoman.corpus.request import Request
 from dragoman.corpus.review_columns import ReviewColumns, is_review_header
 from dragoman.errors import DragomanError
 from dragoman.formats.bilingual import xliff_units
-from dragoman.languages import is_known
+from dragoman.languages import code_of, is_known
 
 
 class ReviewIdentity(NamedTuple):
@@ -42,11 +42,16 @@ def identity_of(entry: Entry) -> ReviewIdentity | None:
 def _of_table(rows: Iterable[table.Row]) -> ReviewIdentity | None:
     sample = table.take_sample(iter(rows))
     for at, header in enumerate(sample):
-        languages = [place for place, cell in enumerate(header) if is_known(cell.strip())]
-        if is_review_header(header) and len(languages) > 1:
-            columns = ReviewColumns(header, *languages[:2])
-            checksums = (columns.cell(row, "checksum") for row in sample[at + 1 :])
-            return ReviewIdentity(
-                header[languages[0]].strip(), header[languages[1]].strip(), next(filter(None, checksums), "")
-            )
+        if is_review_header(header) and len(codes := _languages_of(header)) > 1:
+            (first, second, *_), body = codes, sample[at + 1 :]
+            columns = ReviewColumns(header, first, second, body)
+            target = columns.drafted_among([second, *codes], body)
+            checksum = next(filter(None, (columns.cell(row, "checksum") for row in body)), "")
+            return ReviewIdentity(codes[second if target == first else first], codes[target], checksum)
     return None
+
+
+def _languages_of(header: table.Row) -> dict[int, str]:
+    """By their places. "ID" and "No" are codes too, so those that are written as a review writes them come first."""
+    cells = sorted(enumerate(map(str.strip, header)), key=lambda cell: not cell[1][:1].islower())
+    return {at: code for at, cell in cells if (code := cell if is_known(cell) else code_of(cell))}

@@ -1,5 +1,6 @@
 """A review as a workbook, with the most doubtful sentences first."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import IO
@@ -9,7 +10,7 @@ from dragoman.corpus import table
 from dragoman.corpus.entry import Entry
 from dragoman.corpus.formats import workbook
 from dragoman.corpus.request import Request
-from dragoman.corpus.review_columns import HEADERS, ReviewColumns, describe_unclear
+from dragoman.corpus.review_columns import HEADERS, ReviewColumns, describe_unclear, is_review_header
 from dragoman.corpus.sheets import Column, write_sheet
 from dragoman.corpus.writing import sides_named
 from dragoman.review.rows import NewRow, Row, StoredRow
@@ -35,10 +36,11 @@ def read(entry: Entry, request: Request) -> list[StoredRow] | None:
     sheets = [list(workbook.rows(sheet, entry)) for sheet in workbook.load(entry, request).worksheets]
     rows, *others = [rows for rows in sheets if any(map(any, rows))] or [[]]
     layout = table.header(rows, entry.name, request)
-    columns = layout and ReviewColumns.of(rows[layout.start - 1], layout.source, layout.target, rows[layout.start :])
-    if others or not (layout and columns):
+    if others or not (layout and is_review_header(rows[layout.start - 1])):
         return None
-    stored = [_stored(row, columns, layout, entry.name, request) for row in rows[layout.start :]]
+    columns = ReviewColumns(rows[layout.start - 1], layout.source, layout.target, rows[layout.start :])
+    comments, body = _comments(entry, request), enumerate(rows[layout.start :], layout.start + 1)
+    stored = [_with_comment(_stored(row, columns, layout, entry.name, request), comments[at]) for at, row in body]
     return [row for row in stored if row.source]
 
 
@@ -61,6 +63,7 @@ def _stored(row: table.Row, columns: ReviewColumns, layout: table.Layout, name: 
     padded = [*row, *[""] * layout.width]
     cells: Cells = dict(zip(sides_named(request), (padded[layout.source], padded[layout.target]), strict=True))
     cells |= {header: columns.cell(row, header) for header in HEADERS} | dict(_added(row, columns))
+    cells["draft"] = columns.draft_of(row)
     with suppress(ValueError):
         cells["confidence"] = float(cells["confidence"])
     return StoredRow(
@@ -72,6 +75,22 @@ def _stored(row: table.Row, columns: ReviewColumns, layout: table.Layout, name: 
         bool(columns.added(row)),
         cells,
     )
+
+
+def _comments(entry: Entry, request: Request) -> dict[int, list[str]]:
+    """Those that hang on cells, by their rows' numbers."""
+    comments = defaultdict(list)
+    if b"xl/comments" in b"".join(entry.chunks()):
+        for sheet in workbook.load(entry, request, whole=True).worksheets:
+            for cell in (cell for row in sheet.iter_rows() for cell in row if cell.comment):
+                comments[cell.row].append(cell.comment.text)
+    return comments
+
+
+def _with_comment(row: StoredRow, comments: Sequence[str]) -> StoredRow:
+    """They are written again as a column."""
+    text = "\n".join(filter(None, [row.stored.get("comment"), *comments]))
+    return row._replace(has_remarks=True, stored=row.stored | {"comment": text}) if comments else row
 
 
 def _added(row: table.Row, columns: ReviewColumns) -> Iterator[tuple[str, str]]:

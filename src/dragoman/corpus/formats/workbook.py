@@ -42,11 +42,12 @@ def read(entry: Entry, request: Request) -> Iterator[Reading]:
             request.tell(f"skipped {name}: it has no columns named {' and '.join(request.languages)}")
 
 
-def load(entry: Entry, request: Request) -> Any:
+def load(entry: Entry, request: Request, whole: bool = False) -> Any:
+    """It has the comments on its cells only if it is read `whole`, which is slower."""
     content = io.BytesIO(b"".join(entry.chunks()))
     with _explained(entry), warnings.catch_warnings(action="ignore"):  # of styles and extensions, never of text
         entry.check_expansion(sum(member.file_size for member in zipfile.ZipFile(content).infolist()))
-        return openpyxl.load_workbook(_mended(content, entry, request), read_only=True, data_only=True)
+        return openpyxl.load_workbook(_mended(content, entry, request), read_only=not whole, data_only=True)
 
 
 def write(header: table.Row, body: Iterable[table.Row], request: Request, stream: IO[bytes]) -> None:
