@@ -60,6 +60,7 @@ def test_changed_and_approved_rows_are_learnt_and_the_others_counted():
     draft()
     fill(CAT, "fr", "Minou dort.")
     fill(DOG, "approved", "Yes")
+    fill(DOG, "No", "2")
     learnt, said = learn("r.xlsx")
     assert (learnt, "skipped 1: a draft" in said) == ({CAT: "Minou dort.", DOG: DRAFTS[DOG]}, True)
     assert learn("r.xlsx", "--approve-all")[0] == DRAFTS | {CAT: "Minou dort."}

@@ -71,10 +71,11 @@ class ReviewColumns:
         draft, unclear = self.draft_of(row), ""
         before = draft or texts[self._drafted]
         for at, text in self.added(row).items():
-            role, text = self._role(at), tidy(text)
-            if role is None:
+            if (text := tidy(text)) == before or self._is_mark(text, row):
+                continue
+            if (role := self._role(at)) is None:
                 unclear = _cell(self.header, at) or f"number {at + 1}"
-            elif role == "correction" and text != before and not self._is_mark(text, row):
+            elif role == "correction":
                 texts[self._drafted] = text
         is_changed = texts[self._drafted] != before
         state: State = "approved" if _YES.fullmatch(folded(self.cell(row, "approved"))) else "draft"
