@@ -88,10 +88,10 @@ FAULTS = {
     "Ich sehe eine schwarze Katze im Garten.": "German, and not French",
     "Veo un gato negro en el jardín.": "Spanish, and not French",
     "Je vois un chat 黑色 dans le jardin.": "another script",
-    "I'm sorry, but I can't help with that.": "answered",
+    "Désolé, je ne peux pas vous aider.": "answered",
     "Je vois un chat " + "noir et " * 300: "repeated itself",
-    "<think>Let me see": "no words",
-    "": "no words",
+    "<think>Let me see": "no translation",
+    "": "no translation",
 }
 
 
@@ -100,7 +100,7 @@ FAULTS = {
     [
         *FAULTS.items(),
         ((200, completion("Je vois un chat noir dans", "length")), "length limit"),
-        ((200, completion(None, "content_filter")), "no words"),
+        ((200, completion(None, "content_filter")), "no translation"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -116,6 +116,32 @@ def test_a_failure_is_asked_about_again_twice_and_then_warned_of(answer, warning
 def test_an_answer_to_a_question_is_no_translation():
     output, _ = translated("What is the capital of Italy?", "La capitale de l'Italie est Rome.")
     assert "answered" in output.warnings[0]
+
+
+@pytest.mark.parametrize(
+    "talk",
+    [
+        "I'm sorry, but I can't help with that.",
+        "Keep tags, placeholders and addresses as they are, and put each tag where its words go.",
+    ],
+)
+def test_a_refusal_or_a_line_of_the_prompt_never_takes_the_place_of_the_text(talk):
+    output, _ = translated(text := CAT.replace("cat", "<b>cat</b>"), talk)
+    assert (output, output.warnings) == (text, ["the model wrote no translation; left the text as it was"])
+
+
+def test_a_faulty_translation_is_better_than_none():
+    output, _ = translated("I see 3 cats in the garden.", "", "Je vois 4 chats dans le jardin.")
+    assert output == "Je vois 4 chats dans le jardin." and "'3'" in output.warnings[0]
+
+
+def test_a_loop_goes_with_its_last_unfinished_round():
+    assert translated(CAT, CHAT + " Et voilà." * 9 + " Et vo")[0] == f"{CHAT} Et voilà."
+
+
+def test_tags_stay_where_the_model_put_them_when_a_lost_placeholder_is_put_in():
+    output, _ = translated("I see a <b>black</b> cat in the garden of %s.", CHAT.replace("noir", "<b>noir</b>"))
+    assert output == "Je vois un chat <b>noir</b> dans le jardin %s." and len(output.warnings) == 1
 
 
 def test_lost_tags_are_asked_for_again_and_then_put_back():

@@ -87,6 +87,12 @@ def test_the_translation_of_the_passage_before_does_not_land_on_the_next(tmp_pat
     assert output.endswith("\nNous achetons du pain frais.") and "garden" not in seen[-1].prompt
 
 
+def test_nor_does_it_land_there_when_the_later_tries_fail(tmp_path):
+    answers = iter([french(LINES[0]), french(LINES[0])])
+    text = f"{LINES[0]}\n\nWe buy some fresh bread."
+    assert translated(tmp_path / "a.md", text, lambda _: next(answers, "We buy some fresh bread."))[0] == french(text)
+
+
 def test_an_echo_is_no_example_for_the_next_passage(tmp_path):
     _, seen = translated(tmp_path / "a.md", "\n\n".join(LINES[:2]), lambda text: french(text) if "21" in text else text)
     assert len(seen[-1].turns) == 1 and LINES[0] in seen[-1].prompt
@@ -151,6 +157,27 @@ def test_a_stopped_run_is_begun_again_if_what_it_stored_does_not_serve(tmp_path,
         options = {"formality": {"formality": "formal"}, "glossary": {"glossary": {"dog": "chien"}}}.get(change, {})
         dragoman.load(server.model, source="en", target="fr", **options).translate_file(source, tmp_path / "b.md")
     assert (len(server.seen), stored()) == (6, [])
+
+
+def test_a_stopped_run_asks_again_for_what_had_failed(tmp_path):
+    (source := tmp_path / "a.md").write_text("\n\n".join(LINES[:2]))
+    echoes = iter([LINES[0]] * 3 + [(404, {})])
+    with chat_server(lambda text: next(echoes, french(text))) as server:
+        translator = dragoman.load(server.model, source="en", target="fr")
+        with pytest.raises(dragoman.DragomanError):
+            translator.translate_file(source, tmp_path / "b.md")
+        translator.translate_file(source, tmp_path / "b.md")
+    assert (tmp_path / "b.md").read_text() == french(source.read_text())
+
+
+def test_evaluating_a_language_model_shows_progress(tmp_path, monkeypatch):
+    monkeypatch.setattr("dragoman.api.scoring.BATCH_LINES_IN_CONTEXT", 2)
+    monkeypatch.setattr(progress, "FIRST_LINE_SECONDS", 0)
+    monkeypatch.setattr(progress.Pace, "time_left", lambda *_: "soon")
+    (corpus := tmp_path / "a.tsv").write_text("".join(f"{line}\t{french(line)}\n" for line in LINES[:4]))
+    with chat_server(french) as server:
+        result = cli("evaluate", corpus, "-m", server.model, "--from", "en", "--to", "fr")
+    assert "a.tsv: 50%, soon" in result.err and "chrF 100.0" in result.out
 
 
 def test_the_time_left_goes_by_the_pace_since_the_run_was_taken_up(monkeypatch, capsys):

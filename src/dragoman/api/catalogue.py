@@ -1,6 +1,7 @@
 """The published models on offer, which `catalogue.tsv` lists, and the ways through them for a pair of languages."""
 
 import csv
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
@@ -102,7 +103,7 @@ def full_name(name: str) -> str:
     listed = (
         offer.name for offer in [*offers(), *language_models()] if name in (offer.name, offer.name.rpartition("/")[2])
     )
-    is_whole = name.startswith(("hf:", "firefox:")) or Path(name).expanduser().exists()
+    is_whole = bool(re.match(r"\w+:", name)) or Path(name).expanduser().exists()
     return next(listed, name if is_whole else f"hf:{name}")
 
 

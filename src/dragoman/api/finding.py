@@ -54,7 +54,14 @@ def with_quality(
         raise DragomanError("-m and --quality best each choose the model; give only one")
     if not (source and target):
         raise DragomanError("--quality best needs both --from and --to")
+    _require_two_languages(source, target)
     return [language_models.best_for(source, target, tell)]
+
+
+def _require_two_languages(source: str, target: str) -> None:
+    catalogue.require_codes(source, target)
+    if closeness(source, target) == 3:
+        raise DragomanError(f"--from and --to are both {display_name(source)}; give two languages")
 
 
 def named_backend(
@@ -96,9 +103,7 @@ def best_models(
     routes: Callable[[str, str], list[Legs]] = catalogue.routes,
 ) -> list[Bundle]:
     """One for each step of the first of the `routes` that can be had. Of one that cannot, `tell` hears why."""
-    catalogue.require_codes(source, target)
-    if closeness(source, target) == 3:
-        raise DragomanError(f"--from and --to are both {display_name(source)}; give two languages")
+    _require_two_languages(source, target)
     failed: set[str] = set()  # models, and publishers that cannot be reached: `hf` or `firefox`
     last, choices = None, routes(source, target)
     for route in choices:
@@ -163,6 +168,8 @@ def open_model(name: str, tell: Tell = to_stderr) -> Bundle:
         if not _OF_FIREFOX.fullmatch(bare.lower()):
             raise DragomanError(f"{name} is not the name of one of Firefox's models; write it like firefox:de-en")
         return _named(importing.from_mozilla(bare.lower(), tell), name, languages)
+    if folder.is_file() and (is_own(str(folder.parent)) or importing.is_published_folder(folder.parent)):
+        raise DragomanError(f"{name} is one of a model's files; give their folder, {folder.parent}")
     if not folder.exists():
         on_hub = f"hf:{name}" if _ON_HUB.fullmatch(f"hf:{name}") else "hf:OWNER/NAME"
         raise DragomanError(

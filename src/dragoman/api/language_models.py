@@ -47,7 +47,6 @@ def open_language_model(name: str, source: str | None, target: str | None, tell:
 
 def best_for(source: str, target: str, tell: Tell) -> str:
     """The name of the catalogue's best language model for the pair. `tell` hears what it costs."""
-    catalogue.require_codes(source, target)
     offer = next((it for it in catalogue.language_models() if it.may_be_chosen and it.fits(source, target)), None)
     if offer is None:
         pair = f"{display_name(source)} to {display_name(target)}"

@@ -27,6 +27,8 @@ PathLike = str | os.PathLike[str]
 Table = PathLike | Mapping[str, str]
 Tables = Table | Sequence[Table]  # Of several, the first wins.
 
+BATCH_LINES_IN_CONTEXT = 64  # A model that reads context is slow, and its first lines should not wait for hours.
+
 
 def as_list(paths: PathLike | Iterable[PathLike]) -> list[str]:
     return [os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)]

@@ -1,6 +1,6 @@
 """`evaluate` and `read_ratings`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from pathlib import Path
@@ -9,7 +9,18 @@ from typing import Any, Literal
 import numpy as np
 
 from dragoman.api.finding import Quality, named_backend
-from dragoman.api.loading import PathLike, Tables, Translator, as_list, files_read_by, load, load_route, only_model
+from dragoman.api.loading import (
+    BATCH_LINES_IN_CONTEXT,
+    PathLike,
+    Tables,
+    Translator,
+    as_list,
+    files_read_by,
+    load,
+    load_route,
+    only_model,
+    pipeline_of,
+)
 from dragoman.backends.seq2seq.calibration import Calibration
 from dragoman.content.passages import Formality
 from dragoman.corpus import Pair, read_pairs
@@ -148,7 +159,12 @@ class Outputs:
 
 
 def translate_pairs(
-    first: Translator, other: Translator | None, pairs: Iterable[Pair], corpus: PathLike, **options: Any
+    first: Translator,
+    other: Translator | None,
+    pairs: Iterable[Pair],
+    corpus: PathLike,
+    progress: Callable[[float], None] = lambda _: None,
+    **options: Any,
 ) -> Outputs:
     """`options` are those of `Translator.translate`."""
     languages = first.source_lang, first.target_lang
@@ -164,4 +180,11 @@ def translate_pairs(
     models = [file.parent.parent for file in files_read_by(*translators) if file.name == LEARNT]
     unseen = ~trained_on(whole, models)
     sources = [source for source, _ in whole]
-    return Outputs(translators, whole, [translator.translate(sources, **options) for translator in translators], unseen)
+    outputs: list[list[Translation]] = [[] for _ in translators]
+    is_slow = any(pipeline_of(translator).backend.reads_context for translator in translators)
+    size = BATCH_LINES_IN_CONTEXT if is_slow else len(sources)
+    for start in range(0, len(sources), size):
+        for translator, done in zip(translators, outputs, strict=True):
+            done += translator.translate(sources[start : start + size], **options)
+        progress(len(outputs[0]) / len(sources))
+    return Outputs(translators, whole, outputs, unseen)

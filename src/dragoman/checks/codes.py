@@ -26,7 +26,7 @@ def check(source: Content, translation: Content, languages: LanguagePair) -> Ite
         return
     counts = Counter(code for _, code in translation.codes)
     lost = [(at, code) for at, code in source.codes if code.kind == "word" and counts[code] != 1]
-    yield from (LOST_CODE.at((at, at + 1), code.spelling or "a tag") for at, code in lost)
+    yield from (LOST_CODE.at((at, at + 1), code.spelling or "…") for at, code in lost)
     before, after = ([code for _, code in content.codes if code.is_ordered] for content in (source, translation))
     if before != after and not lost:
         yield MOVED_CODE.at(whole, before[0].spelling)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from typer import Argument, Option
 
 from dragoman.cli import options
-from dragoman.cli.progress import warn
+from dragoman.cli.progress import progress_bar, warn
 from dragoman.errors import DragomanError
 from dragoman.files import check_output
 
@@ -70,7 +70,8 @@ def command(
     pairs = read_pairs([corpus], *languages, part=part, columns=columns, encoding=encoding, files=inputs)
     check_output(sys.stdout, inputs)
     check_options(translator, calibrate, bool(memory), review, review_size, inputs)
-    outputs = translate_pairs(translator, other, pairs, corpus, beam=beam)
+    with progress_bar(Path(corpus).name, sys.stderr.isatty()) as progress:
+        outputs = translate_pairs(translator, other, pairs, corpus, progress, beam=beam)
     scores = outputs.scores()
     if scores.overlap:
         warn(

@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
-from dragoman.api.loading import Translator, files_read_by, pipeline_of, with_review
+from dragoman.api.loading import BATCH_LINES_IN_CONTEXT, Translator, files_read_by, pipeline_of, with_review
 from dragoman.cli.progress import progress_bar, warn
 from dragoman.cli.task import Task
 from dragoman.content.passages import sentence_as_json
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from dragoman.review import Review
 
 BATCH_LINES = 2000
-BATCH_LINES_IN_CONTEXT = 64  # A model that reads context is slow, and its first lines should not wait for hours.
 
 
 def translate_document(translator: Translator, task: Task, beam: int | None) -> None:

@@ -138,4 +138,4 @@ def _check_partners(first: Bundle, other: Bundle) -> None:
         cause = "their vocabularies differ; train both on one corpus, with the same tokenizer and vocab_size"
     else:
         return
-    raise DragomanError(f"{first.folder} and {other.folder} cannot be an ensemble: {cause}")
+    raise DragomanError(f"{first.name} and {other.name} cannot be an ensemble: {cause}")

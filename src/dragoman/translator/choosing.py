@@ -21,7 +21,7 @@ from dragoman.translator.segments import is_worded
 FORCED_CODE = Problem(
     "forced-code", "the model lost or repeated {0!r}; put it in once, where it may not belong", "warning"
 )
-LEFT_AS_IT_WAS = Problem("left", "the model wrote no words; left the text untranslated", "warning", 0.05)
+LEFT_AS_IT_WAS = Problem("left", "the model wrote no translation; left the text as it was", "warning", 0.05)
 
 MOST_TRIES = 8  # whatever a backend has to offer
 
@@ -64,8 +64,8 @@ def _checked(offer: Iterable[Candidate], request: Request, languages: LanguagePa
 def _chosen(request: Request, found: Sequence[Candidate], languages: LanguagePair) -> Answer:
     """The candidates with the least issues. Of equals, the earlier wins."""
     source = request.content
-    best = min(found, key=_cost, default=None)
-    if best is None or not best.content.text.strip() or any(issue.problem is EMPTY for issue in best.issues):
+    worded = [one for one in found if one.content.text.strip() and all(it.problem is not EMPTY for it in one.issues)]
+    if (best := min(worded, key=_cost, default=None)) is None:
         issues = (LEFT_AS_IT_WAS.at((0, len(source.text))),) if is_worded(source) else ()
         copied = Candidate(with_terms_translated(source, source.terms, languages.target), issues=issues)
         return (copied,), tuple(issue.worded("page") for issue in issues)
@@ -74,7 +74,7 @@ def _chosen(request: Request, found: Sequence[Candidate], languages: LanguagePai
         first = max(found[0].issues, key=lambda issue: issue.cost)
         repairs.append(f"{first.worded('page')}; {best.repair or 'used another hypothesis'}")
     others = {
-        other.content: other for other in reversed(found) if other.cost == best.cost and not _is_incomplete(other)
+        other.content: other for other in reversed(worded) if other.cost == best.cost and not _is_incomplete(other)
     }
     alternatives = [other for other in found if others.get(other.content) is other and other.content != best.content]
     return (_complete(best, source, languages), *alternatives[: request.wanted - 1]), tuple(repairs)
@@ -116,7 +116,11 @@ def _complete(candidate: Candidate, source: Content, languages: LanguagePair) ->
     space = "" if regex.search(f"[{UNSPACED}]", text) else " "
     edits = [Edit(at, at, space + new if at else new + space) for at, new in places]
     issues = tuple(_after_forcing(issue) for issue in candidate.issues)
-    return Candidate(source.with_text(Content(text).edited(edits).text), candidate.score, issues)
+    # A model that writes the tags itself keeps them, unless a repeated code has been taken out from among them.
+    content = (candidate.content if text == candidate.content.text else Content(text)).edited(edits)
+    tags = [placed for placed in content.codes if placed[1].is_formatting]
+    all_codes = sorted([*tags, *source.with_text(content.text).codes], key=lambda placed: placed[0])
+    return Candidate(Content(content.text, tuple(all_codes)), candidate.score, issues)
 
 
 def _after_forcing(issue: Issue) -> Issue:

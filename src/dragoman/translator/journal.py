@@ -50,8 +50,9 @@ class Journal:
         return translate
 
     def save(self) -> None:
-        """Stores the last batch."""
-        rows, self._unsaved = [(key, _to_json(passage)) for key, passage in self._unsaved.items()], {}
+        """Stores the last batch, less its failures: the user may have stopped the run to mend their cause."""
+        rows = [(key, _to_json(passage)) for key, passage in self._unsaved.items() if not passage.has_failed]
+        self._unsaved = {}
         if not rows:
             return
         with suppress(OSError, sqlite3.Error):
@@ -125,12 +126,12 @@ def _checksum(*values: object) -> bytes:
 def _to_json(passage: Passage) -> str:
     codes = [(at, code.kind, code.key, code.spelling, code.is_ordered) for at, code in passage.content.codes]
     sentences = [astuple(sentence)[:-1] for sentence in passage.sentences]  # The last field is only for calibrating.
-    return json.dumps([passage.content.text, codes, passage.matches, sentences, passage.warnings, passage.has_failed])
+    return json.dumps([passage.content.text, codes, passage.matches, sentences, passage.warnings])
 
 
 def _from_json(stored: str, source: Passage) -> Passage:
     """A document's codes are the source's own objects again. Any other was found in the text."""
-    text, codes, matches, sentences, warnings, has_failed = json.loads(stored)
+    text, codes, matches, sentences, warnings = json.loads(stored)
     judged = (TranslatedSentence(*fields) for fields in sentences)
     own = {(code.kind, code.key): code for _, code in source.content.codes if not code.is_inline}
     placed = (
@@ -142,5 +143,4 @@ def _from_json(stored: str, source: Passage) -> Passage:
         matches=[match and Match(*match) for match in matches],
         sentences=[replace(sentence, match=sentence.match and Match(*sentence.match)) for sentence in judged],
         warnings=warnings,
-        has_failed=has_failed,
     )

@@ -12,8 +12,9 @@ from rapidfuzz import fuzz
 from dragoman.backends.base import Candidate, Request, ScoredToken
 from dragoman.backends.chat.servers import Reply
 from dragoman.checks import CHECKS, OF_LANGUAGE_MODELS, find_issues
-from dragoman.checks.chatter import ADDED_REMARK, is_remark, split_at_remarks, without_preface
+from dragoman.checks.chatter import ADDED_REMARK, ANSWERED, is_remark, split_at_remarks, without_preface
 from dragoman.checks.codes import BROKEN_TAGS
+from dragoman.checks.language import WRONG_LANGUAGE
 from dragoman.checks.repetition import LOOP
 from dragoman.content import Content, Problem
 from dragoman.content.serialiser import Labels
@@ -51,15 +52,23 @@ def has_thoughts(text: str) -> bool:
     return bool(_OPENS_THOUGHT.match(text))
 
 
-def read_answer(reply: Reply, request: Request, languages: LanguagePair) -> Candidate:
-    """The reply as a candidate, with the issues that only a language model's answers have."""
+def read_answer(reply: Reply, request: Request, turns: Sequence[str], languages: LanguagePair) -> Candidate:
+    """The reply as a candidate, with the issues that only a language model's answers have.
+
+    One that is surely no translation of this text has no words, so that it can never be chosen.
+    """
     source, labels = request.content, Labels(request.content)
     spelt = labels.spell(source)
     text, limit = _without_thoughts(reply.text, spelt), LONGEST * len(spelt) + SLACK
     problems = [CUT] if reply.is_cut or len(text) > limit else []
-    text = _unwrapped(_GAP.sub(" ", text[:limit]), spelt, languages)
-    if not _LOOP.search(spelt) and (shorter := _LOOP.sub(r"\1", text)) != text:
-        text, problems = shorter, [*problems, LOOP]
+    sources = {spelt, "", *(other for other, _ in request.surroundings.before)}
+    instructions = {line for turn in turns[::2] for line in turn.split("\n")} - sources
+    text = "\n".join(line for line in text[:limit].split("\n") if line.strip() not in instructions)
+    text = _unwrapped(_GAP.sub(" ", text), spelt, languages)
+    if not _LOOP.search(spelt) and (loop := _LOOP.search(text)):
+        if loop[1].startswith(rest := text[loop.end() :]):  # The limit has cut its last round short.
+            text = text[: loop.end()] + regex.sub(r"(?s)[\w\s].*", "", rest)
+        text, problems = _LOOP.sub(r"\1", text), [*problems, LOOP]
 
     # The source was one line, and so its translation must be.
     lines = [_UNPRINTABLE.sub("", line).strip() for line in _BREAK.split(text)]
@@ -76,6 +85,8 @@ def read_answer(reply: Reply, request: Request, languages: LanguagePair) -> Cand
     problems += [BROKEN_TAGS] * (not content.has_formatting and any(code.kind == "open" for _, code in source.codes))
     issues = [problem.at((0, len(source.text))) for problem in problems]
     issues += find_issues(source, content, languages, OF_LANGUAGE_MODELS)
+    if OTHER_PASSAGE in problems or {ANSWERED, WRONG_LANGUAGE} <= {issue.problem for issue in issues}:
+        return Candidate(Content(), issues=tuple(issues))
     tokens = _tokens_of(text, reply.tokens)
     score = fmean(token.log_probability for token in tokens) if tokens else 0.0
     return Candidate(content, score, tuple(issues), trace=tokens)

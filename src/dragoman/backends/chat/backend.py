@@ -101,7 +101,7 @@ class ChatBackend(Backend):
         for turns, lighter in fitting.items():
             try:
                 reply = self._reply(self._prompt(turns, request), given_up)
-                return read_answer(reply, replace(lighter, content=request.content), self.languages)
+                return read_answer(reply, replace(lighter, content=request.content), turns, self.languages)
             except RefusalError as error:
                 if not (error.is_too_long or error.status == 400):  # Not every server says that it is too long.
                     raise
@@ -150,7 +150,10 @@ class ChatBackend(Backend):
         before, between, after = source.gaps(halves)
         if not (between.text or self.languages.target.has_wide_marks):
             between = Content.join([between, Content(" ")])
-        content = Content.join([before, parts[0].content, between, parts[1].content, after])
+        first, second = (  # A half that got no translation stays as it was.
+            part.content if part.content.text else source.slice(half) for part, half in zip(parts, halves, strict=True)
+        )
+        content = Content.join([before, first, between, second, after])
         issues = tuple(issue._replace(range=(0, len(source.text))) for part in parts for issue in part.issues)
         return Candidate(content, fmean(part.score for part in parts), issues, trace=parts[0].trace + parts[1].trace)
 
