@@ -6,6 +6,7 @@ import re
 from itertools import pairwise
 
 import docx
+import openpyxl
 import pytest
 from scripted import chat_server
 from support import cli
@@ -114,6 +115,22 @@ def test_a_changed_paragraph_of_a_project_gets_the_translations_that_are_kept(tm
             source.write_text("\n\n".join(lines))
             dragoman.translate_project(source, tmp_path / "{lang}.md", server.model, source="en", target="fr")
     assert len(server.seen) == 3 and french(LINES[0]) in server.seen[-1].turns
+
+
+@pytest.mark.parametrize("memory", [{}, {LINES[2]: "Tant de chats !"}], ids=["long line", "after a match"])
+def test_a_correction_of_some_sentences_of_a_line_is_used(tmp_path, monkeypatch, memory):
+    monkeypatch.setattr("dragoman.translator.segments.LONGEST_PARAGRAPH", 2000 if memory else 60)
+    (source := tmp_path / "a.md").write_text(f"Yes, I see cats. Open it. {LINES[2]} Yes, in the garden. I see it.")
+    output, sheet = tmp_path / "b.md", tmp_path / "review.xlsx"
+    with chat_server(french) as server:
+        translator = dragoman.load(server.model, source="en", target="fr", memory=memory)
+        translator.translate_file(source, output, review=sheet)
+        book = openpyxl.load_workbook(sheet)
+        for row in (rows := list(book.active.iter_rows(min_row=2))):
+            row[1].value = f"Corrigé : {row[1].value}"
+        book.save(sheet)
+        translator.translate_file(source, output, review=sheet)
+    assert output.read_text(encoding="utf-8").count("Corrigé") == len(rows) == 2 + len(memory)
 
 
 def stored():

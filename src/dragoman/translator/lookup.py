@@ -17,7 +17,7 @@ from dragoman.memory.tokens import similarity, tokenize
 from dragoman.text.placeholders import lost_placeholder
 from dragoman.text.sentences import Splitter
 from dragoman.text.words import LETTERS
-from dragoman.translator.segments import Part, Segment, by_line, find_segments, joined
+from dragoman.translator.segments import Part, Segment, by_line, find_segments, joined, runs_of
 
 NEAR_ENOUGH = 0.5  # Further matches gain little, and most of unrelated text has one.
 MOST_LINES = 8  # of one sentence, between line breaks
@@ -44,6 +44,8 @@ def look_up(segments: Sequence[Segment], passage: Passage, memory: Memory, langu
         if line and len(inside) > 1 and not any(segment.match for segment in inside):
             line = _adapted(line, memory, languages)
         inside = [segment if segment.match else _adapted(segment, memory, languages) for segment in inside]
+        if len(runs := runs_of(inside)) > 1:  # Each is a row of a language model's review sheet.
+            inside = [segment for run in runs for segment in _as_one(run, passage.content, memory) or run]
         if line and (line.match or _is_nearer(line, inside)):
             parts = (part.shifted(segment.range[0] - place[0]) for segment in inside for part in segment.parts)
             inside = [line if line.match else replace(line, parts=tuple(parts))]
@@ -80,10 +82,16 @@ def _across_breaks(segments: Sequence[Segment], content: Content, memory: Memory
         while end < min(len(segments), start + MOST_LINES) and segments[end - 1].range[1] in breaks:
             end += 1
         runs = (segments[start:stop] for stop in range(end, start + 1, -1))
-        wholes = ((run, _exact(joined(run, content, (run[0].range[0], run[-1].range[1])), memory)) for run in runs)
-        run, whole = next(((run, it) for run, it in wholes if it.match), (segments[start : start + 1], segments[start]))
+        wholes = ((len(run), whole) for run in runs for whole in _as_one(run, content, memory))
+        taken, whole = next(wholes, (1, segments[start]))
         yield whole
-        start += len(run)
+        start += taken
+
+
+def _as_one(run: Sequence[Segment], content: Content, memory: Memory) -> list[Segment]:
+    """Several segments as one, if the memory has them as one, and else nothing."""
+    whole = _exact(joined(run, content, (run[0].range[0], run[-1].range[1])), memory) if run[1:] else None
+    return [whole] if whole and whole.match else []
 
 
 def _looked_up(segment: Segment, memory: Memory, languages: LanguagePair) -> Segment:

@@ -153,17 +153,22 @@ def as_paragraphs(segments: Sequence[Segment], content: Content) -> list[Segment
     """With each line as one segment, or each run of its sentences that the memory has not answered."""
     paragraphs = []
     for line, inside in by_line(segments, content.text):
-        runs: list[list[Segment]] = []
-        for segment in inside:
-            is_open = runs and not _is_remembered(runs[-1][0]) and not _is_remembered(segment)
-            if is_open and segment.range[1] - runs[-1][0].range[0] <= LONGEST_PARAGRAPH:
-                runs[-1].append(segment)
-            else:
-                runs.append([segment])
-        for run in runs:
+        for run in (runs := runs_of(inside)):
             place = line if len(runs) == 1 else (run[0].range[0], run[-1].range[1])
             paragraphs.append(run[0] if _is_remembered(run[0]) else joined(run, content, place))
     return paragraphs
+
+
+def runs_of(sentences: Sequence[Segment]) -> list[list[Segment]]:
+    """A line's sentences as a language model is asked for them. One that the memory has answered stands alone."""
+    runs: list[list[Segment]] = []
+    for segment in sentences:
+        is_open = runs and not _is_remembered(runs[-1][0]) and not _is_remembered(segment)
+        if is_open and segment.range[1] - runs[-1][0].range[0] <= LONGEST_PARAGRAPH:
+            runs[-1].append(segment)
+        else:
+            runs.append([segment])
+    return runs
 
 
 def with_answers(
