@@ -206,6 +206,12 @@ def test_the_time_left_goes_by_the_pace_since_the_run_was_taken_up(monkeypatch, 
     assert capsys.readouterr().err == "a.docx: 52%, about 5 min left\n"
 
 
+def test_a_wrong_choice_of_model_is_told_by_its_cause(tmp_path):
+    (weights := tmp_path / "model.ende.intgemm.alphas.bin").touch()
+    assert f"give their folder, {tmp_path}" in cli("translate", "-m", weights, "Hello.").err
+    assert "both English" in cli("translate", "--quality", "best", "--from", "en", "--to", "en", "Hello.").err
+
+
 def test_a_model_that_reads_no_context_says_so():
     assert (
         "only a language model reads --context"
