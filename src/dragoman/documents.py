@@ -136,7 +136,7 @@ class UnitTranslator:
 
 def _set_draft(unit: Unit, translation: Passage) -> None:
     unit.target, unit.state, unit.author = translation.content, "draft", "machine"
-    unit.matches, unit.sentences = translation.matches, translation.sentences
+    unit.matches, unit.sentences, unit.has_failed = translation.matches, translation.sentences, translation.has_failed
 
 
 def translate_file(

@@ -11,6 +11,8 @@ from projects.test_changes import STATE, TEXTS, WRITERS, without
 from scripted import ScriptedBackend
 
 from dragoman.api.projects import LazyModels
+from dragoman.content import Content
+from dragoman.content.passages import Passage
 from dragoman.projects.layout import ProjectLayout
 from dragoman.projects.run import ProjectRun, ProjectTask
 from dragoman.translator import Pipeline
@@ -281,3 +283,31 @@ def test_with_no_lang_the_state_stands_outside_the_output_and_an_older_one_moves
     write("docs/a.md", "One.\n")
     assert (sync(output="site").seen, tree("site")) == ([], {"a.md": b"Un.\n"})
     assert "secret" not in read(".dragoman-state").lower()
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.md"])
+def test_an_edit_that_breaks_a_placeholder_is_named_and_can_be_undone(name):
+    write(
+        f"docs/{name}", '{"a": "Hello {NAME}.", "b": "Save it."}' if name == "a.json" else "Hello {NAME}.\n\nSave it."
+    )
+    sync()
+    first = read(f"site/fr/{name}")
+    edit(f"site/fr/{name}", "{NAME}", "{NOM}")
+    assert "drops or repeats {NAME}" in sync().notes[0]
+    write(f"site/fr/{name}", first)
+    assert (sync().notes, read(f"site/fr/{name}"), "{NOM}" in read(STATE)) == ([], first, True)
+    assert_settled()
+
+
+def test_a_string_that_a_language_model_failed_on_is_not_current_and_is_asked_for_again():
+    def run(has_failed, **task):
+        models = LazyModels([], "en", {}, None, task.get("check", False), None)
+        answer = Content.of(["The cat." if has_failed else "Le chat."])
+        models.translator = lambda *_: lambda passages, assess: [Passage(answer, has_failed=has_failed)] * len(passages)
+        models.name, models.reads_context = lambda *_: "scripted", lambda *_: True
+        return ProjectRun(ProjectLayout(Path("docs"), Path("site/{lang}")), ["fr"], models, ProjectTask(**task)).run()
+
+    write("docs/a.md", "The cat.")
+    assert run(True).outdated == run(True, check=True).outdated == [Path("site/fr/a.md")]
+    assert (run(False).outdated, read("site/fr/a.md"), run(True, check=True).outdated) == ([], "Le chat.", [])
+    assert run(True, redo=True, accept=True).outdated == run(True, check=True).outdated == []

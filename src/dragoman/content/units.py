@@ -34,6 +34,8 @@ class Unit:
     """If the machine wrote the target with a memory, what that had for each sentence."""
     sentences: Sequence[TranslatedSentence] = ()
     """If the machine wrote the target and was asked to judge it, each sentence with its confidence."""
+    has_failed: bool = False
+    """Whether the machine gave up on some of it."""
 
     def as_text(self) -> str:
         """The source as a reader sees it: with its inline code and placeholders, but with no formatting."""

@@ -15,7 +15,7 @@ from dragoman.formats.document import PASSAGE
 from dragoman.formats.pieces import text_of
 from dragoman.projects.history import digest
 from dragoman.projects.model import Models, Tables
-from dragoman.projects.state import UNCORRECTED, FileRecord, StringRecord
+from dragoman.projects.state import UNCORRECTED, UNTRANSLATED, FileRecord, StringRecord
 from dragoman.projects.wording import has_words
 
 if TYPE_CHECKING:
@@ -85,7 +85,12 @@ class Drafter:
             return {"rows": ()} if self.review else {}
         terms, matches = self._given(units)
         rows = tuple(map(_row_name, self.review.add_units(units, document))) if self.review else None
+        # Any but a language model gives the same answer again, and may be right to leave a name as it is.
+        has_failed = any(it.has_failed for it in units) and self.models.reads_context(
+            self.source_lang, self.target_lang
+        )
         return {
+            "outdated": UNTRANSLATED if has_failed else None,
             "model": self.models.name(self.source_lang, self.target_lang),
             "terms": terms,
             "matches": matches,
@@ -102,8 +107,10 @@ class Drafter:
         """Only the model that translates a sentence can judge it for a review."""
         if self.check:
             return self.redo
-        return self.redo or bool(
-            self.review and (string.rows is None or not self._stored_rows.keys() >= set(string.rows))
+        return (
+            self.redo
+            or string.outdated == UNTRANSLATED
+            or bool(self.review and (string.rows is None or not self._stored_rows.keys() >= set(string.rows)))
         )
 
     def _given(self, units: Iterable[Unit]) -> tuple[tuple[str, ...], tuple[str, ...]]:

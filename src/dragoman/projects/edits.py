@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from dragoman.formats.document import PASSAGE
-from dragoman.projects.history import Base, Fingerprint, base_of, digest
+from dragoman.projects.history import Base, Fingerprint, base_of, digest, fingerprint_of
 from dragoman.projects.matching import MISSING
 from dragoman.projects.outline import FileString, Outline
 from dragoman.projects.pairing import Item, gaps, pair_up
@@ -106,6 +106,7 @@ class _EditReader:
         then = {new: base.strings[old] for old, new in base.pairs}
         edited = {at for at, was in then.items() if was.translation != fingerprints[at].translation}
         now_at = self._descendants(then, edited)
+        is_undoing = len(base.strings) == len(self._recorded) and not edited and self._differs_in_one_text(base)
         edits, by_key = self._edits, {string.key: at for at, string in enumerate(self._recorded)}
         merged: dict[object, StringRecord] = dict(enumerate(self._recorded))
         for place, string in enumerate(self._found):
@@ -116,8 +117,9 @@ class _EditReader:
                 merged |= {(place,) if at is None else at: it for it in held}
                 continue
             edits.held.append(held_one := self._from_old_copy(string, then[place], now, place in edited))
-            # With no other edit in the file, a person's earlier wording is their way of taking an edit back.
-            is_wanted = place in edited or (then[place].is_persons and held_one.outdated is None and not edited)
+            # With no other edit in the file, an earlier wording is a person's way of taking an edit back.
+            is_taken_back = then[place].is_persons or (is_undoing and now is not None and now.is_persons)
+            is_wanted = place in edited or (is_taken_back and held_one.outdated is None and not edited)
             if not is_wanted or string.text in _EMPTY:
                 continue
             if now is None or (now.is_persons and now.outdated is None and held_one.outdated is not None):
@@ -129,6 +131,12 @@ class _EditReader:
         if not self._has_keys:  # What the copy lacks is to be added to it, if it cannot be written anew.
             edits.held = [string for string in edits.held if string.translation]
         return edits
+
+    def _differs_in_one_text(self, base: Base) -> bool:
+        """Whether that version has the recorded sources, and all the recorded translations but one."""
+        pairs = list(zip(base.strings, map(fingerprint_of, self._recorded), strict=True))
+        is_of_this_source = all(was.source == now.source for was, now in pairs)
+        return is_of_this_source and sum(was.translation != now.translation for was, now in pairs) == 1
 
     def _descendants(self, then: dict[int, Fingerprint], edited: set[int]) -> dict[int, int]:
         """For each string of an old copy, the place of the recorded string that it has become."""

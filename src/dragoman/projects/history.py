@@ -86,7 +86,7 @@ def with_history(new: FileRecord, old: FileRecord | None) -> FileRecord:
         return new.changed(earlier=old.earlier)
     later, earlier = (list(map(_identity, record.strings)) for record in (new, old))
     stretches = gaps(equal_in_order(later, earlier), len(later), len(earlier))
-    changes = [(now.start, now.stop, [str(_fingerprint(old.strings[at])) for at in then]) for now, then in stretches]
+    changes = [(now.start, now.stop, [str(fingerprint_of(old.strings[at])) for at in then]) for now, then in stretches]
     if not changes and old.structure_checksum == new.structure_checksum:
         return new.changed(earlier=old.earlier)
     version = Version(structure=old.structure_checksum, changes=changes)
@@ -100,7 +100,7 @@ def likeness(one: Fingerprint, other: Fingerprint) -> float:
 
 def _versions(record: FileRecord) -> Iterator[tuple[str, list[Fingerprint]]]:
     """The structure and the strings of each, the latest first."""
-    yield record.structure_checksum, (strings := list(map(_fingerprint, record.strings)))
+    yield record.structure_checksum, (strings := list(map(fingerprint_of, record.strings)))
     for version in record.earlier:
         later, strings, position = strings, [], 0
         for start, end, replacement in version.changes:
@@ -142,7 +142,7 @@ def _identity(string: StringRecord) -> tuple[object, ...]:
     return string.key, string.kind, string.source, string.translation, string.author
 
 
-def _fingerprint(string: StringRecord) -> Fingerprint:
+def fingerprint_of(string: StringRecord) -> Fingerprint:
     return Fingerprint.of(string.key, string.kind, string.translation, string.source, string.is_persons)
 
 

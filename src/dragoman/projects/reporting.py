@@ -5,10 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dragoman.projects.matching import MISSING
-from dragoman.projects.state import UNCORRECTED, FileRecord, StringRecord
+from dragoman.projects.state import UNCORRECTED, UNTRANSLATED, FileRecord, StringRecord
 from dragoman.projects.summary import ProjectSummary
 from dragoman.projects.update import Change
 from dragoman.projects.wording import quoted
+from dragoman.text.placeholders import lost_placeholder
 
 MOST_NAMED = 20  # strings of one file, in warnings of one kind
 
@@ -59,8 +60,18 @@ class Reporter:
                     f"{output} is not in {self.state}; took its {strings} for a person's work on the present source"
                 )
         if change.edits.is_old_copy:
-            merging = "" if change.record.kept or self.check else "; only what was edited in it is taken"
+            merging = (
+                ""
+                if change.record.kept or self.check
+                else "; only what was edited in it is taken. To undo an edit, empty its string"
+            )
             self.warn(f"{output} is a copy from before its last change{merging}")
+        before = set(old.strings if old else ())
+        edited = (it for it in change.record.strings if it.is_persons and it.translation and it not in before)
+        faults = ((it, lost_placeholder(it.source, it.translation)) for it in edited if it.outdated is None)
+        self._name_each(
+            output, [f"a person's {quoted(it.translation)} drops or repeats {lost}" for it, lost in faults if lost]
+        )
         if not self.check:
             known = set(old.removed if old else ())
             gone = [string for string in change.record.removed if string not in known]
@@ -80,6 +91,8 @@ def _lack(string: StringRecord) -> str:
     """What is wrong with an outdated string."""
     if string.outdated == MISSING:
         return f"it lacks {quoted(string.source)}"
+    if string.outdated == UNTRANSLATED:
+        return f"the model failed on {quoted(string.source)}"
     if string.outdated == UNCORRECTED:
         return f"{quoted(string.translation)} lacks a correction or a term"
     translation = "a person's " * string.is_persons + quoted(string.translation)

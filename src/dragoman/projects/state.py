@@ -16,6 +16,7 @@ FORMAT = 2
 STATE_FILE = ".dragoman-state"  # With no suffix, a program that loads every `*.json` does not take it for a language.
 UNKNOWN_SOURCE = "(an earlier source)"
 UNCORRECTED = "(an earlier glossary or memory)"  # what a kept file's string is from, if it lacks a term or a match
+UNTRANSLATED = "(not translated)"  # and a string on which a language model failed
 
 
 class _Record(BaseModel):

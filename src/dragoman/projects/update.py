@@ -72,13 +72,13 @@ class Update:
             it or (None if string.text in had else self.strays().get(string[:3]))
             for it, string in zip(known, source.strings, strict=True)
         ]
-        if self.accept:
-            known = [string and string.changed(outdated=None) for string in known]
         removed = with_entries([*removed, *self.edits.homeless], self.output)
         writer = Writer(
             self.source, self.new.source, self.output, self.edits.held, self._may_stay, old.tables, drafter, progress
         )
         strings, data = writer.write(known, removed)
+        if self.accept:
+            strings = [string.changed(outdated=None) for string in strings]
         record = self.new.changed(
             output_checksum=checksum(data or self.output.data),
             structure_checksum=self._verified_structure(data, strings) if data else self._structure_as_it_stands,
