@@ -28,7 +28,10 @@ def write_pairs(path, pairs):
 
 def train_tiny(out, steps=4, pairs=None, languages=("en", "fr"), options=None, **settings):
     corpus = write_pairs(out.with_name(f"{out.name}.tsv"), pairs or TOY_PAIRS[:200])
-    return dragoman.train(corpus, *languages, out, steps=steps, settings=TINY | settings, quiet=True, **options or {})
+    with patch("dragoman.report.HEAT_MAPS", 0):  # They would take a third of the time.
+        return dragoman.train(
+            corpus, *languages, out, steps=steps, settings=TINY | settings, quiet=True, **options or {}
+        )
 
 
 def tiny_flags(**settings):

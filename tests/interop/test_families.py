@@ -73,7 +73,11 @@ def test_the_guarantees_hold_however_it_translates(saved):
     assert [output.count(span) for span in [*spans, "matou"]] == [1] * 6
 
 
-@pytest.mark.parametrize("rank", [4, "none"])
+@pytest.mark.parametrize(
+    ("saved", "rank"),
+    [(variety, "none" if number == 1 else 4) for own in VARIETIES.values() for number, variety in enumerate(own)],
+    indirect=["saved"],
+)
 def test_a_fine_tuned_model_goes_back_into_transformers(saved, tmp_path, monkeypatch, rank):
     from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 

@@ -80,6 +80,7 @@ def stated_script(code: str) -> str:
     return (script or aliased_script or parse(implied).script).replace("Hang", "Kore")  # Both stand for Korean.
 
 
+@lru_cache(maxsize=4096)
 def script_of(code: str) -> str:
     """The script that a code states, or else the usual one of its language. Empty where neither is known."""
     from babel.core import get_global
