@@ -67,7 +67,7 @@ if __name__ == "__main__":
                 args.language,
             )
             settings = "--steps", args.steps, "--set", f"formality_tags={str(tags).lower()}"
-            measure("train", *corpus, *settings, "--out", model, "--overwrite", "--quiet")
+            measure("train", *corpus, *settings, "--out", model, "--overwrite")
         report(model, args.language, rows, flags=tags)
         scores = dragoman.evaluate(model, tatoeba / "test.tsv.gz")
         print(f"{model.name} on Tatoeba's test part, with no flag: chrF {scores.chrf:.1f}, BLEU {scores.bleu:.1f}")
