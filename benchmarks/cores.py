@@ -1,6 +1,7 @@
-"""Training tokens a second on every core, against the same steps on one."""
+"""Training tokens a second of one run on every core, against as many unrelated runs, each on one core."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
@@ -9,7 +10,7 @@ from common import RUNS, arguments, measure
 from dragoman.cores import usable_cores
 
 # The shape that the recipe gives Multi30k in one budget
-SETTINGS = "width=128", "validations=1", "valid_pairs=50"
+SETTINGS = "width=128", "optimizer=kron", "embedding_sharing=1", "validations=1", "valid_pairs=50"
 
 
 def tokens_a_second(model: Path) -> float:
@@ -25,14 +26,17 @@ if __name__ == "__main__":
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--batch", type=int, default=1024, help="tokens")
     args = parser.parse_args()
-    flags = ["--from", "en", "--to", "de", "--steps", args.steps, "--out", RUNS / "cores", "--overwrite"]
+    flags = ["--from", "en", "--to", "de", "--steps", args.steps, "--overwrite"]
     flags += [word for setting in (*SETTINGS, f"batch_tokens={args.batch}") for word in ("--set", setting)]
-    speeds: dict[int, list[float]] = {1: [], usable_cores(): []}
+
+    def speed(number: int, threads: int = 1) -> float:
+        measure("train", args.data / "multi30k/train", *flags, "--out", RUNS / f"cores-{number}", "--threads", threads)
+        return tokens_a_second(RUNS / f"cores-{number}")
+
+    cores, shares = usable_cores(), []
     for _ in range(args.rounds):
-        for cores, own in speeds.items():
-            measure("train", args.data / "multi30k/train", *flags, "--threads", cores)
-            own.append(tokens_a_second(RUNS / "cores"))
-    for cores, own in speeds.items():
-        print(
-            f"{cores}: {[round(speed) for speed in own]} tokens a second, {median(own) / median(speeds[1]):.2f} times"
-        )
+        with ThreadPoolExecutor(cores) as pool:
+            apart = sum(pool.map(speed, range(cores)))
+        shares.append((together := speed(0, cores)) / apart)
+        print(f"{cores} unrelated runs: {apart:.0f} tokens a second. One run on {cores} cores: {together:.0f}")
+    print(f"{median(shares):.0%}")

@@ -157,8 +157,10 @@ class Settings(BaseModel):
     """For most of the run, score each batch against its own tokens and only this many others. Automatic."""
     rank: Count | None = None
     """With `--base`, learn only low-rank updates (LoRA) of this rank. Automatic: 32 for a published base."""
-    optimizer: Literal["muon", "adam"] = "muon"
-    """`muon` uses Muon for the hidden matrices and AdamW for the rest; `adam` uses AdamW for all."""
+    optimizer: Literal["kron", "muon", "adam"] = "muon"
+    """The method for the hidden matrices; the other weights learn by AdamW. Automatic: `kron` for a new Transformer on
+    a CPU.
+    """
     learning_rate: Positive = 5e-3
     """The peak learning rate. Automatic."""
     embedding_rate: Positive = 1.0

@@ -19,7 +19,7 @@ from dragoman.search.beam import beam_search
 from dragoman.search.ensemble import Ensemble
 from dragoman.tokenizers import END, START
 from dragoman.training import loss
-from dragoman.training.optimizer import orthogonalise, rate_factor
+from dragoman.training.optimizer import Kron, Shard, orthogonalise, rate_factor
 
 
 def tiny(seed, size=7, **own):
@@ -150,7 +150,8 @@ def test_a_shortlist_of_everything_is_the_whole_softmax_and_a_shorter_one_is_nea
     everything = loss.smoothed_loss(hidden, output, labels, 0.1, torch.ones(400))
     torch.testing.assert_close(everything, whole)
     weights = [*output.parameters()]
-    torch.testing.assert_close(torch.autograd.grad(everything[0], weights), torch.autograd.grad(whole[0], weights))
+    gradients = [gradient.to_dense() for gradient in torch.autograd.grad(everything[0], weights)]
+    torch.testing.assert_close(gradients, torch.autograd.grad(whole[0], weights))
     sampled = [float(loss.smoothed_loss(hidden, output, labels, 0.1, torch.full([400], 0.25))[1]) for _ in range(40)]
     assert sum(sampled) / 40 == pytest.approx(float(whole[1]), rel=0.01)
 
@@ -161,3 +162,37 @@ def test_a_shortlist_has_its_size_and_favours_common_tokens(counts, size):
     assert float(chances.sum()) == pytest.approx(min(size, len(counts)), rel=0.05)
     assert chances[0] > 0
     assert (chances.diff() >= -1e-6).all()
+
+
+def kron_updates(shape, gradient, steps):
+    matrix = nn.Parameter(torch.zeros(shape))
+    kron = Kron([matrix], Settings(weight_decay=0))
+    for taken in range(steps):
+        before = matrix.detach().clone()
+        with torch.no_grad():
+            kron.step({matrix: gradient()}, 1.0, 1.0, Shard(), taken)
+        yield before - matrix.detach()
+
+
+@pytest.mark.parametrize("shape", [(16, 16), (16, 48), (48, 16)])
+def test_kron_learns_to_even_out_strong_and_weak_directions(shape):
+    torch.manual_seed(0)
+    turn = torch.linalg.qr(torch.randn(16, 16))[0] * torch.logspace(0, -2, 16)
+
+    def gradient():
+        own = turn @ (torch.randn(16, max(shape)) * torch.logspace(0, -1, max(shape)))
+        return own if shape[0] == 16 else own.T
+
+    updates = torch.stack(list(kron_updates(shape, gradient, 300)))
+    assert updates.square().mean((1, 2)).sqrt() == pytest.approx(0.15, rel=1e-3)
+    for axis in (0, 1):  # A hundredfold and a tenfold spread
+        sizes = torch.linalg.svdvals(updates[150:].movedim(1 + axis, 0).flatten(1))
+        assert sizes.max() / sizes.min() < 3
+
+
+def test_kron_bears_gradients_that_are_zero_or_never_change():
+    torch.manual_seed(0)
+    assert not any(update.any() for update in kron_updates((8, 8), lambda: torch.zeros(8, 8), 50))
+    fixed = torch.outer(torch.randn(8), torch.randn(8))
+    *_, last = kron_updates((8, 8), fixed.clone, 3000)
+    assert (last * fixed).sum() > 0

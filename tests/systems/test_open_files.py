@@ -18,7 +18,7 @@ from dragoman.training import comparison, fitting, folder, packaging, preparatio
 from dragoman.training.data import EncodedPairs
 from dragoman.training.distributed import ProcessGroup
 from dragoman.training.learner import Learner
-from dragoman.training.workers import start_workers
+from dragoman.training.workers import start_workers, worker_processes
 
 pytestmark = pytest.mark.usefixtures("windows")
 
@@ -106,6 +106,6 @@ def test_workers_leave_no_shared_file(tmp_path, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     settings = Settings(width=16, encoder_layers=1, decoder_layers=1)
     learner = Learner(models.build(settings, 12, 12), settings, ProcessGroup(torch.device("cpu")))
-    with start_workers(learner, (12, 12), 2) as workers:
+    with worker_processes(1) as others, start_workers(learner, (12, 12), others) as workers:
         assert workers.learner is learner
     assert list(tmp_path.glob("dragoman*")) == []

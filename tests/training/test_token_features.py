@@ -14,7 +14,7 @@ from dragoman.training.distributed import ProcessGroup
 from dragoman.training.learner import Learner
 from dragoman.training.machine import Machine
 from dragoman.training.token_features import TokenFeatures
-from dragoman.training.workers import start_workers
+from dragoman.training.workers import start_workers, worker_processes
 
 WORDS = ["▁house", "▁cat", "▁red", "▁Haus", "▁Katze", "▁rot", "▁Hauses", "haus", "<0x41>", "<0x42>"]
 PIECES = ["<pad>", "<unk>", "<s>", "</s>", *WORDS]
@@ -70,7 +70,7 @@ def test_the_table_moves_as_if_torchs_adamw_trained_the_features():
 
 def test_workers_share_the_columns_and_learn_what_one_process_does():
     alone, shared = learner(), learner()
-    with start_workers(shared, (len(PIECES), len(PIECES)), 3) as workers:
+    with worker_processes(2) as others, start_workers(shared, (len(PIECES), len(PIECES)), others) as workers:
         for rows in np.arange(18).reshape(3, 6):
             assert workers.learn(PAIRS, rows, 0.01, 1.0, [0]) == pytest.approx(alone.learn(PAIRS, rows, 0.01))
     torch.testing.assert_close(shared.network.state_dict(), alone.network.state_dict(), atol=1e-4, rtol=0)
@@ -84,7 +84,13 @@ def test_the_recipe_shares_only_in_one_table_and_where_words_are_rare():
     talks, captions = chosen(20_000, 200), chosen(31_000)
     assert (talks.embedding_sharing, talks.embedding_rate, chosen(3000).embedding_sharing) == (1, 1, 1)
     assert talks.vocab_size > 1.5 * captions.vocab_size
-    others = captions, chosen(10**6, 200), chosen(3000, tie_embeddings=False), chosen(3000, tokenizer="words")
+    assert captions.embedding_sharing == 1  # In a few epochs, most words are rare.
+    others = (
+        chosen(31_000, epochs=20),
+        chosen(10**6, 200),
+        chosen(3000, tie_embeddings=False),
+        chosen(3000, tokenizer="words"),
+    )
     assert {(own.embedding_sharing, own.embedding_rate) for own in others} == {(0, 2)}
     with pytest.raises(DragomanError, match="embedding_sharing needs tie_embeddings"):
         make_settings({"embedding_sharing": 1, "tie_embeddings": False})

@@ -20,7 +20,7 @@ from dragoman.training.distributed import ProcessGroup
 from dragoman.training.learner import Learner
 from dragoman.training.machine import Machine
 from dragoman.training.optimizer import Optimizer
-from dragoman.training.workers import LoadBalancer, start_workers
+from dragoman.training.workers import LoadBalancer, start_workers, worker_processes
 
 EXAMPLES = EncodedPairs.in_memory([([4, 5, 6], [7, 8, 9, 10]), ([5], [8]), ([6, 4], [11, 7]), ([7, 7, 7, 7], [4])])
 SMALL = {"width": 16, "heads": 2, "feed_forward": 24, "encoder_layers": 1, "init": "xavier", "eps": 1e-4}
@@ -32,10 +32,12 @@ def learner(**own):
     return Learner(models.build(settings, 12, 12), settings, ProcessGroup(torch.device("cpu")))
 
 
-@pytest.mark.parametrize(("own", "count"), [({}, 3), (RECURRENT | {"clip": 0.1, "optimizer": "adam"}, 2)])
+@pytest.mark.parametrize(
+    ("own", "count"), [({"optimizer": "kron"}, 3), (RECURRENT | {"clip": 0.1, "optimizer": "adam"}, 2)]
+)
 def test_workers_learn_what_one_process_does(own, count):
     alone, shared = learner(**own), learner(**own)
-    with start_workers(shared, (12, 12), count) as workers:
+    with worker_processes(count - 1) as others, start_workers(shared, (12, 12), others) as workers:
         for rows in map(np.array, ([0, 1, 2, 3], [2], [3, 0])):  # Some workers get no pair.
             assert workers.learn(EXAMPLES, rows, 0.01, False, [0]) == pytest.approx(alone.learn(EXAMPLES, rows, 0.01))
         assert workers.validate(EXAMPLES) == pytest.approx(alone.validate(EXAMPLES), rel=1e-5)
@@ -84,9 +86,10 @@ def test_a_run_with_workers_resumes_exactly_and_also_without_them(tmp_path, monk
 
 
 def test_a_worker_that_is_killed_gives_a_message():
-    with start_workers(learner(), (12, 12), 2) as workers, pytest.raises(dragoman.DragomanError, match="--resume"):
-        workers._others[0]._process.kill()
-        workers.learn(EXAMPLES, np.arange(4), 0.01, False, [0])
+    with worker_processes(1) as others, start_workers(learner(), (12, 12), others) as workers:
+        others[0]._process.kill()
+        with pytest.raises(dragoman.DragomanError, match="--resume"):
+            workers.learn(EXAMPLES, np.arange(4), 0.01, False, [0])
 
 
 def test_a_script_needs_no_main_guard_and_leaves_no_file(tmp_path):

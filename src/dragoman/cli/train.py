@@ -1,5 +1,7 @@
 """`dragoman train`."""
 
+import atexit
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -55,6 +57,7 @@ def command(
     from dragoman.config import parse_assignments
     from dragoman.training.clock import Interrupted
 
+    atexit.register(gc.freeze)  # A last collection among torch's modules would take 1.5 seconds of --time.
     try:
         dragoman.train(
             corpora,

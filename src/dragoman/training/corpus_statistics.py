@@ -1,6 +1,7 @@
 """What a step needs to know of the whole corpus, where the settings ask for it."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import NamedTuple, Self
 
@@ -33,7 +34,9 @@ class CorpusStatistics(NamedTuple):
         learn = partial(
             learn_lexicons, pairs, len(pieces), links_for(steps), tags if settings.word_substitution else ()
         )
-        there, back = learn(), learn(is_reversed=True) if settings.reverse_share or sharing else None
+        with ThreadPoolExecutor(1) as pool:  # NumPy lets both directions be learnt at once.
+            reverse = pool.submit(learn, is_reversed=True) if settings.reverse_share or sharing else None
+            there, back = learn(), reverse.result() if reverse else None
         features = None
         if back and sharing:
             features = TokenFeatures.of(pieces, [(there[tag], back[tag]) for tag in there], sharing)

@@ -19,8 +19,9 @@ from dragoman.training import selection, tuning
 from dragoman.training.checkpoints import Checkpoint, Position, save_checkpoint
 from dragoman.training.clock import Clock, Interrupted, deferred_signals
 from dragoman.training.corpus_statistics import CorpusStatistics
-from dragoman.training.data import plan_batches
+from dragoman.training.data import EncodedPairs, plan_batches
 from dragoman.training.display import duration
+from dragoman.training.distributed import ProcessGroup
 from dragoman.training.examples import validation_examples
 from dragoman.training.learner import Learner
 from dragoman.training.optimizer import rate_factor
@@ -28,7 +29,7 @@ from dragoman.training.packaging import seconds_after_fitting
 from dragoman.training.recipe import workers_for
 from dragoman.training.selection import Fitted, Record
 from dragoman.training.stages import Context, Prepared
-from dragoman.training.workers import Workers, start_workers
+from dragoman.training.workers import Workers, start_workers, worker_processes
 from dragoman.translator import Pipeline
 
 RECORDS = 100  # lines of training loss in the metrics file
@@ -39,33 +40,38 @@ VALIDATING_SHARE = 0.1  # of --time, at most: for the validations on the way, an
 
 def fit(prepared: Prepared, checkpoint: Checkpoint | None, started: float, context: Context) -> Fitted:
     model, plan, group, settings = prepared.model, prepared.plan, context.group, prepared.model.settings
+    pairs = prepared.open_pairs()
+    cores = context.cores if group.size == 1 and group.device.type == "cpu" else 1
+    count = workers_for(settings, plan.seconds, len(pairs), int(pairs.lengths.max(1).sum()), cores)
+    with worker_processes(count - 1) as others:  # They import torch while this process gets ready.
+        learner = _new_learner(prepared, pairs, group)
+        if checkpoint:
+            checkpoint.restore(learner)
+        size = sum(weight.numel() for weight in learner.network.parameters())
+        where = f"{group.size} processes on {group.device.type}" if group.size > 1 else str(group.device)
+        doing = f"Resuming from step {checkpoint.position.step:,}" if checkpoint else "Training"
+        context.display.say(f"{doing}: {size:,} weights, on {where}{f', {count} cores' * (count > 1)}.")
+        if not settings.is_published:  # Its steps are long, and its memory is tight.
+            keep_freed_memory()
+        with start_workers(learner, model.vocabulary.sizes, others, is_timed=bool(plan.seconds)) as workers:
+            loop = TrainingLoop(prepared, workers, checkpoint.position if checkpoint else Position(), started, context)
+            loop.run(seconds_after_fitting(prepared, size))
+    return Fitted(model, learner, loop.valid, loop.at.records)
+
+
+def _new_learner(prepared: Prepared, pairs: EncodedPairs, group: ProcessGroup) -> Learner:
+    model, plan, settings = prepared.model, prepared.plan, prepared.model.settings
     torch.manual_seed(plan.seed)
     if prepared.initial_weights:
         network = tuning.network_from(prepared.initial_weights, model)
     else:
         network = models.build(settings, *model.vocabulary.sizes)
-    pairs = prepared.open_pairs()
     steps = settings.steps or STEPS_A_SECOND * (plan.seconds or math.inf)
     tags = sorted({tag for way in model.each_way() for tag in way.prompt.source[:1]})
     statistics = CorpusStatistics.of(pairs, settings, model.vocabulary.target.pieces, steps, tags)
     if statistics.features and not prepared.initial_weights:
         statistics.features.initialise(network.output.weight)
-    learner = Learner(network, settings, group, statistics)
-    if checkpoint:
-        checkpoint.restore(learner)
-
-    cores = context.cores if group.size == 1 and group.device.type == "cpu" else 1
-    count = workers_for(settings, plan.seconds, len(pairs), int(pairs.lengths.max(1).sum()), cores)
-    size = sum(weight.numel() for weight in network.parameters())
-    where = f"{group.size} processes on {group.device.type}" if group.size > 1 else str(group.device)
-    doing = f"Resuming from step {checkpoint.position.step:,}" if checkpoint else "Training"
-    context.display.say(f"{doing}: {size:,} weights, on {where}{f', {count} cores' * (count > 1)}.")
-    if not settings.is_published:  # Its steps are long, and its memory is tight.
-        keep_freed_memory()
-    with start_workers(learner, model.vocabulary.sizes, count, is_timed=bool(plan.seconds)) as workers:
-        loop = TrainingLoop(prepared, workers, checkpoint.position if checkpoint else Position(), started, context)
-        loop.run(seconds_after_fitting(prepared, size))
-    return Fitted(model, learner, loop.valid, loop.at.records)
+    return Learner(network, settings, group, statistics)
 
 
 class TrainingLoop:

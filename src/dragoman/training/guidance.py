@@ -9,8 +9,8 @@ from torch import Tensor
 from dragoman.text.word_alignment import Lexicon
 from dragoman.training.data import Batch, EncodedPairs, plan_batches
 
-MOST_LINKS = 10_000_000  # pairs of a source and a target token that the lexicon learns from; they take 65 bytes each
-LINKS_A_STEP = 5000  # So learning it takes about a hundredth of the run.
+MOST_LINKS = 7_000_000  # pairs of a source and a target token that the lexicon learns from; they take 65 bytes each
+LINKS_A_STEP = 2500  # So learning it takes about a hundredth of the run.
 
 Lexicons = dict[int | None, Lexicon]  # by the tag that opens a direction's sources; under None, one for all pairs
 

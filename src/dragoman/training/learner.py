@@ -17,7 +17,7 @@ from dragoman.tokenizers import PAD
 from dragoman.training.corpus_statistics import CorpusStatistics
 from dragoman.training.data import Batch, EncodedPairs, plan_batches
 from dragoman.training.distributed import ProcessGroup
-from dragoman.training.loss import rows_at_once
+from dragoman.training.loss import has_sparse_gradients, rows_at_once
 from dragoman.training.objective import Objective
 from dragoman.training.optimizer import Optimizer
 
@@ -50,6 +50,9 @@ class Learner:
         self.objective: nn.Module = Objective(network, settings, self.statistics)
         if group.size > 1:
             self.objective = DistributedDataParallel(self.objective, broadcast_buffers=False)
+        for module in network.modules():
+            if isinstance(module, nn.Embedding):
+                module.sparse = has_sparse_gradients(group.device)
         self.pieces = settings.accumulate
 
     def learn(

@@ -13,6 +13,11 @@ MOST_LOGITS = 1 << 24
 SHORTLIST_BITS, ROW_UNIT = 4, 64  # See `shapes.py`.
 
 
+def has_sparse_gradients(device: torch.device) -> bool:
+    """Whether a look-up in a table passes back only its own rows. On a CPU, whole tables would take 5% of a step."""
+    return device.type == "cpu" and not torch.distributed.is_initialized()
+
+
 def smoothed_loss(
     hidden: Tensor, output: nn.Linear, labels: Tensor, smoothing: float, chances: Tensor | None = None
 ) -> tuple[Tensor, Tensor]:
@@ -28,7 +33,7 @@ def smoothed_loss(
         return _SmoothedLoss.apply(hidden, output.weight, output.bias, labels, smoothing)
     drawn, chances = _draw(chances.index_fill(0, labels, 1.0))
     bias = -chances[drawn].log() + (0 if output.bias is None else output.bias[drawn])
-    weight = output.weight.index_select(0, drawn.nonzero()[:, 0])
+    weight = nn.functional.embedding(drawn.nonzero()[:, 0], output.weight, sparse=has_sparse_gradients(labels.device))
     return _SmoothedLoss.apply(hidden, weight, bias, drawn.cumsum(0)[labels] - 1, smoothing)
 
 

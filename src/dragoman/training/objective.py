@@ -27,22 +27,27 @@ class Objective(nn.Module):
 
     def forward(self, batch: Batch, progress: float = 1.0) -> tuple[Tensor, Tensor]:
         """`progress` is the share of the run that has passed."""
-        settings, chances = self.settings, self.statistics.chances
+        settings = self.settings
         batch, links = self.varied(batch, progress)
         inputs = batch.source, self.decoder_input(batch)
         source, target = (variation.drop_words(tokens, settings.word_dropout) for tokens in inputs)
         hidden, attention = self.network.forward_with_attention(source, target)
         labels = batch.target[:, 1:]
         real = labels != PAD
-        drawn = (
-            torch.from_numpy(chances).to(labels.device) if chances is not None and progress < SHORTLIST_UNTIL else None
-        )
+        drawn = self.chances(progress, labels.device)
         loss, likelihood = smoothed_loss(
             hidden[real], self.network.output, labels[real], settings.label_smoothing, drawn
         )
         if links is not None and attention is not None:  # The model soon knows better than its guide, which then fades.
             loss = loss + settings.guided_alignment * (1 - progress) * alignment_loss(attention, links)
         return loss, likelihood
+
+    def chances(self, progress: float, device: torch.device) -> Tensor | None:
+        """That each token is among the softmax's rivals. At the close, only those that no target has are left out."""
+        if self.statistics.chances is None:
+            return None
+        chances = torch.from_numpy(self.statistics.chances).to(device)
+        return chances if progress < SHORTLIST_UNTIL else chances.masked_fill(chances > chances.min(), 1.0)
 
     def varied(self, batch: Batch, progress: float) -> tuple[Batch, np.ndarray | None]:
         """The batch as this step learns it, and its word alignment if there is a lexicon."""

@@ -1,4 +1,4 @@
-"""How gradients become updates: Muon for hidden matrices, Adam for the rest, and the rate's schedule."""
+"""How gradients become updates: Kron or Muon for hidden matrices, Adam for the rest, and the rate's schedule."""
 
 import math
 from collections import defaultdict
@@ -17,7 +17,10 @@ from dragoman.training.token_features import TokenFeatures
 
 LATEST_PEAK, DECAY_SHARE = 0.15, 0.7  # of the run
 MOMENTUM = 0.9
-ROUNDS = 4
+ROUNDS = 4  # With two, a run of 300 steps ends with a loss that is 0.3 higher.
+KRON_SIZE = 0.15  # the root mean square of an update
+CORRECTION, DAMPING = 0.7, 0.02
+PAUSE_STEPS, LONGEST_PAUSE = 40, 8  # After every so many steps, corrections come one step further apart.
 
 
 def rate_factor(settings: Settings, step: int, progress: float) -> float:
@@ -69,17 +72,70 @@ class Muon:
         self.matrices, self.decay, self.dtype = matrices, settings.weight_decay, getattr(torch, settings.precision)
         self.momentum = matrices[0].new_zeros(len(matrices), *matrices[0].shape)
 
-    def step(self, gradients: Mapping[Tensor, Tensor], rate: float, scale: float, shard: Shard) -> None:
+    def step(self, gradients: Mapping[Tensor, Tensor], rate: float, scale: float, shard: Shard, taken: int) -> None:
         matrices = [self.matrices[index] for index in shard.of(torch.arange(len(self.matrices))).tolist()]
         if not matrices:
             return
-        stacked = torch.stack([gradients[matrix] for matrix in matrices]).mul_(scale)
-        ahead = stacked.lerp_(shard.of(self.momentum).lerp_(stacked, 1 - MOMENTUM), MOMENTUM).to(self.dtype)
-        rows, columns = matrices[0].shape
-        updates = orthogonalise(ahead) if rows <= columns else orthogonalise(ahead.mT).mT
-        size = 0.2 * math.sqrt(max(rows, columns))  # as large as Adam's updates, so one rate suits both
-        for matrix, update in zip(matrices, updates, strict=True):
-            matrix.mul_(1 - rate * self.decay).add_(update, alpha=-rate * size)
+        stacked = torch.stack([gradients[matrix] for matrix in matrices])
+        stacked = stacked if scale == 1 else stacked.mul_(scale)
+        ahead = stacked.lerp_(shard.of(self.momentum).lerp_(stacked, 1 - MOMENTUM), MOMENTUM)
+        for matrix, update in zip(matrices, self.updates(ahead, shard, taken), strict=True):
+            matrix.mul_(1 - rate * self.decay).add_(update, alpha=-rate)
+
+    def updates(self, momentum: Tensor, shard: Shard, taken: int) -> Tensor:
+        """They are about as large as Adam's, so one rate suits both."""
+        rows, columns = momentum.shape[1:]
+        x = momentum.to(self.dtype)
+        return (orthogonalise(x) if rows <= columns else orthogonalise(x.mT).mT).mul_(0.2 * max(rows, columns) ** 0.5)
+
+    def state(self) -> dict[str, Tensor]:
+        return {"momentum": self.momentum}
+
+
+class Kron(Muon):
+    """Momentum, whitened by a factor on each side that is learnt as the run goes (after Li 2018).
+
+    Muon finds a matrix's strong and weak directions anew at each step, in twelve products. But they change slowly. So
+    here they are remembered, a step takes two products, and every few steps the factors are corrected. The factor of
+    the longer side is a diagonal, and is kept as a column.
+    """
+
+    def __init__(self, matrices: list[nn.Parameter], settings: Settings) -> None:
+        super().__init__(matrices, settings)
+        count, *shape = self.momentum.shape
+        self.left, self.right = (
+            (torch.eye(size) if size == min(shape) else torch.ones(size, 1)).repeat(count, 1, 1).to(self.momentum)
+            for size in shape
+        )
+
+    def updates(self, momentum: Tensor, shard: Shard, taken: int) -> Tensor:
+        left, right = shard.of(self.left), shard.of(self.right)
+        x = left @ momentum if left.size(2) > 1 else left * momentum
+        x = x @ right if right.size(2) > 1 else x.mul_(right.mT)
+        x *= KRON_SIZE * x[0].numel() ** 0.5 / (torch.linalg.vector_norm(x, dim=(1, 2), keepdim=True) + 1e-20)
+        if taken % min(LONGEST_PAUSE, 1 + taken // PAUSE_STEPS) == 0:
+            correct_factor(left, x)
+            correct_factor(right, x.mT)
+        return x
+
+    def state(self) -> dict[str, Tensor]:
+        return super().state() | {"left": self.left, "right": self.right}
+
+
+def correct_factor(factor: Tensor, updates: Tensor) -> None:
+    """Shrinks it in the directions in which the rows of the updates, (N, rows, columns), are still too strong."""
+    is_diagonal = factor.size(2) == 1
+    strength = updates.square().sum(2, keepdim=True) if is_diagonal else updates @ updates.mT
+    # A direction that never has a gradient would grow without end, if the factor's own size did not count.
+    strength.add_(factor, alpha=DAMPING * KRON_SIZE**2 * updates.size(2))
+    strength *= -CORRECTION / torch.linalg.vector_norm(strength, dim=(1, 2), keepdim=True)
+    if is_diagonal:
+        factor *= (1 + strength).square()
+        factor /= factor.mean(1, keepdim=True)
+    else:  # From both sides, so that it stays symmetric and positive.
+        strength.diagonal(dim1=1, dim2=2).add_(1)
+        shrunk = strength @ factor @ strength
+        torch.div(shrunk, shrunk.diagonal(dim1=1, dim2=2).mean(1)[:, None, None], out=factor)
 
 
 class Adam:
@@ -129,7 +185,7 @@ class FeatureAdam(Adam):
         rate, beta1, beta2 = rate * self.rate_multiple, self.settings.beta1, self.settings.beta2
         for whole in zip(self.weights, [gradients[own] for own in self.weights], self.means, self.squares, strict=True):
             table, gradient, mean, square = (shard.of(tensor, axis=1) for tensor in whole)
-            gradient = self.features.transposed @ (gradient * scale)
+            gradient = self.features.transposed @ (gradient if scale == 1 else gradient * scale)
             mean.lerp_(gradient, 1 - beta1)
             square.lerp_(gradient.square_(), 1 - beta2)
             # Both start at zero, and so are too small at first.
@@ -149,9 +205,10 @@ class Optimizer:
             weight.grad = torch.zeros_like(weight)
         hidden = [w for w in self.weights if w.dim() == 2 and min(w.shape) > 1 and w not in tables]
         by_shape = defaultdict(list)
-        for matrix in hidden if settings.optimizer == "muon" else []:
+        for matrix in hidden if settings.optimizer != "adam" else []:
             by_shape[matrix.shape].append(matrix)
-        self.muons = [Muon(matrices, settings) for matrices in by_shape.values()]
+        method = Kron if settings.optimizer == "kron" else Muon
+        self.muons = [method(matrices, settings) for matrices in by_shape.values()]
         embeddings = [w for w in self.weights if w in tables]
         self.adams = [
             FeatureAdam(embeddings, settings, features)
@@ -180,7 +237,7 @@ class Optimizer:
         for adam in self.adams:
             adam.step(by_weight, rate, scale, shard or Shard(), self.steps)
         for muon in self.muons:
-            muon.step(by_weight, rate, scale, shard or Shard())
+            muon.step(by_weight, rate, scale, shard or Shard(), self.steps)
         self.steps += 1
 
     def state(self) -> dict[str, Tensor]:
@@ -190,4 +247,6 @@ class Optimizer:
         for index, (mean, square) in enumerate(moments):
             state |= {f"0.{index}.exp_avg": mean, f"0.{index}.exp_avg_sq": square}
         firsts = accumulate((len(muon.matrices) for muon in self.muons), initial=0)
-        return state | {f"1.{first}.momentum": muon.momentum for first, muon in zip(firsts, self.muons, strict=False)}
+        for first, muon in zip(firsts, self.muons, strict=False):
+            state |= {f"1.{first}.{name}": tensor for name, tensor in muon.state().items()}
+        return state

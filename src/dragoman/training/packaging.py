@@ -19,6 +19,7 @@ from dragoman.training.stages import Context, Prepared
 CLOSING_SECONDS = 0.8  # to convert the weights, write the report's page and exit
 SECONDS_A_WEIGHT = 1e-7  # more, for a large model
 EXIT_SECONDS = 1.2  # from the report's last translation to the end of the process
+SPARE_SHARE, SPARE_SECONDS = 0.008, 3  # of --time, and at most, in case the machine is slow at the end
 LEAST_SHORTLISTED = 2000  # pieces; a smaller output layer costs too little to be worth cutting
 REPORT_SHARE, REPORT_SECONDS = 0.02, 8  # of --time, and at most, for translating and judging validation sentences
 CALIBRATING_SHARE = 0.3  # of that
@@ -29,7 +30,12 @@ def seconds_after_fitting(prepared: Prepared, weights: int) -> float:
     plan, is_ssru = prepared.plan, prepared.model.settings.architecture == "ssru"
     converting = weights * SECONDS_A_WEIGHT + (firefox.seconds_needed(prepared.open_pairs()) if is_ssru else 0)
     report_seconds = min(REPORT_SHARE * (plan.seconds or 0), REPORT_SECONDS)
-    return CLOSING_SECONDS + converting + report_seconds + (plan.before or {}).get("seconds", 0)
+    closing = CLOSING_SECONDS + _spare(plan.seconds or 0)
+    return closing + converting + report_seconds + (plan.before or {}).get("seconds", 0)
+
+
+def _spare(seconds: float) -> float:
+    return min(SPARE_SHARE * seconds, SPARE_SECONDS)
 
 
 def package(model: Bundle, from_scratch: bool) -> Bundle:
@@ -62,7 +68,8 @@ def shortlists(model: Bundle, pairs: EncodedPairs) -> dict[Prompt, list[int]]:
 
 def report(model: Bundle, half: Bundle | None, deadline: float, started: float, context: Context) -> None:
     """`half` has learnt half of the pairs. `deadline` is when the process should end, by `time.monotonic()`."""
-    first, *others = _validate_and_calibrate(model, half, deadline - EXIT_SECONDS, context.hardware)
+    until = deadline - EXIT_SECONDS - _spare(deadline - started)
+    first, *others = _validate_and_calibrate(model, half, until, context.hardware)
     verdict = judge(first, read_metrics(model.folder))
     path = write_report(first, verdict, report_path(model), context.hardware.device)
     *_, last, kept = read_metrics(model.folder)

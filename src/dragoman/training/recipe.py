@@ -4,11 +4,14 @@ Whatever the user sets is kept, and the rest is fitted around it. The rules were
 small corpora, in runs of a tenth of a budget to six (`docs/performance.md` defines a budget). The gains in the comments
 are in validation BLEU, from single runs; `benchmarks/levers.py` measures any change.
 
-The model has 3+2 pre-norm layers with rotary positions, and learns by Muon. In one budget on Multi30k, Muon gives 31.5
-where untuned AdamW gives 11.6, and rotary positions add 2.1. A decoder of one layer would be faster than one of two,
-but loses about 1 on IWSLT. Since the rate falls to zero, averaging weights gains nothing. Subword sampling and a
-consistency loss both lose in short runs on small corpora, and `torch.compile` needs two minutes and a compiler to make
-a step a quarter shorter.
+The model has 3+2 pre-norm layers with rotary positions, and learns by Kron or Muon. In one budget on Multi30k, Muon
+gives 31.5 where untuned AdamW gives 11.6, and rotary positions add 2.1. A decoder of one layer would be faster than one
+of two, but loses about 1 on IWSLT. Since the rate falls to zero, averaging weights gains nothing. `torch.compile` needs
+two minutes and a compiler to make a step a quarter shorter.
+
+Three well-known methods are left out, because each loses to varied pairs alone in the same time. On 4,000 captions, in
+the time of 20 epochs, splitting subwords at random loses 0.7, a consistency loss (R-Drop) 0.8, and learning from an
+average of the model's own weights 1.3. On 2,000 captions, in the time of 46 epochs, R-Drop still loses 1.0.
 """
 
 import math
@@ -21,7 +24,7 @@ from dragoman.models.recurrent import CELLS
 from dragoman.training.machine import Machine
 
 BYTES_PER_TOKEN = 4.2  # of UTF-8; near enough for alphabets and for ideographs
-EFFICIENCY = 0.42  # the share of a bare matrix product's speed that a whole step achieves
+EFFICIENCY = 0.48  # the share of a bare matrix product's speed that a whole step achieves
 REFERENCE_WORK = 2e13  # operations; about seven minutes of two cores
 RECURRENT_SLOWNESS = 1.3
 GPU_FLOPS = 3e12  # small models cannot keep a GPU busy, whatever its peak
@@ -34,6 +37,8 @@ MOST_FOR_SHARING = 1.2e6  # tokens; it has been measured on no larger corpus
 VARIATIONS = "word_substitution", "concatenation", "reverse_share"
 
 LONGEST_DEFAULT = 600  # seconds
+KRON_STEPS = 300  # From so many on, it learns as much in a step as Muon does.
+LEAST_DROPOUT = 0.03  # Less does not repay its time.
 
 WORKER_TOKENS = 160  # of a batch, at least; a worker with fewer spends its time in Python
 MOST_WORKERS = 16  # Each takes about 300 MB.
@@ -42,7 +47,7 @@ THREADED_WIDTH = 512  # From here on the matrices are large enough to be split a
 
 # Low-rank updates with Muon learn most in a short run: 56.8 on software messages in 170 s, against 55.1 with Adam and
 # 52.1 for training every weight.
-RANK, LOW_RANK_RATES = 32, {"muon": 0.015, "adam": 0.005}
+RANK, LOW_RANK_RATES = 32, {"kron": 0.015, "muon": 0.015, "adam": 0.005}
 WHOLLY_TRAINED = 100e6  # weights; more, with their gradients and Adam's state, would not fit in 4 GB
 ACTIVATIONS = 5e6  # a batch's tokens times layers times width; the backward pass keeps about 200 bytes for each
 
@@ -164,17 +169,22 @@ def choose(
         automatic["word_dropout"] = round(0.1 * _ramp(epochs, 2, 4) * (1 - small), 2)
         # Attention is slow to find its way alone: guiding it gains 0.6 on IWSLT, and 1.3 chrF on 3,000 pairs.
         automatic["guided_alignment"] = 0.0 if machine.accelerated else 0.5  # A GPU would wait for the alignments.
-        has_rare_words = max(small, long) >= 0.5 and tokens <= MOST_FOR_SHARING
+        has_rare_words = (max(small, long) >= 0.5 or epochs < 8) and tokens <= MOST_FOR_SHARING
         if has_rare_words and chosen.get("tie_embeddings", True) and not machine.accelerated:
-            # With the larger vocabulary, 1.2 on IWSLT and 0.9 chrF on 3,000 pairs. Multi30k gains nothing.
+            # With the larger vocabulary, 1.2 on IWSLT and 0.9 chrF on 3,000 pairs.
+            # On Multi30k it lowers the loss by 0.11 after two epochs, but a long run gains nothing.
             automatic["embedding_sharing"] = 1.0
         if variations and (small or not machine.accelerated):
             automatic |= _variations(epochs, automatic["dropout"])
             automatic |= {key: 0.0 for key in VARIATIONS if key not in variations}
+    automatic["dropout"] *= automatic["dropout"] >= LEAST_DROPOUT
     if (automatic | chosen).get("embedding_sharing"):  # An embedding then moves with each of its parts.
         automatic["embedding_rate"] = EMBEDDING_RATE / 2
     if chosen.get("architecture") == "recurrent":
         automatic |= {"encoder_layers": 1, "decoder_layers": 1, "bidirectional": True, "clip": 1.0}
+    if chosen.get("architecture", "transformer") == "transformer" and not (machine.accelerated or fine_tuning):
+        # Kron must first learn its factors. On a GPU, Muon's products cost nothing.
+        automatic["optimizer"] = "kron" if steps >= KRON_STEPS else "muon"
     if is_ssru:  # Browsers search greedily, and a model should be judged as it will be used.
         automatic |= {**SSRU_LAYOUT, "tokenizer": "unigram", "feed_forward": 3 * width, "beam": 1}
         # Post-norm layers need a lower rate: halving it gains 3 after 800 steps.

@@ -148,15 +148,24 @@ class Workers:
 
 
 @contextmanager
-def start_workers(learner: Learner, sizes: tuple[int, int], count: int, is_timed: bool = False) -> Iterator[Workers]:
+def worker_processes(count: int) -> Iterator[list[WorkerProcess]]:
+    with ExitStack() as stack:
+        yield [stack.enter_context(closing(WorkerProcess(__name__))) for _ in range(count)]
+
+
+@contextmanager
+def start_workers(
+    learner: Learner, sizes: tuple[int, int], others: Sequence[WorkerProcess], is_timed: bool = False
+) -> Iterator[Workers]:
     """`sizes` are those of the vocabulary."""
-    if count == 1:
+    if (count := 1 + len(others)) == 1:
         yield Workers(learner)
         return
     with ExitStack() as stack:
         # Not /dev/shm, of which a container has only 64 MB.
         folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="dragoman-", ignore_cleanup_errors=True))
-        others = [stack.enter_context(closing(WorkerProcess(__name__))) for _ in range(count - 1)]
+        for process in others:  # Windows deletes no file that one of them still maps.
+            stack.callback(process.close)
         file = Path(folder) / "shared"
         file.write_bytes(bytes(4 * _shared_size(learner, count)))  # A full disk shows now, and not as a crash later.
         own = Worker(learner, Shard(0, count), file)
