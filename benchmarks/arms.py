@@ -8,6 +8,12 @@ from pathlib import Path
 from typing import Any
 
 import dragoman
+from dragoman.config import parse_assignments
+
+
+def settings_of(arm: str) -> dict[str, str]:
+    """From a list such as dropout=0,width=96. The arm "auto" has none."""
+    return parse_assignments(arm.split(",") * (arm != "auto"))
 
 
 def train_all(arms: Mapping[Path, dict[str, Any]]) -> None:

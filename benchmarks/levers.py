@@ -1,11 +1,10 @@
 """What a change of settings is worth on validation data. Each ARM is a list such as dropout=0,width=96, or "auto"."""
 
-from arms import train_all
+from arms import settings_of, train_all
 from common import RUNS, arguments, last_step
 from quality import CORPORA
 
 import dragoman
-from dragoman.config import parse_assignments
 
 if __name__ == "__main__":
     parser = arguments(__doc__, budget=False)
@@ -17,12 +16,7 @@ if __name__ == "__main__":
     shared = {"corpus": args.data / train, "valid": args.data / valid, "source_lang": source, "target_lang": target}
     shared |= {"steps": int(args.length)} if args.length.isdigit() else {"time": args.length}
     folders = {arm: RUNS / "levers" / f"{args.corpus}-{args.length}-{arm}" for arm in args.arms}
-    train_all(
-        {
-            out: shared | {"settings": parse_assignments(arm.split(",") * (arm != "auto"))}
-            for arm, out in folders.items()
-        }
-    )
+    train_all({out: shared | {"settings": settings_of(arm)} for arm, out in folders.items()})
     for arm, model in folders.items():
         scores, last = dragoman.evaluate(model, args.data / valid), last_step(model)
         print(
