@@ -77,6 +77,19 @@ def test_typography_is_the_target_languages(target, text, answer, expected):
     assert (output, output.warnings) == (expected, [])
 
 
+@pytest.mark.parametrize(
+    ("source", "target", "text", "answer", "expected"),
+    [
+        ("fr", "en", "Mot de passe\u00a0:", "Password\u00a0:", "Password:"),
+        ("fr", "de", "Il dit : viens ; vite !", "Er sagt : komm ; schnell !", "Er sagt: komm; schnell!"),
+        ("fr", "en", "Il est content :)", "He is glad :)", "He is glad :)"),
+        ("de", "en", "Er sagt: gut.", "He says : fine.", "He says : fine."),
+    ],
+)
+def test_the_spaces_of_french_stay_in_french(source, target, text, answer, expected):
+    assert replayed(text, answer, source=source, target=target) == expected
+
+
 def test_numbers_can_be_kept_as_they_are_written(toy):
     text = "We buy 47.95 apples."
     assert dragoman.load(toy).translate(text) == "Nous achetons 47,95 pommes."

@@ -32,7 +32,8 @@ MOST_EXAMPLES = 3
 
 _ENDING = regex.compile(r"(?r)\p{Sentence_Terminal}++[^\p{L}\p{N}\p{Co}]*")
 _GOES_ON = regex.compile(r"""\.\.|[\p{Pe}\p{Pf}"'“«,]""")  # if a small letter follows, as in "Why?" he asked.
-_BEFORE, _AFTER = regex.compile(r"(?r)(?:«\s)?\S*"), regex.compile(r"[^\s“「（]*(?:\s[»:;?!]+)*|(?=\S)")
+_BEFORE = regex.compile(r"(?r)(?:«\s)?\S*")
+_AFTER = regex.compile(r"(?:[^\s“「（]|(?<=„[^“”]*)“)*(?:\s[»:;?!]+)*|(?=\S)")  # In German, “ closes a quotation.
 
 
 @dataclass(frozen=True)

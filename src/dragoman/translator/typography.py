@@ -28,7 +28,9 @@ def typeset(text: str, source: str, passage: str, languages: LanguagePair, is_cu
         if is_wide or (not passage.isascii() and _TYPOGRAPHIC.search(passage)):
             edits += _quotes(text, language.quotes)
     if language.spaced_marks:
-        edits += _spaces(text, language)
+        edits += _spaces(text, language.spaced_marks, NO_BREAK)
+    if language.quotes and (foreign := set(languages.source.spaced_marks) - set(language.spaced_marks)):
+        edits += _spaces(text, "".join(sorted(foreign)), "")
     if language.punctuation:
         edits += _native_marks(text, language)
     if language.quotes and not text.isascii() and not language.has_wide_marks:
@@ -85,11 +87,11 @@ def _quotes(text: str, marks: tuple[str, str]) -> Iterator[Edit]:
             yield Edit(at, found.end(), marks[0]) if opens else Edit(found.start(), at + 1, marks[1])
 
 
-def _spaces(text: str, language: Language) -> Iterator[Edit]:
-    """A no-break space before a mark that ends a word. One inside 10:30 or key:value is no punctuation."""
-    marks = regex.escape(language.spaced_marks)
-    for found in regex.finditer(rf"(?<=[\w\p{{Co}})\]»”\"%’'.€$])( ?)(?=[{marks}][?!]*(?:[\s»”\")]|$))", text):
-        yield Edit(found.start(1), found.end(1), NO_BREAK)
+def _spaces(text: str, marks: str, space: str) -> Iterator[Edit]:
+    """That space, or none, before each of the marks that ends a word. One inside 10:30 or key:value is no punctuation."""
+    marks, found_space = regex.escape(marks), " " if space else r"[ \u00a0\u202f]"
+    gap = rf"(?<=[\w\p{{Co}})\]»”\"%’'.€$]){found_space}?(?=[{marks}][?!]*(?:[\s»”\")]|$))"
+    return (Edit(*found.span(), space) for found in regex.finditer(gap, text))
 
 
 def _narrow_marks(text: str) -> Iterator[Edit]:

@@ -98,7 +98,9 @@ class ModelInput:
         if not self._plain.startswith("-"):  # A model that has read subtitles may open with their dash.
             output = output.lstrip("- ")
         orthography, target = self._bundle.target_orthography, self._languages.target
-        if self._plain[:1].islower() and self.masked[:1].isupper() and orthography.opens_with_capital:
+        # The model did not see the first word's capital, or may have taken it for a noun's.
+        is_unmarked = self._plain[:1].islower() or (self._languages.source.capital_nouns and output[:2].islower())
+        if is_unmarked and self.masked[:1].isupper() and orthography.opens_with_capital:
             output = capitalise(output, target)
         output = self.style.apply(output, self._bundle, target)
         lost = [slot for number, slot in enumerate(self.slots) if output.count(marker(number)) != 1]
@@ -209,17 +211,23 @@ class ModelInput:
         return output
 
     def _spaced(self, output: str) -> str:
-        """A space where the model ran a slot into a word, as the source did not, and none before a note's mark."""
+        """A space where the model ran a slot into a word, as the source did not.
+
+        There is none before a note's mark, nor between two slots that touch in the source, as in <{name}>.
+        """
 
         def spaced(found: regex.Match[str]) -> str:
             at, was = found.start(1), self.masked.find(found[1])
             touched = bool(was and _WORDY.match(self.masked, was - 1))
             slot = self.slots[ord(found[1]) - ord(marker(0))]
-            if NOTE_MARK.fullmatch(slot.fill) and self.masked[was - 1 : was].strip():
+            neighbour = self.masked[was - 1 : was]
+            if NOTE_MARK.fullmatch(slot.fill) and neighbour.strip():
                 return str(found[1])
+            is_joined = MARKER.match(neighbour) and output.endswith(neighbour, 0, found.start())
             before = self._is_taught and at and _WORDY.match(output, at - 1) and not touched
             after = self._is_taught and _WORDY.match(output, at + 1) and not MARKER.match(output, at + 1)
-            return f"{' ' if before else ''}{found[0]}{' ' if after and not _WORDY.match(self.masked, was + 1) else ''}"
+            own = found[1] if is_joined else found[0]
+            return f"{' ' if before else ''}{own}{' ' if after and not _WORDY.match(self.masked, was + 1) else ''}"
 
         return str(regex.sub(r" ?(\p{Co})", spaced, output)) if self.slots else output
 
