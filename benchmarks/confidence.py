@@ -24,6 +24,7 @@ _CLAUSE_END = re.compile(r"(?<=[,;:]) ")
 
 
 def mix(data: Path, target: str, part: str, each: int) -> list[tuple[str, str]]:
+    """From English."""
     news = "news/valid" if part == "valid" else f"news/test-en-{target}"
     corpora = [news, f"tatoeba-en-{target}/{part}.tsv.gz", *[f"software/{part}.tsv.gz"] * (target == "de")]
     pairs: list[tuple[str, str]] = []

@@ -1,4 +1,4 @@
-"""How often a model of Tatoeba writes the register that is asked for, and what learning that costs it."""
+"""How often a model of Tatoeba, or the starter, writes the register that is asked for, and what learning that costs."""
 
 import re
 from collections import Counter
@@ -51,10 +51,13 @@ if __name__ == "__main__":
     parser = arguments(__doc__, budget=False)
     parser.add_argument("language", choices=["fr", "de"])
     parser.add_argument("--steps", type=int, default=2200, help="as many as one budget gives; 0 scores the last run")
+    parser.add_argument("--starter", action="store_true", help="score that, and train nothing")
     args = parser.parse_args()
     tatoeba, lines = args.data / f"tatoeba-en-{args.language}", args.data / "formality" / f"en-{args.language}.tsv"
     rows = [line.split("\t") for line in lines.read_text(encoding="utf-8").splitlines()]
-    for tags in True, False:
+    if args.starter:
+        report(Path(f"en-{args.language}"), args.language, rows, flags=True)
+    for tags in () if args.starter else (True, False):
         model = RUNS / f"formality-{args.language}-{'tags' if tags else 'plain'}"
         if args.steps:
             corpus = (

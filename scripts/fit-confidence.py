@@ -15,6 +15,7 @@ from common import arguments
 from confidence import chrf_of, mix
 
 import dragoman
+from dragoman.api.catalogue import STARTERS
 from dragoman.api.loading import only_model
 from dragoman.backends.seq2seq.calibration import DEFAULTS, Calibration
 from dragoman.backends.seq2seq.features import SPREADS
@@ -40,5 +41,6 @@ if __name__ == "__main__":
     args = parser.parse_args()
     defaults = {kind: fitted(model, mix(args.data, "de", "valid", EACH)).model_dump() for kind, model in MODELS.items()}
     DEFAULTS.write_text(json.dumps(defaults, indent=2) + "\n", encoding="utf-8")
-    for target in ("de", "fr") if args.starters else ():
-        print(calibrate(only_model(dragoman.load(f"en-{target}")), mix(args.data, target, "valid", EACH_FOR_A_STARTER)))
+    for name in STARTERS if args.starters else ():
+        pairs = mix(args.data, name.replace("en", "").strip("-"), "valid", EACH_FOR_A_STARTER)
+        print(calibrate(only_model(dragoman.load(name)), [pair[:: -1 if name.endswith("en") else 1] for pair in pairs]))

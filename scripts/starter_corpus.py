@@ -1,6 +1,8 @@
-"""The text that the starters learn from, beside Tatoeba: the most useful of Europarl, and t5-small's translations."""
+"""The text that the starters learn from, beside Tatoeba: the most useful of Europarl, and machine translations."""
 
-from collections.abc import Iterable, Sequence
+import random
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, compress
 from pathlib import Path
 
@@ -10,15 +12,19 @@ from huggingface_hub import hf_hub_download
 from sentencepiece import SentencePieceProcessor
 
 from dragoman.api.finding import open_model
+from dragoman.checks.formality import registers
 from dragoman.engines.ct2_engine import Ct2Engine
 from dragoman.files import write_bytes
+from dragoman.languages import pair_of
 from dragoman.tokenizers import UNKNOWN
 
 TEACHER = "google-t5/t5-small"
 OVERHEAD = 6  # pieces, added to each length, since very short sentences teach no syntax
+INFORMAL_SHARE = 0.8
 CHUNK = 2000  # sentences; a stopped run loses at most one
 LONGEST = 100  # tokens; a translation of so many has fallen into a loop
 _SPEAKERS_LANGUAGE = regex.compile(r"^(?:[-–] )?(?:[\w ]{0,40}\. (?:[-–] )?)?\([A-Z]{2}\) |^[-–] ")
+_KEEPS_CAPITAL = regex.compile(r"(?:I|Sie|Ihr\w*|Tom|Mar[iy]\w*|Europ\w+|\p{Lu}{2,})\b")
 _LOWER_CASE_WORD = regex.compile(r"▁?[a-z]+")
 
 
@@ -57,16 +63,50 @@ def most_useful(sentences: Sequence[str], count: int) -> list[int]:
     return list(chosen[:count])
 
 
-def chosen_europarl(table: Path, count: int, kept: Path) -> list[tuple[str, str]]:
-    if not kept.exists():
-        pairs = read_europarl(table)
-        write_table(kept, (pairs[number] for number in most_useful([english for english, _ in pairs], count)))
-    return _read(kept)[:count]
+def chosen_europarl(table: Path, count: int) -> list[tuple[str, str]]:
+    pairs = read_europarl(table)
+    return [pairs[number] for number in most_useful([english for english, _ in pairs], count)]
 
 
-def by_teacher(sentences: Sequence[str], language: str, folder: Path, threads: int | None) -> list[tuple[str, str]]:
+def long_addresses(
+    tatoeba: Sequence[tuple[str, str]], europarl: Sequence[tuple[str, str]], language: str, count: int
+) -> list[tuple[str, str]]:
+    """Sentences that address someone, most of them informally, each joined to one that addresses nobody.
+
+    Parliament's sentences are long and formal. Without these, a model takes its register from the length, not the tag.
+    """
+    pick, languages, shown = random.Random(0), pair_of("en", language), defaultdict(list)
+    for pair in tatoeba:
+        shown[tuple(registers(*pair, languages))].append(pair)
+    neutral = [pair for pair in europarl[: 3 * count] if len(pair[0]) < 150 and not registers(*pair, languages)]
+    joined = []
+    for _ in range(count):
+        register = "informal" if pick.random() < INFORMAL_SHARE else "formal"
+        clauses = pick.sample(shown[(register,)], pick.randint(1, 2))
+        clauses.insert(pick.choice([0, 0, 0, 1]), pick.choice(neutral if pick.random() < 0.7 else shown[()]))
+        english, other = (_as_one_sentence(side) for side in zip(*clauses, strict=True))
+        joined.append((english, other))
+    return joined
+
+
+def _as_one_sentence(sentences: Sequence[str]) -> str:
+    first, *later = sentences
+    clauses = [first, *(text if _KEEPS_CAPITAL.match(text) else text[0].lower() + text[1:] for text in later)]
+    return ", ".join([*(regex.sub(r"[\s.?!]+$", "", clause) for clause in clauses[:-1]), clauses[-1]])
+
+
+def kept(table: Path, make: Callable[[], Iterable[tuple[str, str]]]) -> list[tuple[str, str]]:
+    """The pairs in that file, which are first made if it is missing."""
+    if not table.exists():
+        write_table(table, make())
+    return _read(table)
+
+
+def translated_by(
+    model: str, sentences: Sequence[str], language: str, folder: Path, threads: int | None
+) -> list[tuple[str, str]]:
     """Greedily, and by the bare engine, since more pairs teach more than slightly better ones."""
-    teacher = open_model(f"hf:{TEACHER}", print).for_pair("en", language)
+    teacher = open_model(model, print).for_pair("en", language)
     engine, vocabulary = Ct2Engine(teacher, threads), teacher.vocabulary
     folder.mkdir(exist_ok=True)
     files = {start: folder / f"{start}.tsv" for start in range(0, len(sentences), CHUNK)}

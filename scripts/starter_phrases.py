@@ -14,6 +14,8 @@ from huggingface_hub import hf_hub_download
 from sentencepiece import SentencePieceProcessor
 from starter_corpus import TEACHER
 
+from dragoman.text.orthography import Orthography
+
 Pair = tuple[str, str]
 
 WORDS, DATES, FILLINGS = 4000, 3000, 40  # the last, for each frame
@@ -21,7 +23,6 @@ SET_PHRASES = Path(__file__).with_name("starter-phrases.tsv")
 LONGEST_DATED = 110  # characters
 LEAST_SHARE = 0.12  # of the corpus's pairs with a word, that must hold the teacher's translation of it
 
-GREETINGS = "Hello", "Hi", "Dear", "Good morning", "Good evening", "Thank you", "Welcome", "Goodbye"
 VERBS = """open close save delete create copy move rename read load send print download upload install update edit add
 remove select find change share import export reset"""
 NOUNS = """file folder document page window tab message email password account image link list table project user
@@ -39,7 +40,6 @@ This {noun} already exists.|You can {verb} the {noun} at any time.|{Verb} {numbe
 Use this command to {verb} a {noun}.|Click {label} to keep your changes.|Please find the {noun} attached.
 Thank you for your {noun}.|We received your {noun} on {date}.|Please {verb} the {noun} by {date}.|It starts on {date}.
 The {noun} will be ready on {date}.|Our next call is on {date}.|The {noun} was created on {date}."""
-NAMES = "Okafor Lindqvist Tanaka Novak Haddad Kowalski"  # that no model knows, so that they become slots
 
 _MONTHS = list(get_month_names(locale="en").values())
 _DATE = regex.compile(rf"\b(\d\d?) ({'|'.join(_MONTHS)})(?: (\d{{4}}))?\b")
@@ -56,11 +56,11 @@ def common_words() -> list[str]:
     return [word.capitalize() for word in words][:WORDS]
 
 
-def set_phrases(language: str) -> dict[str, str]:
+def set_phrases(language: str, from_english: bool) -> list[Pair]:
+    """Of those that share a source, the first counts."""
     _, header, *rows = (line.split("\t") for line in SET_PHRASES.read_text(encoding="utf-8").splitlines())
-    own = {row[0]: row[header.index(language)] for row in rows}
-    names = [f"{comma} {name}" for name in NAMES.split() for comma in ("", ",")]
-    return own | {greeting + name: own[greeting] + name for greeting in GREETINGS for name in names}
+    pairs = [(row[0], row[header.index(language)]) for row in rows]
+    return list({pair[not from_english]: pair for pair in reversed(pairs)}.values())
 
 
 def messages() -> list[str]:
@@ -75,7 +75,7 @@ def messages() -> list[str]:
 
 
 def without_doubtful_words(pairs: Sequence[Pair], corpus: Sequence[Pair]) -> list[Pair]:
-    """Given one word, the teacher often errs. So the corpus must bear its translation out."""
+    """Given one word, the teacher often errs. So the corpus must bear it out. A mere copy teaches nothing."""
     targets: dict[str, list[str]] = {source.lower(): [] for source, _ in pairs if " " not in source}
     for source, target in corpus:
         for word in targets.keys() & regex.findall(r"\w+", source.lower()):
@@ -85,18 +85,36 @@ def without_doubtful_words(pairs: Sequence[Pair], corpus: Sequence[Pair]) -> lis
         stem, seen = max(translation.lower().split(), key=len, default="")[:6], targets[word][:200]
         return sum(stem in target.lower() for target in seen) > LEAST_SHARE * len(seen)
 
-    return [(source, target) for source, target in pairs if " " in source or is_borne_out(source.lower(), target)]
+    translated = ((source, target) for source, target in pairs if target.rstrip(" .!,:") != source)
+    return [(source, target) for source, target in translated if " " in source or is_borne_out(source.lower(), target)]
 
 
-def with_endings(pairs: Iterable[Pair], language: str) -> Iterator[Pair]:
-    """What has no full stop is seen in several forms, since once is too seldom. A mere copy teaches nothing."""
-    space = " " * (language == "fr")
+def in_each_form(pairs: Iterable[Pair], english: Orthography, other: Orthography) -> Iterator[Pair]:
+    """A translator gives its model a label without the capital and, unless it is one word, with a full stop.
+
+    So what is no sentence is learnt in that form, and as it is written.
+    """
     for source, target in pairs:
         if source[-1] in ".?":
             yield source, target
-        elif (bare := target.rstrip(" .!,:")) != source and len(bare.split()) <= len(source.split()) + 2:
-            endings = [("", ""), (".", "."), (",", ","), ("!", f"{space}!"), (":", f"{space}:"), ("...", "...")]
-            yield from ((source + own, bare + theirs) for own, theirs in endings)
+        elif len((bare := target.rstrip(" .!,:")).split()) <= len(source.split()) + 3:
+            stop = "." * (" " in source), "." * (" " in bare)
+            yield source, bare
+            for end in dict.fromkeys(stop):
+                yield _uncapitalised(source, english) + end, _uncapitalised(bare, other) + end
+
+
+def words_of(texts: Iterable[str], orthography: Orthography) -> list[str]:
+    """Those of the short texts, which a translator would otherwise take for names. Dated sentences have real ones."""
+    words = (word for text in texts if len(text.split()) <= 3 for word in regex.findall(r"\p{L}+", text))
+    return list({word.lower(): _uncapitalised(word, orthography) for word in words}.values())
+
+
+def _uncapitalised(text: str, orthography: Orthography) -> str:
+    def usual(word: regex.Match[str]) -> str:
+        return orthography.forms.get(word[0].lower(), word[0] if orthography.capital_nouns else word[0].lower())
+
+    return regex.sub(r"^\w+", usual, text)
 
 
 def with_dates(pairs: Sequence[Pair]) -> list[Pair]:

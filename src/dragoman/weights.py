@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any, TypeVar
 
 import numpy as np
 from safetensors import SafetensorError
@@ -14,7 +15,10 @@ from dragoman.files import atomic_path
 Weights = dict[str, np.ndarray]
 
 # By the names of safetensors. NumPy has no bfloat16, which is why that library cannot give arrays itself.
-NUMBER_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "I32": "<i4"}
+NUMBER_TYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2", "I64": "<i8", "I32": "<i4", "I8": "i1"}
+SCALE = ":scale"  # ends the name of the column by which a matrix of 8-bit numbers is multiplied
+
+Array = TypeVar("Array", bound=Any)
 
 
 def read_weights(path: Path) -> Weights:
@@ -23,10 +27,29 @@ def read_weights(path: Path) -> Weights:
     start = 8 + int.from_bytes(data[:8].tobytes(), "little")
     if start > len(data):
         raise ValueError(f"{path.name} is no safetensors file")
-    return {
+    stored = {
         name: as_float32(data[start:][slice(*entry["data_offsets"])], entry["dtype"]).reshape(entry["shape"])
         for name, entry in json.loads(data[8:start].tobytes()).items()
         if name != "__metadata__"
+    }
+    return dequantised(stored)
+
+
+def quantised(weights: Weights) -> Weights:
+    """In a quarter of the room: each matrix as 8-bit numbers, with a scale for each row."""
+    scales = {
+        name: np.abs(own).max(1, keepdims=True).clip(1e-9) / 127 for name, own in weights.items() if own.ndim == 2
+    }
+    whole = {name: np.rint(weights[name] / scale).astype(np.int8) for name, scale in scales.items()}
+    return weights | whole | {name + SCALE: scale for name, scale in scales.items()}
+
+
+def dequantised(stored: Mapping[str, Array]) -> dict[str, Array]:
+    """From NumPy's arrays or torch's tensors. Those without a scale stay as they are."""
+    return {
+        name: own * stored[name + SCALE] if name + SCALE in stored else own
+        for name, own in stored.items()
+        if not name.endswith(SCALE)
     }
 
 

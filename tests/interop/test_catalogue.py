@@ -127,13 +127,13 @@ def test_models_lists_downloads_and_removes(publish, cache):
 
     publish(T5)
     publish("Owner/opus-mt-en-xx", "en", "xx")
-    assert installed() == {"en-fr", "en-de"}
+    assert installed() == {*catalogue.STARTERS}
     assert cli("models", "download", "t5-small", "hf:Owner/opus-mt-en-xx").status == 0
-    assert installed() == {"en-fr", "en-de", f"hf:{T5}", "hf:Owner/opus-mt-en-xx"}
+    assert installed() == {*catalogue.STARTERS, f"hf:{T5}", "hf:Owner/opus-mt-en-xx"}
     (row,) = (line.split() for line in cli("models", *EN_FR).out.splitlines() if "default" in line)
     assert row[:5] == [f"hf:{T5}", "en", "fr", "242", "apache-2.0"]
     assert cli("models", "remove", f"hf:{T5}", "Owner/opus-mt-en-xx").status == 0
-    assert installed() == {"en-fr", "en-de"}
+    assert installed() == {*catalogue.STARTERS}
     assert not any(path.is_dir() for path in (cache / "models").iterdir())
     for mistake in (["remove", "t5-small"], ["remove", "en-fr"], ["remove"], ["download"], ["remove", "hf:../.."]):
         assert cli("models", *mistake).status == 2
@@ -181,7 +181,7 @@ def test_the_server_offers_every_direction_on_one_copy_of_the_weights(publish, h
         pairs = ServedLanguages(open_models(chosen, [], [], "cpu", 1, print)).pairs
         return {"-".join(codes): pair.pipeline.backend for codes, pair in pairs.items()}
 
-    assert (list(served()), hub.asked) == (["en-fr", "en-de"], [])
+    assert (list(served()), hub.asked) == ([*catalogue.STARTERS, "fr-de", "de-fr"], [])
     publish(T5)
     publish(f"{OPUS}en-es", "en", "es")
     with patch("dragoman.server.models.open_engine", wraps=open_engine) as opening:
@@ -190,6 +190,8 @@ def test_the_server_offers_every_direction_on_one_copy_of_the_weights(publish, h
     assert german.score([[5, 6]], [[7]]) != french.score([[5, 6]], [[7]])
     assert [model.name for model in served(f"hf:{T5}", "en-fr").values()] == ["en-fr", f"hf:{T5}"]
     assert list(served(source="en", target="es")) == ["en-es"]
-    names = {pair: model.name for pair, model in served().items()}
-    assert names == {"en-fr": f"hf:{T5}", "en-de": f"hf:{T5}", "en-es": f"hf:{OPUS}en-es"}
+    names = {pair: model.name for pair, model in served().items() if "en" in pair}
+    assert names == {"en-fr": f"hf:{T5}", "en-de": f"hf:{T5}", "en-es": f"hf:{OPUS}en-es"} | {
+        name: name for name in ("fr-en", "de-en")
+    }
     assert len(served(str(random_models.save_m2m100(tmp_path).folder))) == 100 * 99

@@ -40,11 +40,11 @@ def imported(name):
     if name in (M2M, NLLB):
         codes = by_code(M2M_TAGS["m2m100"] if name == M2M else NLLB_TAGS)
         return [DirectionSet(sources=codes, targets=codes, source_prefix="{source}", target_tag="{target}")]
-    if name.startswith(("firefox:", "hf:quickmt/")):
+    if name.startswith(("firefox:", "hf:quickmt/")) or name in catalogue.STARTERS:
         source, target = map(codes_for, name.removeprefix("firefox:").split("-")[-2:])
         return [DirectionSet(sources=source, targets=target)]
-    targets = ["de", "fr", "ro"] if "t5" in name else [name.removeprefix("en-")]
-    return [DirectionSet.of(Direction("en", target)) for target in targets]
+    assert "t5" in name
+    return [DirectionSet.of(Direction("en", target)) for target in ("de", "fr", "ro")]
 
 
 @cache

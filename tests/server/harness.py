@@ -48,6 +48,9 @@ class WordList:
             for some, prefix in zip(found, prefixes or [()] * len(sources), strict=True)
         ]
 
+    def prompted(self, prompt):
+        return self
+
     def score(self, sources, targets):
         """Each word that its best hypothesis lacks makes all of a target less likely."""
         scores = []

@@ -14,7 +14,6 @@ from server.harness import PATIENCE, Client, refusal, serving, until
 from support import cli, command
 
 import dragoman
-from dragoman.api import finding
 from dragoman.errors import DragomanError
 from dragoman.server import running
 from dragoman.server.corrections import Corrections
@@ -69,10 +68,8 @@ def test_other_commands_do_not_import_the_server():
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0
 
 
-def test_with_no_model_named_it_serves_the_starters(unstarted, model, german, monkeypatch):
-    shutil.copytree(model, german.with_name("en-fr"))
-    monkeypatch.setattr(finding, "STARTER_FOLDER", german.parent)
-    assert unstarted().err.startswith("Serving en-fr, en-de at http://127.0.0.1:")
+def test_with_no_model_named_it_serves_the_starters(unstarted):
+    assert unstarted().err.startswith("Serving en-fr, en-de, fr-en, de-en, fr-de, de-fr at http://127.0.0.1:")
 
 
 def test_listening_widely_without_a_key_is_warned_of(unstarted, model, monkeypatch):

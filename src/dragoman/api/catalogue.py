@@ -16,7 +16,7 @@ from dragoman.languages import ANY, closest, code_of, is_known, parse, script_of
 
 TABLE = Path(__file__).with_suffix(".tsv")  # `scripts/make-catalogue.py` writes it.
 LANGUAGE_MODELS = TABLE.with_name("language_models.tsv")
-STARTERS = ("en-fr", "en-de")
+STARTERS = ("en-fr", "en-de", "fr-en", "de-en")
 STARTER_FOLDER = Path(__file__).parents[1] / "starters"
 
 PIVOT = "en"

@@ -12,7 +12,10 @@ from dragoman.files import check_output
 
 def command(
     model: Annotated[
-        str, Option("--model", "-m", metavar="MODEL", help="A folder, firefox:de-en, en-fr, en-de or hf:OWNER/NAME.")
+        str,
+        Option(
+            "--model", "-m", metavar="MODEL", help="A folder, firefox:de-en, a starter such as en-fr, or hf:OWNER/NAME."
+        ),
     ],
     kind: Annotated[
         Literal["ct2", "argos", "hf", "firefox", "web"],

@@ -32,7 +32,8 @@ Models = Annotated[
         "--model",
         "-m",
         metavar="MODEL",
-        help="A folder, firefox:de-en, en-fr, en-de, hf:OWNER/NAME, FILE.gguf, ollama:NAME or openai:NAME@URL;"
+        help="A folder, firefox:de-en, a starter such as en-fr, hf:OWNER/NAME, FILE.gguf, ollama:NAME or"
+        " openai:NAME@URL;"
         " several make an ensemble. By default, the best for the pair.",
     ),
 ]

@@ -22,7 +22,7 @@ from dragoman.search.beam import beam_search
 from dragoman.search.ensemble import Ensemble
 from dragoman.search.prompted import Prompted
 from dragoman.tokenizers import END, START, Prompt
-from dragoman.weights import write_weights
+from dragoman.weights import dequantised, write_weights
 
 BATCH_TOKENS = 6000  # source tokens times the beam
 RUNNERS_UP = 3
@@ -45,7 +45,8 @@ def load_network(bundle: Bundle) -> Network:
     if not (bundle.folder / WEIGHTS).exists():  # Any other model without them was refused when it was opened.
         raise not_installed(f"running {bundle.name} in torch", f"its {WEIGHTS}")
     try:
-        return models.build_from(bundle.settings, bundle.vocabulary.sizes, load_file(bundle.folder / WEIGHTS)).eval()
+        weights = dequantised(load_file(bundle.folder / WEIGHTS))
+        return models.build_from(bundle.settings, bundle.vocabulary.sizes, weights).eval()
     except (OSError, ValueError, SafetensorError) as error:
         raise damaged(bundle.folder, error) from error
 

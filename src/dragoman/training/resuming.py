@@ -21,7 +21,7 @@ from dragoman.training.request import TrainingRequest
 from dragoman.training.stages import Context, Plan, Prepared
 
 # The checksums of the starters of earlier releases. A run that began with one goes on under the same command.
-EARLIER_STARTERS = {3527869224: "en-fr", 3312420682: "en-de"}
+EARLIER_STARTERS = {3527869224: "en-fr", 3312420682: "en-de", 3411791861: "en-fr", 3890211199: "en-de"}
 
 
 @dataclass
