@@ -88,10 +88,10 @@ def _quotes(text: str, marks: tuple[str, str]) -> Iterator[Edit]:
 
 
 def _spaces(text: str, marks: str, space: str) -> Iterator[Edit]:
-    """That space, or none, before each of the marks that ends a word. One inside 10:30 or key:value is no punctuation."""
+    """That space, or none, before a mark that ends a word. One inside 10:30 or key:value is no punctuation."""
     marks, found_space = regex.escape(marks), " " if space else r"[ \u00a0\u202f]"
     gap = rf"(?<=[\w\p{{Co}})\]»”\"%’'.€$]){found_space}?(?=[{marks}][?!]*(?:[\s»”\")]|$))"
-    return (Edit(*found.span(), space) for found in regex.finditer(gap, text))
+    return (Edit(found.start(), found.end(), space) for found in regex.finditer(gap, text))
 
 
 def _narrow_marks(text: str) -> Iterator[Edit]:
