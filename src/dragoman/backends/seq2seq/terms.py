@@ -158,8 +158,15 @@ def _sound(candidates: Iterable[Candidate], task: _Task, search: Search) -> Iter
     """The texts of those that have every term, and no other error."""
     for candidate in candidates:
         issues = (*candidate.issues, *find_issues(task.source, candidate.content, search.languages))
-        if not has_error(issues) and not any(_is_made_up(term, candidate.content.text, search) for term in task.terms):
+        text = candidate.content.text
+        is_spoilt = (_lacks_capitals(term, text) or _is_made_up(term, text, search) for term in task.terms)
+        if not has_error(issues) and not any(is_spoilt):
             yield candidate.content
+
+
+def _lacks_capitals(term: Term, text: str) -> bool:
+    """Whether the text has lost capitals that are part of the term's spelling, as those of USB or C++ are."""
+    return not all(word in text for word in WORD.findall(term.translation) if word.isupper())
 
 
 def _is_made_up(term: Term, text: str, search: Search) -> bool:

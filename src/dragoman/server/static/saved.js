@@ -23,6 +23,7 @@ export function setUpSaved(onRemoved) {
 }
 
 export async function showSaved() {
+  clearTimeout(timer); // A second search for the same words would replace a row that is in use.
   latest.abort();
   if (!panel.open) return;
   const { signal } = (latest = new AbortController());
