@@ -190,8 +190,15 @@ def test_the_server_offers_every_direction_on_one_copy_of_the_weights(publish, h
     assert german.score([[5, 6]], [[7]]) != french.score([[5, 6]], [[7]])
     assert [model.name for model in served(f"hf:{T5}", "en-fr").values()] == ["en-fr", f"hf:{T5}"]
     assert list(served(source="en", target="es")) == ["en-es"]
-    names = {pair: model.name for pair, model in served().items() if "en" in pair}
-    assert names == {"en-fr": f"hf:{T5}", "en-de": f"hf:{T5}", "en-es": f"hf:{OPUS}en-es"} | {
-        name: name for name in ("fr-en", "de-en")
+    assert {pair: model.name for pair, model in served().items()} == {
+        "en-fr": f"hf:{T5}",
+        "en-de": f"hf:{T5}",
+        "en-es": f"hf:{OPUS}en-es",
+        "fr-en": "fr-en",
+        "de-en": "de-en",
+        "fr-de": f"fr-en, then hf:{T5}",
+        "de-fr": f"de-en, then hf:{T5}",
+        "fr-es": f"fr-en, then hf:{OPUS}en-es",
+        "de-es": f"de-en, then hf:{OPUS}en-es",
     }
     assert len(served(str(random_models.save_m2m100(tmp_path).folder))) == 100 * 99

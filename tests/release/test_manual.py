@@ -132,7 +132,9 @@ def start_server(stack):
     """Gives the address of a real `dragoman serve`."""
     server = stack.enter_context(subprocess.Popen(command("serve", "--port", 0), stderr=subprocess.PIPE, text=True))
     stack.callback(server.terminate)
-    return re.search(r"Serving en-fr, .* at http://([\d.:]+)", server.stderr.readline())[1]
+    return re.search(r"Serving en-fr, en-de, fr-en, de-en, fr-de, de-fr at http://([\d.:]+)", server.stderr.readline())[
+        1
+    ]
 
 
 @pytest.mark.parametrize("page", EXPECTED)

@@ -33,7 +33,7 @@ def learner(**own):
 
 
 @pytest.mark.parametrize(
-    ("own", "count"), [({"optimizer": "kron"}, 3), (RECURRENT | {"clip": 0.1, "optimizer": "adam"}, 2)]
+    ("own", "count"), [({}, 3), ({"optimizer": "kron"}, 3), (RECURRENT | {"clip": 0.1, "optimizer": "adam"}, 2)]
 )
 def test_workers_learn_what_one_process_does(own, count):
     alone, shared = learner(**own), learner(**own)
