@@ -42,5 +42,8 @@ if __name__ == "__main__":
     defaults = {kind: fitted(model, mix(args.data, "de", "valid", EACH)).model_dump() for kind, model in MODELS.items()}
     DEFAULTS.write_text(json.dumps(defaults, indent=2) + "\n", encoding="utf-8")
     for name in STARTERS if args.starters else ():
-        pairs = mix(args.data, name.replace("en", "").strip("-"), "valid", EACH_FOR_A_STARTER)
-        print(calibrate(only_model(dragoman.load(name)), [pair[:: -1 if name.endswith("en") else 1] for pair in pairs]))
+        source, target = name.split("-")
+        pairs = mix(args.data, target if source == "en" else source, "valid", EACH_FOR_A_STARTER)
+        if source != "en":
+            pairs = [(other, english) for english, other in pairs]
+        print(calibrate(only_model(dragoman.load(name)), pairs))
